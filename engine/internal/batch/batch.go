@@ -1,0 +1,150 @@
+package batch
+
+import (
+	"math"
+	"sync/atomic"
+
+	"github.com/runnel/runnel/engine/internal/types"
+)
+
+// DefaultRows is the usual number of rows in a full batch: enough to spread
+// the cost of a call, few enough to stay in a core's cache.
+const DefaultRows = 2048
+
+// Watermarks count milliseconds since 1970. These two stand outside time.
+const (
+	NoWatermark    int64 = math.MinInt64 // nothing is known yet
+	FinalWatermark int64 = math.MaxInt64 // the input has ended
+)
+
+// Batch is a run of rows. Whoever is handed one borrows it until the call
+// returns, and must not change it.
+type Batch struct {
+	Columns []*Vector
+	// Size is the number of positions in each column, selected or not.
+	Size int
+	// Selection lists the positions that are rows, ascending. Nil means all.
+	Selection []int32
+	// Kinds holds the change at each position. Empty means all inserts.
+	Kinds []Kind
+	// Marks holds the watermark that stood when each row was read, in the
+	// row's own file or partition. Empty means the stream has no event time.
+	Marks []int64
+}
+
+// New returns an empty batch with columns of the given types.
+func New(columns []types.Type) *Batch {
+	return &Batch{Columns: NewVectors(columns)}
+}
+
+// Rows returns the positions that are rows. The slice must not be modified.
+func (b *Batch) Rows() []int32 {
+	if b.Selection != nil {
+		return b.Selection
+	}
+	return All(b.Size)
+}
+
+// Len returns the number of rows.
+func (b *Batch) Len() int {
+	if b.Selection != nil {
+		return len(b.Selection)
+	}
+	return b.Size
+}
+
+// Kind returns the change at position i.
+func (b *Batch) Kind(i int32) Kind {
+	if len(b.Kinds) == 0 {
+		return Insert
+	}
+	return b.Kinds[i]
+}
+
+// Mark returns the watermark that stood at position i.
+func (b *Batch) Mark(i int32) int64 {
+	if len(b.Marks) == 0 {
+		return NoWatermark
+	}
+	return b.Marks[i]
+}
+
+// Reset gives b n positions, all of them selected inserts, and reuses its memory.
+func (b *Batch) Reset(n int) {
+	for _, column := range b.Columns {
+		column.Reset(n)
+	}
+	b.Size, b.Selection, b.Kinds, b.Marks = n, nil, b.Kinds[:0], b.Marks[:0]
+}
+
+// Truncate drops the positions from n on. The batch must have no selection.
+func (b *Batch) Truncate(n int) {
+	for _, column := range b.Columns {
+		column.Truncate(n)
+	}
+	b.Size, b.Kinds, b.Marks = n, b.Kinds[:min(n, len(b.Kinds))], b.Marks[:min(n, len(b.Marks))]
+}
+
+// Append adds the given rows of src to b, which must have no selection.
+func (b *Batch) Append(src *Batch, rows []int32) {
+	for c, column := range b.Columns {
+		column.Append(src.Columns[c], rows)
+	}
+	b.Kinds = appendOptional(b.Kinds, b.Size, src.Kinds, rows, Insert)
+	b.Marks = appendOptional(b.Marks, b.Size, src.Marks, rows, NoWatermark)
+	b.Size += len(rows)
+}
+
+// appendOptional appends to a list that is empty while all its size elements
+// have the default value.
+func appendOptional[T any](dst []T, size int, src []T, rows []int32, byDefault T) []T {
+	if len(dst) == 0 && len(src) == 0 {
+		return dst
+	}
+	defaults := size
+	if len(src) == 0 {
+		defaults += len(rows)
+	}
+	for len(dst) < defaults {
+		dst = append(dst, byDefault)
+	}
+	if len(src) > 0 {
+		dst = Resize(dst, size+len(rows))
+		gather(dst[size:], src, rows)
+	}
+	return dst
+}
+
+// Clone returns a copy of b's rows that the caller owns.
+func (b *Batch) Clone() *Batch {
+	clone := &Batch{Columns: make([]*Vector, len(b.Columns))}
+	for c, column := range b.Columns {
+		clone.Columns[c] = NewVector(column.Type)
+	}
+	clone.Append(b, b.Rows())
+	return clone
+}
+
+// Pick returns the columns at the given indexes, in a list built on scratch.
+func (b *Batch) Pick(indexes []int, scratch []*Vector) []*Vector {
+	scratch = scratch[:0]
+	for _, c := range indexes {
+		scratch = append(scratch, b.Columns[c])
+	}
+	return scratch
+}
+
+var ascending atomic.Pointer[[]int32]
+
+// All returns the positions from 0 to n-1. The slice must not be modified.
+func All(n int) []int32 {
+	if known := ascending.Load(); known != nil && len(*known) >= n {
+		return (*known)[:n:n]
+	}
+	positions := make([]int32, max(2*n, 2*DefaultRows))
+	for i := range positions {
+		positions[i] = int32(i)
+	}
+	ascending.Store(&positions)
+	return positions[:n:n]
+}
