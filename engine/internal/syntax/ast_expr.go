@@ -71,7 +71,8 @@ type Symbol struct {
 // MAP, MULTISET and ROW are the constructors; (a, b) is ROW too. Rarer ones are
 // CONTAINS, EQUALS, [IMMEDIATELY] PRECEDES and SUCCEEDS, MEMBER OF,
 // SUBMULTISET OF, IS EMPTY, IS A SET, MULTISET UNION|INTERSECT|EXCEPT
-// ALL|DISTINCT, and RUNNING and FINAL in MATCH_RECOGNIZE.
+// ALL|DISTINCT, RUNNING and FINAL in MATCH_RECOGNIZE, and DATETIME MINUS for
+// (a - b) DAY, with the interval type in Returning.
 //
 // Special syntax becomes positional arguments. Capitals are a Symbol, and units
 // of time are singular:
