@@ -51,6 +51,10 @@ func (p *parser) expected(what string) *diag.Error {
 	}
 	hint := p.hint()
 	err := p.fail(token.At, "expected %s, but found %s", what, p.describe(token))
+	if strings.HasPrefix(what, "the end") {
+		// Much else could have followed, so naming only the end would mislead.
+		err.Message = "did not expect " + p.describe(token) + " here"
+	}
 	err.Hint = hint
 	return err
 }

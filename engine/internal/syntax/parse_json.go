@@ -107,7 +107,8 @@ func (p *parser) jsonConstructor(call *Call, usual string, entry func() []Expr) 
 // jsonMember parses [KEY] key VALUE value, or key : value.
 func (p *parser) jsonMember() []Expr {
 	// Columns may be named key and value: KEY VALUE v, but KEY value VALUE v.
-	keyIsColumn := p.at("KEY VALUE") && (!p.at("KEY VALUE VALUE") || !startsExpr(p.ahead(3)))
+	valueFollows := startsExpr(p.ahead(3)) && p.ahead(4).key != "ON"
+	keyIsColumn := p.at("KEY VALUE") && (!p.at("KEY VALUE VALUE") || !valueFollows)
 	if !keyIsColumn && startsExpr(p.ahead(1)) {
 		p.accept("KEY")
 	}
