@@ -9,14 +9,20 @@ import (
 	"github.com/runnel/runnel/internal/diag"
 )
 
+// recorded is an error that the parser has already dealt with. The rule that
+// raised it may add a hint, but need not pass it on.
+type recorded diag.Error
+
+func (r *recorded) Hintf(format string, args ...any) { r.Hint = fmt.Sprintf(format, args...) }
+
 // fail records a syntax error, unless an earlier one stands. The caller may add
 // a hint to the result either way.
-func (p *parser) fail(span diag.Span, format string, args ...any) *diag.Error {
+func (p *parser) fail(span diag.Span, format string, args ...any) *recorded {
 	return p.stop(diag.Errorf(span, diag.Syntax, format, args...))
 }
 
 // unsupported refuses valid Flink SQL that the tree cannot hold.
-func (p *parser) unsupported(span diag.Span, what string) *diag.Error {
+func (p *parser) unsupported(span diag.Span, what string) *recorded {
 	return p.stop(diag.Errorf(span, diag.Unsupported, "runnel does not support %s", what))
 }
 
@@ -28,19 +34,19 @@ func (p *parser) refuse(prefix string, phrases ...string) {
 	}
 }
 
-func (p *parser) stop(err *diag.Error) *diag.Error {
+func (p *parser) stop(err *diag.Error) *recorded {
 	if p.err == nil {
 		p.err = err
 	}
 	p.pos = len(p.tokens) - 1
-	return err
+	return (*recorded)(err)
 }
 
 // expected fails at the next token, or at an earlier one that is more likely
 // to blame.
-func (p *parser) expected(what string) *diag.Error {
+func (p *parser) expected(what string) *recorded {
 	if p.err != nil {
-		return &diag.Error{}
+		return &recorded{}
 	}
 	token := p.peek()
 	if token.Kind == InvalidToken {

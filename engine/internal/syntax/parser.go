@@ -85,7 +85,8 @@ func (p *parser) load(text diag.Span) {
 		}
 		end.Start, end.End = token.At.End, token.At.End
 	}
-	p.input, p.tokens = text, append(tokens, Token{Place: Place{end}})
+	tokens = append(tokens, Token{Place: Place{end}})
+	p.input, p.tokens = text, tokens
 	p.closer = matchParentheses(p.tokens)
 	p.pos, p.bareAlias, p.queryEnd = 0, -1, -1
 }

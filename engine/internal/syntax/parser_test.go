@@ -83,7 +83,7 @@ func checkPlaces(t *testing.T, v reflect.Value, text diag.Span) {
 			checkPlaces(t, v.Index(i), text)
 		}
 	case reflect.Struct:
-		if node, ok := v.Interface().(Node); ok && !contains(text, node.Span()) {
+		if node, ok := reflect.TypeAssert[Node](v); ok && !contains(text, node.Span()) {
 			t.Fatalf("%q: a %T has no place in the text", text.Text(), node)
 		}
 		for _, field := range v.Fields() {
