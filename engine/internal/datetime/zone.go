@@ -16,8 +16,19 @@ func LoadZone(name string) (*time.Location, bool) {
 		}
 		return time.FixedZone(name, int(seconds)), true
 	}
-	if name == "" || name == "Local" { // Go's own names
+	switch name {
+	case "", "Local": // Go's own names
 		return nil, false
+	case "PST": // Java's short names, which follow daylight saving
+		name = "America/Los_Angeles"
+	case "CST":
+		name = "America/Chicago"
+	case "JST":
+		name = "Asia/Tokyo"
+	case "IST":
+		name = "Asia/Kolkata"
+	case "CTT":
+		name = "Asia/Shanghai"
 	}
 	zone, err := time.LoadLocation(name)
 	return zone, err == nil

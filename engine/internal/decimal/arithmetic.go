@@ -152,3 +152,10 @@ func Mod(a Value, aScale int, b Value, bScale, scale int) (Value, bool) {
 	x, y := rescaleBig(a.Big(), aScale, common), rescaleBig(b.Big(), bScale, common)
 	return FromBig(rescaleBig(x.Rem(x, y), common, scale))
 }
+
+// Less reports whether v < w, for values of one scale, without a branch.
+func (v Value) Less(w Value) bool {
+	_, borrow := bits.Sub64(v.Lo, w.Lo, 0)
+	_, borrow = bits.Sub64(uint64(v.Hi)^1<<63, uint64(w.Hi)^1<<63, borrow)
+	return borrow != 0
+}

@@ -61,6 +61,8 @@ type Binding struct {
 	// MayFail marks a kernel that some values make fail, so that the planner
 	// never runs it on rows that the query would have kept from it.
 	MayFail bool
+	// Serial marks kernels that share something, so that only one may run.
+	Serial bool
 }
 
 // Kernel computes out at each of in.Rows, and touches no other position. It is
