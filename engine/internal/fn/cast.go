@@ -149,10 +149,9 @@ func (c caster) nested() (Binding, error) {
 		b.Result.Fields[k].Type = parts[k].Result.WithNullable(!f.Type.NotNull || !parts[k].Result.NotNull)
 	}
 	b.NewKernel = eachRowWith(func() func(*row) {
-		converters := make([]partConverter, len(parts))
+		converters := make([]*partConverter, len(parts))
 		for k, part := range parts {
-			from, to := batch.NewVector(part.Params[0]), batch.NewVector(part.Result)
-			converters[k] = partConverter{kernel: part.NewKernel(), in: Input{Args: []*batch.Vector{from}}, out: to}
+			converters[k] = newPartConverter(part)
 		}
 		return func(r *row) {
 			if r.err = convertParts(r, converters); r.err != nil && c.try {
@@ -164,7 +163,7 @@ func (c caster) nested() (Binding, error) {
 	return b, nil
 }
 
-func convertParts(r *row, converters []partConverter) error {
+func convertParts(r *row, converters []*partConverter) error {
 	from, to := batch.Range{Start: int32(r.i), End: int32(r.i) + 1}, r.i
 	if r.out.Type.Storage() == types.StoreList {
 		from = r.list(0)
@@ -190,6 +189,10 @@ type partConverter struct {
 	present []int32
 }
 
+func newPartConverter(cast Binding) *partConverter {
+	return &partConverter{kernel: cast.NewKernel(), in: Input{Args: batch.NewVectors(cast.Params)}, out: batch.NewVector(cast.Result)}
+}
+
 func (p *partConverter) convert(src *batch.Vector, elements batch.Range) (*batch.Vector, error) {
 	gathered := p.in.Args[0]
 	gathered.Reset(0)
@@ -206,7 +209,6 @@ func (c *Call) constantAs(arg Arg, t types.Type) (*batch.Vector, error) {
 	if err != nil {
 		return nil, diag.At(arg.Span, diag.Type, err)
 	}
-	p := partConverter{kernel: b.NewKernel(), in: Input{Args: batch.NewVectors(b.Params)}, out: batch.NewVector(t)}
-	value, err := p.convert(arg.Constant, batch.Range{End: 1})
+	value, err := newPartConverter(b).convert(arg.Constant, batch.Range{End: 1})
 	return value, diag.At(arg.Span, diag.Data, err)
 }

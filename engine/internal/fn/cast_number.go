@@ -25,7 +25,7 @@ func (c caster) betweenNumbers() Binding {
 
 func (c caster) fromBoolean() Binding {
 	one, fits := decimal.Parse("1", c.to.Precision, c.to.Scale)
-	values := batch.NewVector(c.to)
+	var values *batch.Vector
 	switch c.to.Storage() {
 	case types.StoreInt:
 		values = batch.Of(c.to, int64(0), int64(1))

@@ -60,7 +60,7 @@ func bindMap(c *Call, b *Binding) error {
 	b.NewKernel = eachRow(func(r *row) {
 		r.startList()
 		for k := 0; k < len(r.Args); k += 2 {
-			r.put(r.Args[k], r.Args[k+1], r.i)
+			r.put(r.Args[k], r.i, r.Args[k+1], r.i)
 		}
 	})
 	return cmp.Or(keyErr, valueErr, c.needComparable(key))
@@ -74,14 +74,14 @@ func (c *Call) needComparable(t types.Type) error {
 	return nil
 }
 
-// put gives a key of the resulting map a value. Both are at position j.
-func (r *row) put(keys, values *batch.Vector, j int) {
-	at := find(r.out, r.i, keys, j)
+// put gives a key of the resulting map a value.
+func (r *row) put(keys *batch.Vector, key int, values *batch.Vector, value int) {
+	at := find(r.out, r.i, keys, key)
 	if at < 0 {
 		at = r.add()
-		r.out.Children[0].Set(at, keys, j)
+		r.out.Children[0].Set(at, keys, key)
 	}
-	r.out.Children[1].Set(at, values, j)
+	r.out.Children[1].Set(at, values, value)
 }
 
 // find returns where, in its children, list i holds the element or key that

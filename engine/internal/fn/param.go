@@ -41,7 +41,6 @@ func isArray(t types.Type) bool   { return t.Kind == types.KindArray }
 func isMap(t types.Type) bool     { return t.Kind == types.KindMap }
 func isDated(t types.Type) bool   { return t.Kind == types.KindDate || t.IsTimestamp() }
 func isMoment(t types.Type) bool  { return t.Kind == types.KindTime || isDated(t) }
-func isExact(t types.Type) bool   { return t.IsInteger() || t.Kind == types.KindDecimal }
 
 func optional(p param) param {
 	p.optional = true

@@ -135,6 +135,6 @@ func (r *row) putPairs(outer, inner *regex.Regex, key, value *batch.Vector) {
 			key.Strings[0], value.Strings[0] = pair[:match[0]], pair[match[1]:]
 			value.ClearNull(0)
 		}
-		r.put(key, value, 0)
+		r.put(key, 0, value, 0)
 	}
 }

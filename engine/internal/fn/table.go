@@ -26,7 +26,9 @@ var scalars = sync.OnceValue(func() []*Scalar {
 		mathFunctions(), roundingFunctions(),
 		stringFunctions(), searchFunctions(), regexFunctions(),
 		calendarFunctions(), shiftFunctions(), timeTextFunctions(), clockFunctions(),
-		constructors(),
+		constructors(), arrayFunctions(), mapFunctions(),
+		encodingFunctions(), hashFunctions(), urlFunctions(), inspectionFunctions(), randomFunctions(),
+		jsonReaders(), jsonWriters(),
 	)
 })
 
