@@ -2,119 +2,165 @@ package gocell
 
 import (
 	"context"
-	"go/scanner"
+	"errors"
 	"go/token"
-	"reflect"
-	"strings"
-
-	"github.com/traefik/yaegi/interp"
-	"github.com/traefik/yaegi/stdlib"
+	"go/types"
+	"sync"
+	"time"
 
 	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/internal/gotype"
+	"github.com/runnel/runnel/interp/internal/gocell/check"
+	"github.com/runnel/runnel/interp/internal/gocell/closure"
+	"github.com/runnel/runnel/interp/internal/gocell/script"
 )
 
-// Interpreter holds the names that cells have declared.
+// Interpreter holds the names that cells have declared. It runs one cell at a
+// time. Its other methods may be called at any time, also from the hooks.
 type Interpreter struct {
 	options Options
-	yaegi   *interp.Interpreter
+
+	mu      sync.Mutex // not held while a cell runs
+	scope   *check.Scope
+	machine *closure.Machine // nil until it is needed
+	// undeclared holds the variables that no cell has needed yet. Declaring one
+	// loads the package of its type.
+	undeclared []Variable
 }
 
 // New returns an interpreter. It loads nothing until the first cell.
-func New(options Options) *Interpreter { return &Interpreter{options: options} }
-
-func (in *Interpreter) start() *interp.Interpreter {
-	if in.yaegi == nil {
-		in.yaegi = interp.New(interp.Options{Stdin: in.options.Stdin, Stdout: in.options.Stdout, Stderr: in.options.Stderr})
-		_ = in.yaegi.Use(stdlib.Symbols)
-		in.yaegi.ImportUsed()
-		for _, v := range in.options.Variables {
-			_ = in.Define(v.Name, v.Value)
-		}
-	}
-	return in.yaegi
+func New(options Options) *Interpreter {
+	return &Interpreter{options: options, scope: check.NewScope(), undeclared: options.Variables}
 }
 
-// Run runs a cell.
-func (in *Interpreter) Run(ctx context.Context, cell diag.Span) (Result, error) {
-	var result Result
-	for _, statement := range split(cell.Text()) {
-		if strings.HasPrefix(statement, "import") {
-			continue
-		}
-		v, err := in.start().EvalWithContext(ctx, statement)
+// lock takes the interpreter's lock and makes it ready for use.
+func (in *Interpreter) lock() {
+	in.mu.Lock()
+	if o := in.options; in.machine == nil {
+		in.machine = closure.NewMachine(closure.Options{
+			Stdin: o.Stdin, Stdout: o.Stdout, Stderr: o.Stderr,
+			Overrides: o.Overrides, BeforeCall: o.BeforeCall, AfterCall: o.AfterCall,
+		})
+	}
+	for _, v := range in.undeclared {
+		in.scope.Insert(in.machine.Define(in.scope.Package(), v.Name, v.Value))
+	}
+	in.undeclared = nil
+}
+
+// Run runs a cell. Its errors are of type *diag.Error, except that it returns
+// the error of ctx if that is cancelled. A cell that fails declares nothing.
+func (in *Interpreter) Run(ctx context.Context, span diag.Span) (Result, error) {
+	if err := ctx.Err(); err != nil {
+		return Result{}, err
+	}
+	cell, compiled, err := in.compile(span)
+	if err != nil {
+		return Result{}, err
+	}
+	err = execute(ctx, compiled)
+	exited := errors.Is(err, closure.ErrExit)
+
+	in.lock()
+	defer in.mu.Unlock()
+	defer in.machine.Collect(func(v *types.Var) bool { return in.scope.Lookup(v.Name()) == v })
+	if err != nil && !exited {
+		in.abandon(cell)
 		if ctx.Err() != nil {
 			return Result{}, ctx.Err()
 		}
-		if err != nil {
-			return Result{}, diag.At(cell, diag.Invalid, err)
-		}
-		result = Result{}
-		first, _, _ := strings.Cut(statement, " ")
-		quiet := token.IsKeyword(first) || strings.Contains(statement, "=") || strings.HasPrefix(first, "fmt.Print")
-		if !quiet && v.IsValid() && v.CanInterface() {
-			result.Values = []Value{{v.Interface(), gotype.Name(v.Type())}}
+		return Result{}, diag.At(span, diag.Panic, err)
+	}
+	result := Result{Notes: cell.Commit()}
+	for _, value := range compiled.Results {
+		if !exited {
+			result.Values = append(result.Values, Value{value.Pointer.Elem().Interface(), check.TypeString(value.Type)})
 		}
 	}
 	return result, nil
 }
 
-func split(code string) (statements []string) {
-	var s scanner.Scanner
-	file := token.NewFileSet().AddFile("", -1, len(code))
-	s.Init(file, []byte(code), nil, 0)
-	for start, depth := 0, 0; ; {
-		pos, tok, literal := s.Scan()
-		switch tok {
-		case token.LPAREN, token.LBRACK, token.LBRACE:
-			depth++
-		case token.RPAREN, token.RBRACK, token.RBRACE:
-			depth--
-		}
-		if tok == token.EOF || depth == 0 && literal == "\n" {
-			if text := strings.TrimSpace(code[start:file.Offset(pos)]); text != "" {
-				statements = append(statements, text)
-			}
-			start = file.Offset(pos)
-		}
-		if tok == token.EOF {
-			return statements
-		}
+func (in *Interpreter) compile(span diag.Span) (*check.Cell, *script.Script, error) {
+	in.lock()
+	defer in.mu.Unlock()
+	cell, err := in.scope.Check(span)
+	if err != nil {
+		return nil, nil, err
 	}
+	compiled, err := script.Compile(in.machine, cell)
+	if err != nil {
+		in.abandon(cell)
+	}
+	return cell, compiled, err
 }
 
-// Variable returns the value of a variable.
+func (in *Interpreter) abandon(cell *check.Cell) {
+	cell.Abandon()
+	in.machine.Abandon(cell)
+}
+
+// grace is how long a stopped cell gets to run its deferred calls. One that is
+// blocked in compiled code is then left behind, and ends when that returns.
+const grace = 100 * time.Millisecond
+
+var errGoexit = errors.New("the cell called runtime.Goexit")
+
+// execute runs a cell on a goroutine that can be stopped or left behind.
+func execute(ctx context.Context, compiled *script.Script) error {
+	started, ended := make(chan *gotype.Scope, 1), make(chan error, 1)
+	go func() {
+		err := errGoexit
+		defer func() { ended <- err }()
+		gotype.Interruptible(ctx, func() {
+			started <- gotype.CurrentScope()
+			err = compiled.Run()
+		})
+	}()
+	scope := <-started
+	select {
+	case err := <-ended:
+		if scope.Err() == nil {
+			return err
+		}
+	case <-scope.Done():
+		select {
+		case <-ended:
+		case <-time.After(grace):
+		}
+	}
+	return scope.Err()
+}
+
+// Variable returns the value of a variable or constant.
 func (in *Interpreter) Variable(name string) (any, bool) {
-	v, ok := in.start().Globals()[name]
-	if !ok {
-		return nil, false
-	}
-	return v.Interface(), true
+	in.lock()
+	defer in.mu.Unlock()
+	value, err := in.machine.Value(in.scope.Lookup(name))
+	return value, err == nil
 }
 
-// Variables lists the session's variables.
+// Variables lists the session's variables by name.
 func (in *Interpreter) Variables() (bindings []Binding) {
-	for name, v := range in.start().Globals() {
-		bindings = append(bindings, Binding{name, gotype.Name(v.Type()), v.Interface()})
+	in.lock()
+	defer in.mu.Unlock()
+	for _, name := range in.scope.Names() {
+		if v, ok := in.scope.Lookup(name).(*types.Var); ok {
+			value, _ := in.machine.Value(v) // a value that cannot be had is listed as nil
+			bindings = append(bindings, Binding{name, check.TypeString(v.Type()), value})
+		}
 	}
 	return bindings
 }
 
-// Define declares a variable.
+// Define declares a variable of the value's type, or of type any if cells cannot
+// name that.
 func (in *Interpreter) Define(name string, value any) error {
-	pkg := "defined_" + name
-	if err := in.start().Use(interp.Exports{pkg + "/" + pkg: {"V": reflect.ValueOf(value)}}); err != nil {
-		return err
+	if !token.IsIdentifier(name) || name == "_" {
+		return diag.Errorf(diag.Span{}, diag.Invalid, "%q cannot be the name of a Go variable", name).
+			Hintf("use letters, digits and underscores, and no keyword")
 	}
-	_, _ = in.yaegi.Eval(`import "` + pkg + `"`)
-	_, err := in.yaegi.Eval(name + " := " + pkg + ".V")
-	return err
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.undeclared = append(in.undeclared[:len(in.undeclared):len(in.undeclared)], Variable{name, value})
+	return nil
 }
-
-// Complete lists the names that could replace code[start:cursor].
-func (in *Interpreter) Complete(_ string, cursor int) (start int, completions []Completion) {
-	return cursor, nil
-}
-
-// Describe returns the declaration of the name at the cursor.
-func (in *Interpreter) Describe(string, int) (string, bool) { return "", false }
