@@ -1,0 +1,219 @@
+package filesystem
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/runnel/runnel/engine/internal/connector"
+	"github.com/runnel/runnel/engine/internal/format"
+	"github.com/runnel/runnel/engine/internal/format/csv"
+	"github.com/runnel/runnel/engine/internal/format/field"
+	"github.com/runnel/runnel/engine/internal/format/json"
+	"github.com/runnel/runnel/engine/internal/types"
+	"github.com/runnel/runnel/internal/diag"
+)
+
+const (
+	// A table of up to wholeSampleBytes is sampled whole. Of a larger one, about
+	// sampleBytes are.
+	wholeSampleBytes = 1 << 20
+	sampleBytes      = 240 << 10
+	// blockCostBytes is charged for each block, which bounds the files that are opened.
+	blockCostBytes = 1 << 10
+	// mostNotes bounds the remarks on one table.
+	mostNotes = 4
+)
+
+// Inferred is a table whose schema was guessed from its files.
+type Inferred struct {
+	Columns []types.Field
+	Source  connector.Source
+	// Notes are short remarks on guesses that could surprise.
+	Notes []string
+}
+
+// Infer guesses the table at the path t.Name. The format is "csv", "json", or
+// empty if it too must be guessed.
+func Infer(t connector.Table, formatName string) (Inferred, error) {
+	at, err := locate(t.Name, t.Span)
+	if err != nil {
+		return Inferred{}, err
+	}
+	o := connector.ReadOptions(t)
+	prefs := field.ReadPreferences(o, t.Zone)
+	s := &sampler{source: newSource(at, nil)}
+	sample, err := s.begin(o)
+	if err != nil {
+		return Inferred{}, err
+	}
+	var guessed interface {
+		format.Input
+		Columns() []field.Column
+	}
+	var remarks []string
+	if formatName == "json" || formatName == "" && isJSON(sample.Head) {
+		guessed, remarks, err = json.Infer(sample, o, prefs)
+	} else {
+		guessed, remarks, err = csv.Infer(sample, o, prefs)
+	}
+	if err != nil {
+		return Inferred{}, diag.At(t.Span, diag.IO, err)
+	}
+	s.input = guessed
+	notes := append(s.notes, remarks...)
+	if len(notes) > mostNotes {
+		notes = append(notes[:mostNotes-1], fmt.Sprintf("and %d more such guesses", len(notes)-mostNotes+1))
+	}
+	return Inferred{Columns: field.Fields(guessed.Columns()), Source: s.source, Notes: notes}, nil
+}
+
+// isJSON guesses from a file's name, or else from its first characters.
+func isJSON(head *format.Block) bool {
+	name := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(head.File), ".gz"), ".bz2")
+	switch filepath.Ext(name) {
+	case ".json", ".jsonl", ".ndjson", ".geojson":
+		return true
+	case ".csv", ".tsv":
+		return false
+	}
+	start := bytes.Join(bytes.Fields(head.Data[:min(len(head.Data), 256)]), nil)
+	return bytes.HasPrefix(bytes.TrimPrefix(start, []byte("[")), []byte(`{"`))
+}
+
+// sampler reads the start of a table for guessing.
+type sampler struct {
+	*source
+	sampled []file
+	// budget is the number of bytes to look at.
+	budget int64
+	notes  []string
+}
+
+func (s *sampler) begin(o *connector.Options) (format.Sample, error) {
+	sample := format.Sample{Each: s.each, Rows: math.MaxInt, Site: s.site}
+	if err := s.list(); err != nil {
+		return sample, err
+	}
+	if _, given := o.Lookup("sample_size"); given {
+		s.budget = math.MaxInt64
+		if rows := o.Int("sample_size", -1); rows > 0 {
+			sample.Rows = int(min(rows, math.MaxInt))
+		} else if rows != -1 {
+			o.Reject("sample_size", "a number of rows, or -1 for all")
+		}
+	}
+	_, encodingGiven := o.Lookup("encoding")
+	s.encoding = o.Choice("encoding", utf8Name, windowsName, latin1Name, utf16LEName, utf16BEName)
+	var err error
+	if sample.Head, err = s.head(); err != nil || encodingGiven || !isLegacyText(sample.Head) {
+		return sample, err
+	}
+	s.encoding = windowsName
+	s.notes = append(s.notes, "the file is not UTF-8, so it was read as Windows-1252")
+	sample.Head, err = s.head()
+	return sample, err
+}
+
+func (s *sampler) list() error {
+	files, err := s.files()
+	if err != nil {
+		return err
+	}
+	var total int64
+	for _, f := range files {
+		if folder := s.partitionFolder(f.path); folder != "" {
+			return diag.Errorf(s.site, diag.Unsupported, "partition folders such as %s are not supported", folder).
+				Hintf("name one of the folders, or use a glob to read the files without that column")
+		}
+		total += f.size
+	}
+	if s.sampled = slices.DeleteFunc(files, func(f file) bool { return f.size == 0 }); total == 0 {
+		return diag.Errorf(s.site, diag.Data, "%s is empty, so its columns cannot be guessed", s.path).Hintf("declare them with CREATE TABLE")
+	}
+	if s.budget = sampleBytes; total <= wholeSampleBytes {
+		s.budget = 2 * wholeSampleBytes // room for the blocks' cost, and for unpacking
+	}
+	return nil
+}
+
+// partitionFolder finds a folder such as day=7 between the table's folder and a file.
+func (s *sampler) partitionFolder(path string) string {
+	below, ok := strings.CutPrefix(filepath.Dir(path), filepath.Clean(s.path)+string(filepath.Separator))
+	for folder := range strings.SplitSeq(below, string(filepath.Separator)) {
+		if ok && strings.Contains(folder, "=") {
+			return folder
+		}
+	}
+	return ""
+}
+
+// head returns the start of the first file.
+func (s *sampler) head() (*format.Block, error) {
+	path := s.sampled[0].path
+	text, err := s.open(path, s.encoding)
+	if err != nil {
+		return nil, err
+	}
+	defer text.Close()
+	want := min(s.budget, wholeSampleBytes)
+	var data bytes.Buffer
+	data.Grow(int(min(want, s.sampled[0].size)) + bytes.MinRead)
+	if _, err := data.ReadFrom(io.LimitReader(text, want)); err != nil {
+		return nil, s.failure("read", path, err)
+	}
+	head := &format.Block{File: path, Data: bytes.TrimPrefix(data.Bytes(), []byte("\xef\xbb\xbf")), First: true, Last: int64(data.Len()) < want}
+	if start := head.Data[:min(len(head.Data), 1024)]; bytes.Count(start, []byte{0}) > 1+len(start)/32 {
+		return nil, diag.Errorf(s.site, diag.Data, "%s does not hold text", path).Hintf("name a CSV or JSON file")
+	}
+	return head, nil
+}
+
+// isLegacyText reports whether text has more bytes that break UTF-8 than
+// characters that prove it. Damaged UTF-8 must be reported, not read as Windows-1252.
+func isLegacyText(head *format.Block) bool {
+	if utf8.Valid(head.Data) {
+		return false
+	}
+	balance := 0
+	for data := head.Data; len(data) > 0 && (head.Last || utf8.FullRune(data)); {
+		r, size := utf8.DecodeRune(data)
+		if size > 1 {
+			balance--
+		} else if r == utf8.RuneError {
+			balance++
+		}
+		data = data[size:]
+	}
+	return balance > 0
+}
+
+func (s *sampler) each(framing format.Framing, visit func(*format.Block) bool) error {
+	left := s.budget
+	for _, f := range s.sampled {
+		text, err := s.open(f.path, s.encoding)
+		if err != nil {
+			return err
+		}
+		blocks := format.NewBlocks(f.path, text, framing, s.blockBytes)
+		for err == nil && left > 0 {
+			var block *format.Block
+			if block, err = blocks.Next(); err == nil {
+				if left -= int64(len(block.Data)) + blockCostBytes; !visit(block) {
+					left = 0
+				}
+				block.Release()
+			}
+		}
+		if text.Close(); !errors.Is(err, io.EOF) {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,179 @@
+package filesystem
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/runnel/runnel/engine/internal/connector"
+	"github.com/runnel/runnel/engine/internal/format"
+	"github.com/runnel/runnel/internal/diag"
+)
+
+const partPrefix = "part-"
+
+// sink writes a folder of part files. They are hidden until the job commits.
+type sink struct {
+	location
+	output    format.Output
+	extension string
+	// ownsFolder makes every job replace the part files, and refuses a folder
+	// that holds anything else.
+	ownsFolder bool
+}
+
+func (s *sink) Traits() connector.SinkTraits {
+	target, err := filepath.Abs(s.path)
+	if err != nil {
+		target = s.path
+	}
+	return connector.SinkTraits{Target: target, CanOverwrite: true}
+}
+
+func (s *sink) Begin(w connector.Write) (connector.Transaction, error) {
+	if err := s.checkFolder(); err != nil {
+		return nil, err
+	}
+	// The time comes first, so that a folder is read in the order it was written.
+	job := fmt.Sprintf("%016x%08x", time.Now().UnixNano(), rand.Uint32())
+	t := &transaction{sink: s, job: job, overwrite: w.Overwrite || s.ownsFolder}
+	if err := t.makeFolder(filepath.Clean(s.path)); err != nil {
+		return nil, errors.Join(s.failure("create", s.path, err), t.Abort())
+	}
+	return t, nil
+}
+
+func (s *sink) checkFolder() error {
+	info, err := os.Stat(s.path)
+	switch {
+	case err != nil && strings.ContainsAny(s.path, "*?"):
+		return diag.Errorf(s.site, diag.Invalid, "cannot write to the glob %s", s.path).Hintf("name a folder")
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	case err != nil:
+		return s.failure("write to", s.path, err)
+	case !info.IsDir():
+		return diag.Errorf(s.site, diag.IO, "%s is a file, but rows are written into a folder of part files", s.path).
+			Hintf("name a folder, or a path that does not exist yet")
+	case !s.ownsFolder:
+		return nil
+	}
+	entries, err := os.ReadDir(s.path)
+	if err != nil {
+		return s.failure("read", s.path, err)
+	}
+	for _, entry := range entries {
+		if !isHidden(entry.Name()) && !isPart(entry) {
+			return diag.Errorf(s.site, diag.IO, "the folder %s holds %s, which no earlier run wrote", s.path, entry.Name()).
+				Hintf("name a new or empty folder")
+		}
+	}
+	return nil
+}
+
+// jobLength is the length of the part of a file's name that tells jobs apart.
+const jobLength = 24
+
+// isPart reports whether a sink wrote the entry.
+func isPart(entry fs.DirEntry) bool {
+	rest, ok := strings.CutPrefix(entry.Name(), partPrefix)
+	job, _, _ := strings.Cut(rest, "-")
+	return ok && entry.Type().IsRegular() && len(job) == jobLength && strings.Trim(job, "0123456789abcdef") == ""
+}
+
+type transaction struct {
+	*sink
+	job       string
+	overwrite bool
+	// created lists the folders that Begin made, outermost first.
+	created []string
+
+	mu    sync.Mutex
+	parts []*part
+}
+
+func (t *transaction) makeFolder(path string) error {
+	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) || path == filepath.Dir(path) {
+		return err
+	}
+	if err := t.makeFolder(filepath.Dir(path)); err != nil {
+		return err
+	}
+	err := os.Mkdir(path, 0o777)
+	if err == nil {
+		t.created = append(t.created, path)
+	} else if errors.Is(err, fs.ErrExist) {
+		return nil // another job was quicker
+	}
+	return err
+}
+
+func (t *transaction) Writer(subtask int) (connector.Writer, error) {
+	name := fmt.Sprintf("%s%s-%04d%s", partPrefix, t.job, subtask, t.extension)
+	p := &part{sink: t.sink, final: filepath.Join(t.path, name), hidden: filepath.Join(t.path, "."+name+".inprogress")}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.parts = append(t.parts, p)
+	return p, nil
+}
+
+// Commit shows the new files before it removes the old, so a crash loses no rows.
+func (t *transaction) Commit() error {
+	var old []string
+	if t.overwrite {
+		var err error
+		if old, err = t.replaced(); err != nil {
+			return errors.Join(err, t.Abort())
+		}
+	}
+	for _, p := range t.parts {
+		if err := p.publish(); err != nil {
+			return errors.Join(err, t.Abort())
+		}
+	}
+	t.parts, t.created = nil, nil
+	for _, path := range old {
+		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return t.failure("remove the old file", path, err)
+		}
+	}
+	return nil
+}
+
+// replaced lists the old data: whatever a reader of the folder would see.
+func (t *transaction) replaced() ([]string, error) {
+	var paths []string
+	root := filepath.Clean(t.path) + string(filepath.Separator) // the separator follows a link
+	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return t.failure("read", path, err)
+		case path == root:
+		case entry.IsDir() && (t.ownsFolder || isHidden(entry.Name())):
+			return filepath.SkipDir
+		case !entry.IsDir() && !isHidden(entry.Name()) && (!t.ownsFolder || isPart(entry)):
+			paths = append(paths, path)
+		}
+		return nil
+	})
+	return paths, err
+}
+
+func (t *transaction) Abort() error {
+	var err error
+	for _, p := range t.parts {
+		err = errors.Join(err, p.discard())
+	}
+	for _, folder := range slices.Backward(t.created) {
+		_ = os.Remove(folder) // it stays if another job has put files there
+	}
+	t.parts, t.created = nil, nil
+	return err
+}

@@ -1,0 +1,211 @@
+package csv
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/runnel/runnel/engine/internal/connector"
+	"github.com/runnel/runnel/engine/internal/format"
+	"github.com/runnel/runnel/engine/internal/format/field"
+	"github.com/runnel/runnel/internal/diag"
+)
+
+// MaxColumns bounds the columns of a table that is guessed.
+const MaxColumns = 16384
+
+// inference guesses a format. What the user gave is not guessed.
+type inference struct {
+	*Format
+	sample  format.Sample
+	prefs   *field.Preferences
+	given   map[string]bool
+	remarks []string
+}
+
+// Infer guesses the format and columns of a sample, within the options of
+// read_csv. It also returns remarks on guesses that could surprise.
+func Infer(sample format.Sample, o *connector.Options, prefs *field.Preferences) (*Format, []string, error) {
+	in := &inference{Format: &Format{guessed: true}, sample: sample, prefs: prefs, given: map[string]bool{}}
+	if in.readOptions(o); o.Err() != nil {
+		return nil, nil, o.Err()
+	}
+	r := in.guessDialect()
+	if len(r.records) == 0 {
+		return nil, nil, in.explainNoRecords()
+	}
+	prefs.CommasLikely = in.delimiter == ';'
+	width := in.guessLayout(r)
+	if width > MaxColumns {
+		return nil, nil, sample.Head.Errorf(0, 1, "this file has %d columns, and the limit is %d", width, MaxColumns)
+	}
+	if err := in.guessColumns(width); err != nil {
+		return nil, nil, err
+	}
+	return in.Format, in.remarks, prefs.Err()
+}
+
+// Columns returns the table's columns.
+func (f *Format) Columns() []field.Column { return f.columns }
+
+func (in *inference) readOptions(o *connector.Options) {
+	for _, key := range []string{"delimiter", "quote", "escape", "header", "skip", "null_padding"} {
+		_, in.given[key] = o.Lookup(key)
+	}
+	in.delimiter, in.escape = character(o, "delimiter", ','), character(o, "escape", 0)
+	if o.Text("quote", `"`) != "" {
+		in.quote = character(o, "quote", '"')
+	}
+	in.reconcile(o, "delimiter", "quote")
+	null, hasNull := o.Lookup("null")
+	in.nullLiteral, in.hasNullLiteral = null.Value, hasNull
+	in.header, in.lenient, in.padRows = o.Bool("header"), o.Bool("ignore_errors"), o.Bool("null_padding")
+	if in.skipLines = int(o.Int("skip", 0)); in.skipLines < 0 {
+		o.Reject("skip", "a number of lines")
+	}
+	if mark, given := o.Lookup("decimal_separator"); given {
+		in.prefs.DecimalMark = o.Choice(mark.Key, ".", ",")
+	}
+}
+
+func (in *inference) guessDialect() *reading {
+	head, candidates := in.sample.Head, []byte("\t|;,")
+	// Spreadsheets understand a first line such as "sep=;".
+	if rest, ok := bytes.CutPrefix(head.Data, []byte("sep=")); ok && len(rest) > 1 && isLineEnd(rest[1]) && !isLineEnd(rest[0]) {
+		candidates, in.skipLines = rest[:1], max(in.skipLines, 1)
+	}
+	if in.given["delimiter"] {
+		candidates = []byte{in.delimiter}
+	}
+	top := scanner{data: head.Data}
+	for i := 0; i < in.skipLines && top.more(); i++ {
+		top.skipLine()
+	}
+	r := sniffDelimiter(candidates, func(delimiter byte) *reading {
+		d := in.dialect
+		d.delimiter = delimiter
+		return sniffQuoting(d, head, top.at, in.given["quote"], in.given["escape"])
+	})
+	in.dialect = r.dialect
+	return r
+}
+
+func (in *inference) explainNoRecords() error {
+	head := in.sample.Head
+	s := scanner{dialect: in.dialect, data: head.Data}
+	for s.more() {
+		if _, found := s.record(nil); found != (flaw{}) {
+			return (&decoder{Format: in.Format, block: head}).malformed(nil, found)
+		}
+	}
+	return diag.Errorf(in.sample.Site, diag.Data, "%s has no records, so its columns cannot be guessed", head.File).
+		Hintf("declare them with CREATE TABLE")
+}
+
+// guessLayout finds the titles and the header, and returns the number of fields.
+func (in *inference) guessLayout(r *reading) int {
+	records := r.records
+	if !in.given["skip"] {
+		if n := r.countTitles(in.prefs); n > 0 {
+			records = records[n:]
+			in.skipLines = countLines(r.data[:records[0].start])
+			in.remark("skipped %s above the table (skip => 0 reads from the top)", plural(in.skipLines, "line"))
+		}
+	}
+	if !in.given["header"] {
+		if in.header = r.headerEvidence(records, in.prefs) != noHeader; !in.header {
+			in.remark("found no header (header => true takes the first row for one)")
+		}
+	}
+	if in.header {
+		in.names = r.values(records[0])
+		return max(r.width, len(records[0].cells))
+	}
+	return r.width
+}
+
+func countLines(text []byte) (lines int) {
+	for s := (scanner{data: text}); s.more(); s.skipLine() {
+		lines++
+	}
+	return lines
+}
+
+func (in *inference) remark(text string, args ...any) {
+	in.remarks = append(in.remarks, fmt.Sprintf(text, args...))
+}
+
+// survey is what the rows of a sample have shown.
+type survey struct {
+	guesses []*field.Guess
+	rows    int
+	// extent is the most fields up to the last that is not blank.
+	extent int
+	// firstWith holds, for each number of fields, the first line that has so many.
+	firstWith map[int]int
+}
+
+func (in *inference) guessColumns(width int) error {
+	s := &survey{firstWith: map[int]int{}}
+	for range width {
+		s.guesses = append(s.guesses, field.NewGuess(in.prefs))
+	}
+	if err := in.sample.Each(in.Format, func(b *format.Block) bool { return in.look(s, b) }); err != nil {
+		return err
+	}
+	// Separators at the ends of lines make columns with neither name nor values.
+	width = max(len(in.names), s.extent, 1)
+	in.guessPadding(s, width)
+	var habits field.Habits
+	for _, g := range s.guesses {
+		habits.Learn(g)
+	}
+	for c, name := range columnNames(in.names, width) {
+		column, remark := s.guesses[c].Column(name, name, habits)
+		if in.columns = append(in.columns, column); remark != "" {
+			in.remark("%s", remark)
+		}
+	}
+	return nil
+}
+
+func (in *inference) guessPadding(s *survey, width int) {
+	first := 0
+	for fields, line := range s.firstWith {
+		if fields < width && (first == 0 || line < first) {
+			first = line
+		}
+	}
+	if first > 0 && !in.given["null_padding"] {
+		in.padRows = true
+		in.remark("line %d has too few fields; the missing ones are NULL", first)
+	}
+}
+
+// look adds a block's rows to the survey, and reports whether more are wanted.
+// Malformed records are left for the scan to report.
+func (in *inference) look(s *survey, b *format.Block) bool {
+	rows := scanner{dialect: in.dialect, data: b.Data}
+	var cells []field.Cell
+	var value []byte
+	for s.rows < in.sample.Rows && rows.more() {
+		var found flaw
+		cells, found = rows.record(cells[:0])
+		extent := rows.extent(cells)
+		if found != (flaw{}) || extent == 0 || extent > len(s.guesses) {
+			continue
+		}
+		s.rows, s.extent = s.rows+1, max(s.extent, extent)
+		if len(cells) < len(s.guesses) && s.firstWith[len(cells)] == 0 {
+			s.firstWith[len(cells)] = b.Line(int(cells[0].Start))
+		}
+		for c, cell := range cells[:extent] {
+			if s.guesses[c].IsText() {
+				continue
+			}
+			if value = in.appendValue(value[:0], cell.In(b.Data)); string(value) != in.nullLiteral {
+				s.guesses[c].Add(field.View(value))
+			}
+		}
+	}
+	return s.rows < in.sample.Rows
+}
