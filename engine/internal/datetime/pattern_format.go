@@ -17,7 +17,16 @@ func (p *Pattern) Append(buf []byte, when time.Time) []byte {
 	s.days, s.seconds = FloorDiv(wall, SecondsPerDay), int(FloorMod(wall, SecondsPerDay))
 	s.year, s.month, s.day = Civil(s.days)
 	for i := range p.items {
-		buf = p.appendItem(buf, &p.items[i], &s)
+		switch it := &p.items[i]; {
+		case len(it.text) == 1:
+			buf = append(buf, it.text[0])
+		case it.width == 2 && it.letter == 'M':
+			buf = appendPair(buf, s.month)
+		case it.width == 2 && (it.letter == 'd' || it.letter == 'H' || it.letter == 'm' || it.letter == 's'):
+			buf = appendPair(buf, int(p.number(it.letter, &s)))
+		default:
+			buf = p.appendItem(buf, it, &s)
+		}
 	}
 	return buf
 }

@@ -50,6 +50,9 @@ func (p *Pattern) Wall(s string) (time.Time, bool) {
 	if f.half == unset { // an hour from 1 to 12 says nothing without AM or PM
 		f.hourOfHalf = unset
 	}
+	if f.week == unset || f.weekday == unset {
+		f.weekYear = unset
+	}
 	f.day = min(f.day, DaysIn(f.year, f.month))
 	days, nanos := f.resolve()
 	return at(days, nanos), nanos <= nanosPerDay && (f.weekday == unset || f.weekday == Weekday(days))

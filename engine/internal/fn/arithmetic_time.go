@@ -79,7 +79,7 @@ func bindShift(b *Binding, moment, count int, step unit) {
 	default:
 		// Digits that the type does not show are kept, as they are on the path above.
 		line := timeline{t: types.Timestamp(max(t.Precision+2, 3) / 3 * 3)}
-		b.MayFail = line.isShort()
+		b.MayFail = line.isShort() || step.months != 0 || step.nanos > 1e9
 		b.NewKernel = eachRow(func(r *row) { line.set(r, shift(line.wall(r.int(moment)), r.int(count), step)) })
 	}
 }

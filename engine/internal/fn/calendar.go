@@ -28,11 +28,6 @@ func calendarFunctions() []*Scalar {
 		shorthand("HOUR", "HOUR", "Gives the hour, from 0 to 23.", "13"),
 		shorthand("MINUTE", "MINUTE", "Gives the minute, from 0 to 59.", "45"),
 		shorthand("SECOND", "SECOND", "Gives the second, from 0 to 59.", "30"),
-		function("LAST_DAY(date)", "Gives the last day of a date's month.", Example{"LAST_DAY(DATE '2024-02-10')", "2024-02-29"},
-			takes(param{what: "a date", accepts: isDated, as: types.Date, converts: true}).gives(types.Date).by(func(r *row) {
-				year, month, _ := datetime.Civil(r.int(0))
-				r.setInt(datetime.Days(year, month, datetime.DaysIn(year, month)))
-			})),
 	}
 }
 

@@ -46,7 +46,7 @@ func (r *row) padResult(missing int, with byte) {
 	if missing <= 0 || !r.fits(int64(missing), 1) {
 		return
 	}
-	buf := append(r.buf, r.out.Strings[r.i]...)
+	buf := r.startWith(r.out.Strings[r.i])
 	for range missing {
 		buf = append(buf, with)
 	}

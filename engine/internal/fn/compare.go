@@ -84,7 +84,7 @@ func comparisonOperators() []*Scalar {
 func bindComparison(want outcomes) binder {
 	return takes(anything, anything).gives(types.Boolean).with(func(c *Call, b *Binding) error {
 		err := bindCompared(want, c, b)
-		if err == nil && isTuple(c.values()[0].Type, c.values()[1].Type) {
+		if err == nil && want != unequal && isTuple(c.values()[0].Type, c.values()[1].Type) {
 			b.Result, b.NewKernel = types.Boolean, compareTuples(want)
 		}
 		return err
@@ -98,7 +98,7 @@ func bindCompared(want outcomes, c *Call, b *Binding) error {
 	switch {
 	case err != nil:
 		return err
-	case common.Kind == types.KindDecimal && common.Precision-common.Scale < max(wholeDigits(x), wholeDigits(y)):
+	case common.Kind == types.KindDecimal && x.IsNumeric() && y.IsNumeric() && common.Precision-common.Scale < max(wholeDigits(x), wholeDigits(y)):
 		b.Params[0], b.Params[1] = x.AsDecimal(), y.AsDecimal()
 		b.NewKernel = eachRow(func(r *row) { r.setBool(want.has(decimal.CompareScaled(r.dec(0), x.Scale, r.dec(1), y.Scale))) })
 	case common.IsTimestamp() && common.TicksPerSecond() == 1e9 && isDated(x) && isDated(y) && x.TicksPerSecond() != y.TicksPerSecond():
@@ -226,7 +226,8 @@ func sameParts(a *batch.Vector, i int, b *batch.Vector, j int) bool {
 }
 
 // isTuple reports whether both sides are rows written out, as in (a, b) = (1, 2).
-// Their fields are compared one by one, so that a NULL among them is unknown.
+// Their fields are compared one by one, so that a NULL among them is unknown,
+// except to <>, for which Flink takes it as a value.
 func isTuple(x, y types.Type) bool {
 	isWritten := func(t types.Type) bool {
 		return t.Kind == types.KindRow && len(t.Fields) > 0 && t.Fields[0].Name == rowFieldName(0)

@@ -36,7 +36,7 @@ func hashFunctions() []*Scalar {
 }
 
 func (r *row) setDigest(h hash.Hash) {
-	buf := append(r.buf, r.text(0)...)
+	buf := r.startWith(r.text(0))
 	h.Reset()
 	h.Write(buf)
 	buf = h.Sum(buf[:0])

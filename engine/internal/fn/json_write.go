@@ -93,7 +93,7 @@ func jsonArguments(c *Call, b *Binding) func(buf []byte, r *row, k int) []byte {
 func bindJSONArray(c *Call, b *Binding) error {
 	write, keepsNulls := jsonArguments(c, b), c.symbol(0) == "NULL"
 	b.NewKernel = eachRow(func(r *row) {
-		buf := append(r.buf, '[')
+		buf := r.startWith("[")
 		for k := range r.Args {
 			if keepsNulls || !r.isNull(k) {
 				buf = append(write(buf, r, k), ',')
@@ -127,7 +127,7 @@ func bindJSONObject(c *Call, b *Binding) error {
 				}
 			}
 			slices.SortStableFunc(keys, func(j, k int) int { return strings.Compare(r.text(j), r.text(k)) })
-			buf := append(r.buf, '{')
+			buf := r.startWith("{")
 			for _, k := range slices.CompactFunc(keys, func(j, k int) bool { return r.text(j) == r.text(k) }) {
 				buf = append(write(append(jsonpath.AppendString(buf, r.text(k)), ':'), r, k+1), ',')
 			}

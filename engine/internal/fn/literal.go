@@ -1,6 +1,7 @@
 package fn
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -109,9 +110,9 @@ func IntervalLiteral(written, fromUnit, toUnit string) (*batch.Vector, error) {
 	}
 	total, ok := readInterval(unsigned, fields)
 	if !ok {
-		sample := "1"
+		sample := []byte{'1'}
 		for _, f := range fields[1:] {
-			sample += f.separator + "02"
+			sample = fmt.Appendf(sample, "%s02", f.separator)
 		}
 		return nil, badLiteral("%s does not fit the units of this interval", quote(written)).Hintf("write it like '%s'", sample)
 	}

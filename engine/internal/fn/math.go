@@ -63,7 +63,32 @@ func power(base, exponent float64) float64 {
 	if math.Abs(base) == 1 && !isFinite(exponent) {
 		return math.NaN()
 	}
-	return math.Pow(base, exponent)
+	result := math.Pow(base, exponent)
+	if size := math.Abs(result); exponent == math.Trunc(exponent) && math.Abs(exponent) < 1<<30 && 1e-280 < size && size < 1e280 {
+		return wholePower(base, int(exponent))
+	}
+	return result
+}
+
+// wholePower squares and multiplies as math.Pow does, but carries each rounding
+// error along, so that the result is as near as Java's.
+func wholePower(base float64, exponent int) float64 {
+	type pair struct{ value, rest float64 }
+	times := func(a, b pair) pair {
+		product := float64(a.value * b.value)
+		return pair{product, math.FMA(a.value, b.value, -product) + a.value*b.rest + a.rest*b.value}
+	}
+	result, square := pair{value: 1}, pair{value: base}
+	for n := max(exponent, -exponent); n > 0; n, square = n/2, times(square, square) {
+		if n%2 == 1 {
+			result = times(result, square)
+		}
+	}
+	if exponent >= 0 {
+		return result.value + result.rest
+	}
+	inverse := 1 / result.value
+	return inverse + inverse*(math.FMA(-inverse, result.value, 1)-inverse*result.rest)
 }
 
 // log10 is exact for powers of ten, so that FLOOR(LOG10(1000)) is 3.

@@ -3,6 +3,7 @@ package fn
 import (
 	"cmp"
 	"errors"
+	"iter"
 
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/fn/regex"
@@ -14,9 +15,7 @@ func regexFunctions() []*Scalar {
 	searching, grouping := takes(aText, aText), takes(aText, aText, optional(anInt))
 	return []*Scalar{
 		function("REGEXP(text, pattern)", "Tells whether a Java regular expression matches anywhere in text.",
-			Example{"REGEXP('a42', '[0-9]+')", "TRUE"}, searching.gives(types.Boolean).with(func(c *Call, b *Binding) error {
-				return bindPrepared(c, b, 1, "", compileRegex, func(r *row, re *regex.Regex) { r.setBool(re != nil && re.Matches(r.text(0))) })
-			})),
+			Example{"REGEXP('a42', '[0-9]+')", "TRUE"}, searching.gives(types.Boolean).with(byRegex(regexMatches))),
 		function("REGEXP_EXTRACT(text, pattern [, group])", "Gives the first match, or one of its groups, or NULL.",
 			Example{"REGEXP_EXTRACT('k=v', '(.)=(.)', 2)", "v"}, grouping.givesOrNull(types.String).with(byRegex(regexExtract))),
 		function("REGEXP_SUBSTR(text, pattern)", "Gives the first match, or NULL.",
@@ -46,48 +45,74 @@ func compileRegex(pattern string) (*regex.Regex, error) {
 	return re, nil
 }
 
+// search is a regular expression, and one goroutine's means to run it.
+type search struct {
+	*regex.Regex
+	machine *regex.Machine
+}
+
+func (s search) first(text string) regex.Match         { return s.machine.Find(s.Regex, text) }
+func (s search) all(text string) iter.Seq[regex.Match] { return s.machine.FindAll(s.Regex, text) }
+
 // byRegex computes a function whose second argument is a regular expression.
-func byRegex(compute func(*row, *regex.Regex)) func(*Call, *Binding) error {
+func byRegex(compute func(*row, search)) func(*Call, *Binding) error {
 	return func(c *Call, b *Binding) error {
-		return bindPrepared(c, b, 1, "", compileRegex, func(r *row, re *regex.Regex) {
-			if re == nil {
-				r.setNull()
-			} else {
-				compute(r, re)
+		seed, err := prepare(c, b, 1, compileRegex)
+		isTest := isBoolean(b.Result)
+		b.NewKernel = eachRowWith(func() func(*row) {
+			patterns, machine := seed, new(regex.Machine)
+			return func(r *row) {
+				switch re, _ := patterns.get(r, r.text(1)); {
+				case re != nil:
+					compute(r, search{re, machine})
+				case isTest:
+					r.setBool(false)
+				default:
+					r.setNull()
+				}
 			}
 		})
+		return err
 	}
 }
 
-func regexExtract(r *row, re *regex.Regex) {
+func regexMatches(r *row, re search) { r.setBool(re.first(r.text(0)) != nil) }
+
+func regexExtract(r *row, re search) {
 	s := r.text(0)
-	r.setTextOrNull(re.Find(s).Group(s, int(r.intOr(2, 0))))
+	r.setTextOrNull(re.first(s).Group(s, int(r.intOr(2, 0))))
 }
 
-func regexExtractAll(r *row, re *regex.Regex) {
+func regexExtractAll(r *row, re search) {
 	s, group := r.text(0), r.intOr(2, 1)
 	if group < 0 || group > int64(re.Groups()) {
 		r.setNull()
 		return
 	}
 	r.startList()
-	for _, match := range re.FindAll(s) {
-		r.addText(regex.Match(match).Group(s, int(group)))
+	for match := range re.all(s) {
+		r.addText(match.Group(s, int(group)))
 	}
 }
 
-func regexCount(r *row, re *regex.Regex) { r.setInt(int64(len(re.FindAll(r.text(0))))) }
+func regexCount(r *row, re search) {
+	var count int64
+	for range re.all(r.text(0)) {
+		count++
+	}
+	r.setInt(count)
+}
 
-func regexPosition(r *row, re *regex.Regex) {
+func regexPosition(r *row, re search) {
 	r.setInt(0)
-	if match := re.Find(r.text(0)); match != nil {
+	if match := re.first(r.text(0)); match != nil {
 		r.setInt(countUnits(r.text(0)[:match[0]]) + 1)
 	}
 }
 
-func regexReplace(r *row, re *regex.Regex) {
+func regexReplace(r *row, re search) {
 	s, buf, done := r.text(0), r.buf, 0
-	for _, match := range re.FindAll(s) {
+	for match := range re.all(s) {
 		buf, done = append(append(buf, s[done:match[0]]...), r.text(2)...), match[1]
 	}
 	r.build(append(buf, s[done:]...))
@@ -107,7 +132,7 @@ func bindTextToMap(c *Call, b *Binding) error {
 	outerSeed, outerErr := prepare(c, b, 1, compile)
 	innerSeed, innerErr := prepare(c, b, 2, compile)
 	b.NewKernel = eachRowWith(func() func(*row) {
-		outers, inners := outerSeed, innerSeed
+		outers, inners, machine := outerSeed, innerSeed, new(regex.Machine)
 		key, value := batch.Of(types.String, ""), batch.Of(types.String, "")
 		return func(r *row) {
 			outer, ok := outers.get(r, r.textOr(1, ","))
@@ -115,7 +140,7 @@ func bindTextToMap(c *Call, b *Binding) error {
 				return
 			}
 			if inner, ok := inners.get(r, r.textOr(2, "=")); ok {
-				r.putPairs(outer, inner, key, value)
+				r.putPairs(search{outer, machine}, search{inner, machine}, key, value)
 			}
 		}
 	})
@@ -123,15 +148,15 @@ func bindTextToMap(c *Call, b *Binding) error {
 }
 
 // putPairs makes a map of the first argument. Key and value are scratch space.
-func (r *row) putPairs(outer, inner *regex.Regex, key, value *batch.Vector) {
+func (r *row) putPairs(outer, inner search, key, value *batch.Vector) {
 	r.startList()
 	if r.text(0) == "" {
 		return
 	}
-	for _, pair := range outer.Split(r.text(0)) {
+	for _, pair := range outer.machine.Split(outer.Regex, r.text(0)) {
 		key.Strings[0] = pair
 		value.SetNull(0)
-		if match := inner.Find(pair); match != nil {
+		if match := inner.first(pair); match != nil {
 			key.Strings[0], value.Strings[0] = pair[:match[0]], pair[match[1]:]
 			value.ClearNull(0)
 		}

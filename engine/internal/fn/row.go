@@ -93,6 +93,9 @@ func (r *row) setDecimal(v decimal.Value, ok bool, precision int) {
 	}
 }
 
+// startWith returns the scratch space, holding s.
+func (r *row) startWith(s string) []byte { return append(r.buf, s...) }
+
 // build sets the result to a copy of buf, and keeps buf as scratch space.
 func (r *row) build(buf []byte) {
 	r.setText(r.arena.Copy(buf))

@@ -36,12 +36,11 @@ func searchFunctions() []*Scalar {
 // position returns where part first is in s from character start on, or 0.
 func position(s, part string, start int64) int64 {
 	start = max(start, 1)
-	rest := skipChars(s, start-1)
-	at := strings.Index(rest, part)
-	if at < 0 {
+	before, _, found := strings.Cut(skipChars(s, start-1), part)
+	if !found {
 		return 0
 	}
-	return start + countChars(rest[:at])
+	return start + countChars(before)
 }
 
 func locate(r *row) {
@@ -139,7 +138,8 @@ func piece(s, separator string, n int64) (string, bool) {
 		return "", false
 	}
 	for ; ; n-- {
-		at, size := -1, len(separator)
+		var at int
+		size := len(separator)
 		switch size {
 		case 0:
 			at, size = strings.IndexAny(s, " \t\n\v\f\r"), 1

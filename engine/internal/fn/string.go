@@ -1,6 +1,7 @@
 package fn
 
 import (
+	"encoding/binary"
 	"math"
 	"strings"
 	"sync"
@@ -96,16 +97,8 @@ func changeCase(first byte, newCaser func(language.Tag, ...cases.Option) cases.C
 		caser := sync.OnceValue(func() cases.Caser { return newCaser(language.Und) })
 		return func(r *row) {
 			s := r.text(0)
-			buf := append(r.buf, s...)
-			var all byte
-			for i, c := range buf {
-				if all |= c; c-first < 26 {
-					c ^= 0x20
-				}
-				buf[i] = c
-			}
-			if all < utf8.RuneSelf {
-				r.build(buf)
+			if buf := append(r.startWith(s), "1234567"...); flipLetters(buf, first) {
+				r.build(buf[:len(s)])
 			} else {
 				r.setText(caser().String(s))
 			}
@@ -113,8 +106,23 @@ func changeCase(first byte, newCaser func(language.Tag, ...cases.Option) cases.C
 	})
 }
 
+// flipLetters works on 8 bytes at a time, and so may skip the last 7. It reports
+// false, and spoils buf, if the text is not ASCII.
+func flipLetters(buf []byte, first byte) bool {
+	const each, highBits = 0x0101010101010101, 0x8080808080808080
+	var all uint64
+	for ; len(buf) >= 8; buf = buf[8:] {
+		word := binary.LittleEndian.Uint64(buf)
+		// Each sum sets a byte's high bit if the byte has reached a bound.
+		isLetter := (word + each*uint64(0x80-first)) &^ (word + each*uint64(0x80-first-26)) & highBits
+		binary.LittleEndian.PutUint64(buf, word^isLetter>>2)
+		all |= word
+	}
+	return all&highBits == 0
+}
+
 func initCap(r *row) {
-	buf, inWord := append(r.buf, r.text(0)...), false
+	buf, inWord := r.startWith(r.text(0)), false
 	for i, c := range buf {
 		isLetter := c|0x20-'a' < 26
 		if isLetter && inWord {

@@ -54,20 +54,19 @@ func patternIn(dialect datetime.Dialect) func(string) (*datetime.Pattern, error)
 }
 
 func bindDateFormat(c *Call, b *Binding) error {
-	zone := cmp.Or(c.Zone, time.UTC)
 	if b.Params[0].IsText() {
 		b.Result = types.String
 		standard, _ := datetime.Compile(standardPattern, datetime.Legacy)
 		return bindPrepared(c, b, 1, "", patternIn(datetime.Legacy), func(r *row, p *datetime.Pattern) {
-			if when, ok := standard.Instant(r.text(0), zone); ok {
-				r.build(p.Append(r.buf, when.In(zone)))
+			if when, ok := standard.Instant(r.text(0), time.UTC); ok {
+				r.build(p.Append(r.buf, when))
 			} else {
 				r.setNull()
 			}
 		})
 	}
 	line := timeline{t: b.Params[0]}
-	compile := patternIn(datetime.Modern)
+	zone, compile := cmp.Or(c.Zone, time.UTC), patternIn(datetime.Modern)
 	if line.t.Kind != types.KindTimestampLTZ {
 		zone, compile = time.UTC, zonelessPattern
 	}
@@ -122,10 +121,7 @@ func readWall(p *datetime.Pattern, s string) (time.Time, bool) {
 		return wall, true
 	}
 	wall, rest, ok := datetime.CutTimestamp(strings.TrimSpace(s))
-	if !ok {
-		return datetime.ParseTimestamp(s)
-	}
-	return wall, rest == "" && !strings.Contains(s, "T") && strings.Count(s, ":") != 1
+	return wall, ok && rest == "" && !strings.Contains(s, "T") && strings.Count(s, ":") != 1
 }
 
 func bindToTimestamp(c *Call, b *Binding) error {

@@ -71,8 +71,11 @@ func (l *timeline) parse(s string) (int64, bool) {
 }
 
 func outOfReach(wall time.Time, t types.Type) error {
-	return failure("%s is out of the range of %s", wall.Format(time.DateTime), t).
-		Hintf("a timestamp with more than 6 fractional digits reaches from 1678 to 2261; CAST it to TIMESTAMP(6)")
+	err := failure("%s is out of the range of %s", wall.Format(time.DateTime), t)
+	if t.TicksPerSecond() == 1e9 {
+		return err.Hintf("with more than 6 fractional digits it reaches from 1678 to 2261; CAST it to TIMESTAMP(6)")
+	}
+	return err.Hintf("check the unit of what is added")
 }
 
 // unit is a length of time: either months or nanoseconds.

@@ -99,7 +99,7 @@ func (p *parser) bracketed() step {
 	case p.take("?"):
 		return filterStep(p.test())
 	case p.atQuote():
-		return memberStep(p.quoted())
+		return p.members()
 	}
 	first, hasFirst := p.integer()
 	if p.take(":") {
@@ -118,6 +118,23 @@ func (p *parser) bracketed() step {
 		p.fail()
 	}
 	return indexStep(indexes)
+}
+
+func (p *parser) members() step {
+	names := []string{p.quoted()}
+	for p.take(",") {
+		if p.rest = strings.TrimLeft(p.rest, " "); !p.atQuote() {
+			p.fail()
+		}
+		names = append(names, p.quoted())
+	}
+	if len(names) == 1 {
+		return memberStep(names[0])
+	}
+	if strings.TrimSpace(p.rest) != "]" { // further steps would apply to each member
+		p.fail()
+	}
+	return selectionStep(names)
 }
 
 func (p *parser) integer() (int, bool) {

@@ -76,6 +76,21 @@ func memberStep(name string) step {
 	}}
 }
 
+// selectionStep finds an object with only the named members.
+func selectionStep(names []string) step {
+	return step{apply: func(v Value, found []Value) ([]Value, bool) {
+		if v.Kind() != Object {
+			return found, false
+		}
+		object := Value{{kind: Object}}
+		for _, name := range names {
+			object = append(object, v.member(name)...)
+		}
+		object[0].size = len(object)
+		return append(found, object), true
+	}}
+}
+
 func wildcardStep() step {
 	return step{many: true, apply: func(v Value, found []Value) ([]Value, bool) {
 		return slices.AppendSeq(found, v.Children()), true

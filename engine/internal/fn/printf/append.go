@@ -25,13 +25,14 @@ type Value struct {
 func (f *Format) Append(buf []byte, values []Value, zone *time.Location) ([]byte, bool) {
 	for i := range f.specs {
 		s := &f.specs[i]
-		written, ok := "%", true
+		written := "%"
 		switch {
 		case s.verb == 'n':
 			written = "\n"
 		case s.value >= len(values):
 			return buf, false
 		case s.value >= 0:
+			var ok bool
 			if written, ok = s.convert(values[s.value], zone); !ok {
 				return buf, false
 			}

@@ -73,7 +73,7 @@ func (t *translator) escapedSet() set {
 
 // namedSet reads what follows the backslash of a named set, or returns nil.
 func (t *translator) namedSet() set {
-	if t.rest == "" || !strings.Contains("dDsSwWhHvVpP", t.rest[:1]) {
+	if t.rest == "" || strings.IndexByte("dDsSwWhHvVpP", t.rest[0]) < 0 {
 		return nil
 	}
 	var named set

@@ -1,8 +1,8 @@
 // Package regex runs regular expressions that are written for Java.
 //
 // A pattern is translated for a backtracking engine, which can do all that Java's
-// does, and if possible for Go's, which takes linear time. Go's is used wherever
-// the two must agree.
+// does, and if possible for Go's, which takes linear time. Wherever the two must
+// agree, Go's is used, after a quick first try by a direct matcher.
 package regex
 
 import (
@@ -22,6 +22,9 @@ type Regex struct {
 	backtracking func() *regexp2.Regexp
 	// linear is nil if the pattern needs backtracking.
 	linear *regexp.Regexp
+	// direct means the same as linear. Every match starts with prefix.
+	direct step
+	prefix string
 	// plainOnly limits linear to ASCII text of one line, because Go's word and
 	// line boundaries are not Java's.
 	plainOnly bool
@@ -40,20 +43,31 @@ func Compile(pattern string) (*Regex, error) {
 	}
 	re := &Regex{groups: t.groups, plainOnly: t.hasBoundaries}
 	if tree, err := syntax.Parse(translated.linear, syntax.Perl); err == nil && !t.needsBacktracking && !repeatsEmpty(tree) {
-		re.linear, _ = regexp.Compile(translated.linear)
-		re.canBeEmpty = canBeEmpty(tree)
+		if re.linear, err = regexp.Compile(translated.linear); err == nil {
+			re.canBeEmpty, re.direct, re.prefix = canBeEmpty(tree), compile(tree.Simplify(), accept), prefixOf(tree)
+		}
 	}
-	compile := sync.OnceValues(func() (*regexp2.Regexp, error) { return regexp2.Compile(translated.backtracking) })
+	compileOnce := sync.OnceValues(func() (*regexp2.Regexp, error) { return regexp2.Compile(translated.backtracking) })
 	re.backtracking = func() *regexp2.Regexp {
-		compiled, _ := compile() // it accepts whatever Go's engine does
+		compiled, _ := compileOnce() // it accepts whatever Go's engine does
 		return compiled
 	}
 	if re.linear == nil {
-		if _, err := compile(); err != nil {
-			return nil, unsupported("something")
+		if _, err := compileOnce(); err != nil {
+			return nil, unsupported("this use of groups or references")
 		}
 	}
 	return re, nil
+}
+
+func prefixOf(re *syntax.Regexp) string {
+	switch {
+	case re.Op == syntax.OpConcat || re.Op == syntax.OpCapture:
+		return prefixOf(re.Sub[0])
+	case re.Op == syntax.OpLiteral && re.Flags&syntax.FoldCase == 0:
+		return string(re.Rune)
+	}
+	return ""
 }
 
 func canBeEmpty(re *syntax.Regexp) bool {
@@ -113,8 +127,7 @@ func (m Match) Group(s string, n int) (string, bool) {
 	return s[m[2*n]:m[2*n+1]], true
 }
 
-// Find returns the first match in s.
-func (re *Regex) Find(s string) Match {
+func (re *Regex) find(s string) Match {
 	if re.isLinearFor(s) {
 		return re.linear.FindStringSubmatchIndex(s)
 	}
@@ -122,15 +135,17 @@ func (re *Regex) Find(s string) Match {
 	return offsets(found)
 }
 
-// FindAll returns each Match in s.
-func (re *Regex) FindAll(s string) [][]int {
+func (re *Regex) findAll(s string) [][]int {
 	if !re.canBeEmpty && re.isLinearFor(s) {
 		return re.linear.FindAllStringSubmatchIndex(s, -1)
 	}
 	var all [][]int
 	engine := re.backtracking()
 	for found, _ := engine.FindStringMatch(s); found != nil; found, _ = engine.FindNextMatch(found) {
-		all = append(all, offsets(found))
+		// The engine can report an empty match twice.
+		if match := offsets(found); len(all) == 0 || !slices.Equal(all[len(all)-1][:2], match[:2]) {
+			all = append(all, match)
+		}
 	}
 	return all
 }
@@ -151,10 +166,10 @@ func offsets(found *regexp2.Match) Match {
 }
 
 // Split cuts s at each match, and drops empty pieces at the end, as Java does.
-func (re *Regex) Split(s string) []string {
+func (m *Machine) Split(re *Regex, s string) []string {
 	var pieces []string
 	done := 0
-	for _, match := range re.FindAll(s) {
+	for match := range m.FindAll(re, s) {
 		if match[1] > 0 {
 			pieces, done = append(pieces, s[done:match[0]]), match[1]
 		}

@@ -15,24 +15,43 @@ type span struct{ low, high rune }
 
 // parseSet returns the characters of a class in Go's syntax.
 func parseSet(class string) set {
-	s := set{}
 	tree, err := syntax.Parse(class, syntax.Perl)
+	if err != nil {
+		return set{}
+	}
+	return setOf(tree)
+}
+
+// setOf returns the characters of an expression that matches just one.
+func setOf(re *syntax.Regexp) set {
+	s := set{}
 	switch {
-	case err != nil:
-	case tree.Op == syntax.OpLiteral:
-		c := tree.Rune[0]
-		s = set{{c, c}}
-		for other := unicode.SimpleFold(c); tree.Flags&syntax.FoldCase != 0 && other != c; other = unicode.SimpleFold(other) {
-			s = s.union(set{{other, other}})
-		}
-	case tree.Op == syntax.OpAnyChar:
+	case re.Op == syntax.OpLiteral && re.Flags&syntax.FoldCase != 0:
+		return casesOf(re.Rune[0])
+	case re.Op == syntax.OpLiteral:
+		return set{{re.Rune[0], re.Rune[0]}}
+	case re.Op == syntax.OpAnyChar:
 		return s.inverse()
-	default:
-		for pair := range slices.Chunk(tree.Rune, 2) {
-			s = append(s, span{pair[0], pair[1]})
-		}
+	case re.Op == syntax.OpAnyCharNotNL:
+		return set{{'\n', '\n'}}.inverse()
+	}
+	for pair := range slices.Chunk(re.Rune, 2) {
+		s = append(s, span{pair[0], pair[1]})
 	}
 	return s
+}
+
+func casesOf(c rune) set {
+	s := set{{c, c}}
+	for other := unicode.SimpleFold(c); other != c; other = unicode.SimpleFold(other) {
+		s = s.union(set{{other, other}})
+	}
+	return s
+}
+
+func (s set) has(c rune) bool {
+	at, _ := slices.BinarySearchFunc(s, c, func(next span, c rune) int { return cmp.Compare(next.high, c) })
+	return at < len(s) && s[at].low <= c
 }
 
 func (s set) union(other set) set {

@@ -110,7 +110,7 @@ func (t *translator) alternatives() (all translation) {
 
 // repeated applies the quantifier that follows an atom, if one does.
 func (t *translator) repeated(atom translation) translation {
-	if t.skipSilent(); t.quoting || t.rest == "" || !strings.Contains("*+?{", t.rest[:1]) {
+	if t.skipSilent(); t.quoting || t.rest == "" || strings.IndexByte("*+?{", t.rest[0]) < 0 {
 		return atom
 	}
 	quantifier := string(t.next())
@@ -169,7 +169,10 @@ func (t *translator) atom() translation {
 			return t.boundary(`\z`, `(?:\z|(?=`+lineEnd+`)`+inCRLF+`)`)
 		}
 		return t.lastLineEnd()
-	case '*', '+', '?', '{':
+	case '{':
+		t.bounds()
+		t.fail(unsupported("a repetition in braces that follows no character or group"))
+	case '*', '+', '?':
 		t.fail(fmt.Errorf("%c repeats nothing", c))
 	}
 	return t.literal(c)
