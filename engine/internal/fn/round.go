@@ -98,12 +98,15 @@ func roundFloat(x float64, digits int, mode decimal.Rounding) float64 {
 	if !isFinite(x) {
 		return x
 	}
+	if x == 0 {
+		return 0 // which has no sign
+	}
 	if rounded, ok := roundFloatQuickly(x, digits, mode); ok {
 		return rounded
 	}
 	const enough = 18 // digits for any float64
-	if x == 0 || math.Log10(math.Abs(x))+float64(digits) >= enough {
-		return x + 0
+	if math.Log10(math.Abs(x))+float64(digits) >= enough {
+		return x
 	}
 	var buf [40]byte
 	written := strconv.AppendFloat(buf[:0], x, 'e', -1, 64)
