@@ -12,11 +12,11 @@ import (
 // ORDER BY does. NULL is the smallest value and equals NULL.
 func Compare(a *Vector, i int, b *Vector, j int) int {
 	if aNull, bNull := a.IsNull(i), b.IsNull(j); aNull || bNull {
-		return compareBools(bNull, aNull)
+		return CompareBools(bNull, aNull)
 	}
 	switch a.Type.Storage() {
 	case types.StoreBool:
-		return compareBools(a.Bools[i], b.Bools[j])
+		return CompareBools(a.Bools[i], b.Bools[j])
 	case types.StoreInt:
 		return cmp.Compare(a.Ints[i], b.Ints[j])
 	case types.StoreFloat:
@@ -53,12 +53,13 @@ func CompareRows(a []*Vector, i int, b []*Vector, j int) int {
 // CompareFloats orders floats totally: NaN is the largest, as in Java.
 func CompareFloats(x, y float64) int {
 	if math.IsNaN(x) || math.IsNaN(y) {
-		return compareBools(math.IsNaN(x), math.IsNaN(y))
+		return CompareBools(math.IsNaN(x), math.IsNaN(y))
 	}
 	return cmp.Compare(x, y)
 }
 
-func compareBools(x, y bool) int {
+// CompareBools puts false before true.
+func CompareBools(x, y bool) int {
 	switch {
 	case x == y:
 		return 0

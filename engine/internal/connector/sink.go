@@ -1,6 +1,7 @@
 package connector
 
 import (
+	"context"
 	"io"
 
 	"github.com/runnel/runnel/engine/internal/batch"
@@ -27,6 +28,8 @@ type SinkTraits struct {
 
 // Write says how a job writes to a sink.
 type Write struct {
+	// Context ends when the job does. A writer that waits must watch it.
+	Context context.Context
 	// Overwrite replaces the sink's rows, when the job commits.
 	Overwrite bool
 	// Output is the job's standard output. It is safe for concurrent use.

@@ -1,0 +1,38 @@
+package agg
+
+import (
+	"github.com/runnel/runnel/engine/internal/batch"
+	"github.com/runnel/runnel/engine/internal/state"
+	"github.com/runnel/runnel/engine/internal/types"
+)
+
+var count = Function{
+	Name:  "COUNT",
+	Usage: "COUNT(*) or COUNT(value, ...)",
+	Doc:   "Counts rows, or the rows in which no value is NULL.",
+	Bind: func([]types.Type) (Binding, bool) {
+		return Binding{Result: types.BigInt.Required(), new: func(bool) accumulator { return &counter{} }}, true
+	},
+}
+
+type counter struct{ rows []int64 }
+
+func (c *counter) grow(limit int) { c.rows = state.Extend(c.rows, limit) }
+
+func (c *counter) add(in *input) []int32 {
+	for _, i := range in.rows {
+		rows := &c.rows[in.groups[i]]
+		*rows += in.sign(i)
+		if in.running != nil {
+			in.running.Ints[i] = *rows
+		}
+	}
+	return in.rows
+}
+
+func (c *counter) result(group int32, out *batch.Vector, i int)  { out.Ints[i] = c.rows[group] }
+func (c *counter) clear(group int32)                             { c.rows[group] = 0 }
+func (c *counter) savedType() types.Type                         { return types.BigInt }
+func (c *counter) save(group int32, out *batch.Vector, i int)    { c.result(group, out, i) }
+func (c *counter) merge(group int32, saved *batch.Vector, i int) { c.rows[group] += saved.Ints[i] }
+func (c *counter) bytes() int64                                  { return int64(8 * cap(c.rows)) }

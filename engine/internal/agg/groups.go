@@ -1,0 +1,186 @@
+package agg
+
+import (
+	"github.com/runnel/runnel/engine/internal/batch"
+	"github.com/runnel/runnel/engine/internal/expr"
+	"github.com/runnel/runnel/engine/internal/state"
+	"github.com/runnel/runnel/engine/internal/types"
+)
+
+// Spec describes a grouped aggregation.
+type Spec struct {
+	// Input holds the input's columns, to which Keys and Calls refer.
+	Input []types.Field
+	Keys  []int
+	Calls []Call
+	// Retracts is set if the input has other changes than inserts.
+	Retracts bool
+}
+
+// SavedColumns describes the rows of Groups.Save: the keys, the number of
+// input rows, and the state of each call.
+func (s Spec) SavedColumns() []types.Field {
+	var columns []types.Field
+	for _, key := range s.Keys {
+		columns = append(columns, s.Input[key])
+	}
+	columns = append(columns, types.Field{Name: "rows", Type: types.BigInt})
+	for _, call := range s.Calls {
+		columns = append(columns, types.Field{Name: call.Name, Type: s.newAccumulator(call).savedType()})
+	}
+	return columns
+}
+
+func (s Spec) typesOf(columns []int) []types.Type {
+	list := make([]types.Type, len(columns))
+	for i, c := range columns {
+		list[i] = s.Input[c].Type
+	}
+	return list
+}
+
+func (s Spec) newAccumulator(call Call) accumulator {
+	inner := call.Binding.new(s.Retracts)
+	if call.Distinct {
+		return newDistinct(inner, s.typesOf(call.Args))
+	}
+	return inner
+}
+
+// Groups accumulates a Spec's calls for each key.
+type Groups struct {
+	spec         Spec
+	keys         *state.Keys
+	rows         []int64 // by group: its input rows that have not been retracted
+	accumulators []accumulator
+
+	keyColumns, args []*batch.Vector
+	counted          []int32
+}
+
+// NewGroups returns an empty table.
+func NewGroups(spec Spec) *Groups {
+	g := &Groups{spec: spec, keys: state.NewKeys(spec.typesOf(spec.Keys))}
+	for _, call := range spec.Calls {
+		g.accumulators = append(g.accumulators, spec.newAccumulator(call))
+	}
+	return g
+}
+
+// Len returns the number of groups.
+func (g *Groups) Len() int { return g.keys.Len() }
+
+// Bytes returns the memory that the groups take.
+func (g *Groups) Bytes() int64 {
+	total := g.keys.Bytes() + int64(8*cap(g.rows))
+	for _, a := range g.accumulators {
+		total += a.bytes()
+	}
+	return total
+}
+
+// find returns the group of each row by position, adding those that are new.
+func (g *Groups) find(keys []*batch.Vector, rows []int32) []int32 {
+	groups := g.keys.Insert(keys, rows)
+	g.rows = state.Extend(g.rows, g.keys.Limit())
+	for _, a := range g.accumulators {
+		a.grow(g.keys.Limit())
+	}
+	return groups
+}
+
+func (g *Groups) findInput(b *batch.Batch, rows []int32) []int32 {
+	g.keyColumns = b.Pick(g.spec.Keys, g.keyColumns)
+	return g.find(g.keyColumns, rows)
+}
+
+// Add takes in rows of the input.
+func (g *Groups) Add(b *batch.Batch, rows []int32) {
+	groups := g.findInput(b, rows)
+	for _, i := range rows {
+		g.rows[groups[i]] += b.Kind(i).Sign()
+	}
+	for c := range g.accumulators {
+		g.accumulate(c, b, rows, groups, nil)
+	}
+	if g.spec.Retracts {
+		g.removeEmpty(rows, groups)
+	}
+}
+
+// accumulate feeds one call the rows that count for it, and returns those that
+// had an effect.
+func (g *Groups) accumulate(c int, b *batch.Batch, rows, groups []int32, running *batch.Vector) []int32 {
+	call := &g.spec.Calls[c]
+	if call.Filter != NoFilter {
+		rows = expr.TrueRows(b.Columns[call.Filter], rows, &g.counted)
+	}
+	g.args = b.Pick(call.Args, g.args)
+	for _, arg := range g.args {
+		rows = arg.WithoutNulls(rows, &g.counted)
+	}
+	return g.accumulators[c].add(&input{args: g.args, rows: rows, groups: groups, kinds: b.Kinds, running: running})
+}
+
+func (g *Groups) removeEmpty(rows, groups []int32) {
+	for _, i := range rows {
+		if group := groups[i]; g.rows[group] <= 0 && g.keys.Has(group) {
+			g.keys.Remove(group)
+			g.rows[group] = 0
+			for _, a := range g.accumulators {
+				a.clear(group)
+			}
+		}
+	}
+}
+
+// AddEmptyGroup makes sure that an aggregation without keys has its one group.
+func (g *Groups) AddEmptyGroup() { g.find(nil, batch.All(1)) }
+
+// Each calls visit with all groups, at most n at a time.
+func (g *Groups) Each(n int, visit func(groups []int32) error) error { return g.keys.Each(n, visit) }
+
+// Results appends the keys of groups, and the result of each call, to columns.
+func (g *Groups) Results(groups []int32, columns []*batch.Vector) {
+	g.keys.Read(groups, columns[:len(g.spec.Keys)])
+	for c, out := range columns[len(g.spec.Keys):] {
+		g.appendResults(c, groups, out)
+	}
+}
+
+func (g *Groups) appendResults(c int, groups []int32, out *batch.Vector) {
+	first := out.Grow(len(groups))
+	for k, group := range groups {
+		g.accumulators[c].result(group, out, first+k)
+	}
+}
+
+// Save appends the state of groups to columns, as Spec.SavedColumns describes.
+func (g *Groups) Save(groups []int32, columns []*batch.Vector) {
+	g.keys.Read(groups, columns[:len(g.spec.Keys)])
+	rows, states := columns[len(g.spec.Keys)], columns[len(g.spec.Keys)+1:]
+	first := rows.Grow(len(groups))
+	for k, group := range groups {
+		rows.Ints[first+k] = g.rows[group]
+	}
+	for c, out := range states {
+		out.Grow(len(groups))
+		for k, group := range groups {
+			g.accumulators[c].save(group, out, first+k)
+		}
+	}
+}
+
+// Merge adds saved state to the groups.
+func (g *Groups) Merge(columns []*batch.Vector, rows []int32) {
+	groups := g.find(columns[:len(g.spec.Keys)], rows)
+	counts, states := columns[len(g.spec.Keys)], columns[len(g.spec.Keys)+1:]
+	for _, i := range rows {
+		g.rows[groups[i]] += counts.Ints[i]
+	}
+	for c, saved := range states {
+		for _, i := range rows {
+			g.accumulators[c].merge(groups[i], saved, int(i))
+		}
+	}
+}

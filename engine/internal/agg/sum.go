@@ -1,0 +1,110 @@
+package agg
+
+import (
+	"math"
+
+	"github.com/runnel/runnel/engine/internal/batch"
+	"github.com/runnel/runnel/engine/internal/decimal"
+	"github.com/runnel/runnel/engine/internal/types"
+)
+
+var sum = Function{
+	Name:  "SUM",
+	Usage: "SUM(number)",
+	Doc:   "Adds up the numbers that are not NULL. An integer sum keeps its type, and wraps around on overflow.",
+	Bind: func(args []types.Type) (Binding, bool) {
+		if len(args) != 1 || !args[0].IsNumeric() {
+			return Binding{}, false
+		}
+		switch t := args[0].Optional(); {
+		case t.IsInteger():
+			spare := 64 - t.IntegerBits()
+			return tallied(t, types.BigInt, addInt, func(s *tally[int64], out *batch.Vector, i int) {
+				out.Ints[i] = s.value << spare >> spare
+			}), true
+		case t.Kind == types.KindFloat:
+			return tallied(t, t, addFloat32, copyFloat), true
+		case t.Kind == types.KindDouble:
+			return tallied(t, t, addFloat, copyFloat), true
+		default:
+			wide := types.Decimal(types.MaxDecimalPrecision, t.Scale)
+			return tallied(wide, wide, addDecimal, func(s *tally[decimal.Value], out *batch.Vector, i int) {
+				setDecimal(out, i, s.value, true)
+			}), true
+		}
+	},
+}
+
+var avg = Function{
+	Name:  "AVG",
+	Usage: "AVG(number)",
+	Doc:   "Gives the mean of the numbers that are not NULL. The mean of integers is an integer.",
+	Bind: func(args []types.Type) (Binding, bool) {
+		if len(args) != 1 || !args[0].IsNumeric() {
+			return Binding{}, false
+		}
+		switch t := args[0].Optional(); {
+		case t.IsInteger():
+			return tallied(t, types.BigInt, addInt, func(s *tally[int64], out *batch.Vector, i int) {
+				out.Ints[i] = s.value / s.rows
+			}), true
+		case t.IsApproximate():
+			return tallied(t, types.Double, addFloat, func(s *tally[float64], out *batch.Vector, i int) {
+				if out.Floats[i] = s.value / float64(s.rows); t.Kind == types.KindFloat {
+					out.Floats[i] = float64(float32(out.Floats[i]))
+				}
+			}), true
+		default:
+			return decimalMean(t.Scale), true
+		}
+	},
+}
+
+func decimalMean(scale int) Binding {
+	result := types.Decimal(types.MaxDecimalPrecision, max(6, scale))
+	total := types.Decimal(types.MaxDecimalPrecision, scale)
+	return tallied(result, total, addDecimal, func(s *tally[decimal.Value], out *batch.Vector, i int) {
+		mean, ok := decimal.Div(s.value, scale, decimal.FromInt64(s.rows), 0, result.Scale)
+		setDecimal(out, i, mean, ok && s.value.Fits(types.MaxDecimalPrecision))
+	})
+}
+
+func tallied[T batch.Scalar](
+	result, valueType types.Type, step func(*tally[T], T, int64), finish func(*tally[T], *batch.Vector, int),
+) Binding {
+	return Binding{Result: result, new: func(bool) accumulator {
+		return &fixed[T]{valueType: valueType, step: step, finish: finish}
+	}}
+}
+
+func addInt(t *tally[int64], value, sign int64) { t.value += sign * value }
+
+func addFloat(t *tally[float64], value float64, sign int64) { t.value += float64(sign) * value }
+
+func addFloat32(t *tally[float64], value float64, sign int64) {
+	t.value = float64(float32(t.value + float64(sign)*value))
+}
+
+func copyFloat(t *tally[float64], out *batch.Vector, i int) { out.Floats[i] = t.value }
+
+// overflowed stands for a sum that has outgrown 128 bits. It fits no DECIMAL.
+var overflowed = decimal.Value{Hi: math.MaxInt64, Lo: math.MaxUint64}
+
+func addDecimal(t *tally[decimal.Value], value decimal.Value, sign int64) {
+	lost := t.value == overflowed || value == overflowed
+	if sign < 0 {
+		value = value.Neg()
+	}
+	total, ok := decimal.Add(t.value, value)
+	if lost || !ok {
+		total = overflowed
+	}
+	t.value = total
+}
+
+// setDecimal writes a result, or NULL if it does not fit, as Flink does.
+func setDecimal(out *batch.Vector, i int, value decimal.Value, ok bool) {
+	if out.Decimals[i] = value; !ok || !value.Fits(types.MaxDecimalPrecision) {
+		out.SetNull(i)
+	}
+}

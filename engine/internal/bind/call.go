@@ -1,0 +1,156 @@
+package bind
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/runnel/runnel/engine/internal/agg"
+	"github.com/runnel/runnel/engine/internal/catalog"
+	"github.com/runnel/runnel/engine/internal/expr"
+	"github.com/runnel/runnel/engine/internal/fn"
+	"github.com/runnel/runnel/engine/internal/syntax"
+	"github.com/runnel/runnel/internal/diag"
+)
+
+// flinkOnly lists functions that Flink has and runnel lacks, so that they are
+// not reported as misspellings.
+const flinkOnly = "ANY_VALUE APPROX_COUNT_DISTINCT ARRAY_AGG COLLECT CUME_DIST DENSE_RANK FIRST_VALUE GROUP_ID GROUPING " +
+	"GROUPING_ID HOP HOP_END HOP_PROCTIME HOP_ROWTIME HOP_START JSON_ARRAYAGG JSON_OBJECTAGG LAG LAST_VALUE LEAD LISTAGG " +
+	"NTILE PERCENT_RANK PERCENTILE RANK ROW_NUMBER SESSION SESSION_END SESSION_PROCTIME SESSION_ROWTIME SESSION_START " +
+	"STDDEV STDDEV_POP STDDEV_SAMP TUMBLE TUMBLE_END TUMBLE_PROCTIME TUMBLE_ROWTIME TUMBLE_START VAR_POP VAR_SAMP VARIANCE " +
+	"CUBE ROLLUP"
+
+func (b exprBinder) call(call *syntax.Call) (*expr.Expr, error) {
+	if call.Over != nil {
+		return nil, unsupported(call, "OVER")
+	}
+	if call.Func != nil && len(call.Func.Parts) > 1 {
+		if _, err := catalog.LocalName(call.Func); err != nil {
+			return nil, err
+		}
+	}
+	if function, ok := b.aggregateFunction(call); ok {
+		return b.aggregate(call, function)
+	}
+	function, isScalar := b.scalarFunction(call)
+	form, isForm := findForm(call.Name)
+	if !isScalar && !isForm {
+		return nil, b.noFunction(call)
+	}
+	if err := checkPlainCall(call); err != nil {
+		return nil, err
+	}
+	if !isScalar {
+		return b.lazyForm(call, form)
+	}
+	args, err := b.callArgs(call)
+	if err != nil {
+		return nil, err
+	}
+	if call.Name == "CURRENT_WATERMARK" && len(args) == 1 && !b.isEventTime(args[0].Value) {
+		return nil, diag.Errorf(args[0].Span, diag.Type, "CURRENT_WATERMARK needs an event time").
+			Hintf("pass the column of the table's WATERMARK, unchanged")
+	}
+	return b.build.Call(call.Span(), function, args)
+}
+
+// scalarFunction prefers what the user registered to what is built in.
+func (b Binder) scalarFunction(call *syntax.Call) (*fn.Scalar, bool) {
+	if function, ok := b.catalog.Function(call.Name); ok && call.Func != nil {
+		return function, true
+	}
+	return fn.Lookup(call.Name)
+}
+
+func (b Binder) aggregateFunction(call *syntax.Call) (*agg.Function, bool) {
+	if _, hidden := b.catalog.Function(call.Name); hidden || call.Over != nil {
+		return nil, false
+	}
+	return agg.Lookup(call.Name)
+}
+
+func (b exprBinder) isEventTime(e *expr.Expr) bool {
+	return e != nil && e.Op == expr.OpColumn && e.Index < len(b.scope.node.Columns) && b.scope.node.Columns[e.Index].IsEventTime()
+}
+
+func (b exprBinder) callArgs(call *syntax.Call) ([]expr.Arg, error) {
+	args := make([]expr.Arg, len(call.Args))
+	if call.Func == nil && len(call.Args) == 2 && !isSymbol(call.Args[0]) && !isSymbol(call.Args[1]) { // an operator
+		values, err := b.operands(call.Args...)
+		for i, value := range values {
+			args[i] = expr.Arg{Value: value, Span: value.Span}
+		}
+		return args, err
+	}
+	for i, arg := range call.Args {
+		args[i].Span = arg.Span()
+		if symbol, ok := arg.(*syntax.Symbol); ok {
+			args[i].Symbol = symbol.Name
+			continue
+		}
+		var err error
+		if args[i].Value, err = b.expr(arg); err != nil {
+			return nil, err
+		}
+	}
+	return args, nil
+}
+
+func isSymbol(e syntax.Expr) bool {
+	_, ok := e.(*syntax.Symbol)
+	return ok
+}
+
+// checkPlainCall refuses the clauses that a scalar function has no use for.
+func checkPlainCall(call *syntax.Call) error {
+	switch {
+	case call.Distinct || call.Star || call.Filter != nil || call.WithinGroup != nil || call.Nulls != "":
+		return diag.Errorf(call.Span(), diag.Invalid, "%s is not an aggregate function", call.Name).Hintf("give it plain arguments")
+	case call.ArgNames != nil:
+		return unsupported(call, "naming the arguments of "+call.Name).Hintf("give them in order")
+	case call.Returning != nil:
+		return unsupported(call.Returning, "RETURNING").Hintf("CAST the result")
+	default:
+		return nil
+	}
+}
+
+func (b Binder) noFunction(call *syntax.Call) error {
+	if call.Func == nil || slices.Contains(strings.Fields(flinkOnly), call.Name) {
+		return diag.Errorf(call.NameSpan, diag.Unsupported, "%s is not supported", call.Name)
+	}
+	var names []string
+	for _, function := range b.Functions() {
+		names = append(names, function.Name)
+	}
+	return diag.Errorf(call.NameSpan, diag.UnknownName, "no function %s", call.Func).
+		Hintf("SHOW FUNCTIONS lists the functions").Suggest(call.Name, names)
+}
+
+// Function describes a function that a query can call.
+type Function struct {
+	Name, Usage, Doc string
+	Example          fn.Example
+}
+
+// Functions lists the functions that have a name, and not a symbol.
+func (b Binder) Functions() []Function {
+	var all []Function
+	for _, f := range slices.Concat(b.catalog.Functions(), fn.All()) {
+		for _, name := range append([]string{f.Name}, f.Aliases...) {
+			if !strings.ContainsAny(name, " +-*/%|<=>") {
+				all = append(all, Function{Name: name, Usage: f.Usage, Doc: f.Doc, Example: f.Example})
+			}
+		}
+	}
+	for _, f := range agg.All() {
+		all = append(all, Function{Name: f.Name, Usage: f.Usage, Doc: f.Doc})
+	}
+	for _, f := range forms() {
+		if f.Usage != "" {
+			all = append(all, f.Function)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b Function) int { return strings.Compare(a.Name, b.Name) })
+	return all
+}

@@ -1,0 +1,191 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/runnel/runnel/engine/internal/catalog"
+	"github.com/runnel/runnel/engine/internal/plan"
+	"github.com/runnel/runnel/engine/internal/syntax"
+	"github.com/runnel/runnel/internal/diag"
+)
+
+func (b Binder) from(e syntax.TableExpr) (scope, error) {
+	switch e := e.(type) {
+	case *syntax.TableRef:
+		return b.tableRef(e)
+	case *syntax.FileRef:
+		if len(e.Hints) > 0 {
+			return scope{}, unsupported(e.Hints[0], "a hint on a file").Hintf("use read_csv or read_json with options")
+		}
+		return b.file(e.Span(), e.Path, "", nil)
+	case *syntax.Param:
+		return b.paramTable(e)
+	case *syntax.DerivedTable:
+		if e.Lateral {
+			return scope{}, unsupported(e, "LATERAL")
+		}
+		n, err := b.query(e.Query, false)
+		if err != nil {
+			return scope{}, err
+		}
+		return scopeOf(n, ""), nil
+	case *syntax.TableFunc:
+		return b.tableFunction(e.Call)
+	case *syntax.Aliased:
+		return b.aliased(e)
+	case *syntax.Join:
+		return b.join(e)
+	case *syntax.Unnest:
+		return scope{}, unsupported(e, "UNNEST")
+	case *syntax.Snapshot:
+		return scope{}, unsupported(e, "FOR SYSTEM_TIME AS OF")
+	default:
+		return scope{}, unsupported(e, "MATCH_RECOGNIZE")
+	}
+}
+
+func (b Binder) aliased(e *syntax.Aliased) (scope, error) {
+	s, err := b.from(e.Table)
+	if err != nil {
+		return s, err
+	}
+	s.columns = s.unqualified()
+	if len(e.Columns) > 0 {
+		if err := checkColumnList(e.Columns, len(s.columns)); err != nil {
+			return s, err
+		}
+	}
+	// Passing the names through a step lets plans and errors use them too.
+	items := make([]selectItem, len(s.columns))
+	for i, column := range s.columns {
+		if items[i] = (selectItem{name: column.name, value: column.value}); len(e.Columns) > 0 {
+			items[i].name = e.Columns[i].Name
+		}
+	}
+	return scopeOf(project(e.Span(), s.node, items), e.Alias.Name), nil
+}
+
+func (b Binder) tableRef(e *syntax.TableRef) (scope, error) {
+	if len(e.Name.Parts) == 1 {
+		if table, ok := b.findWithTable(e.Name.Last().Name); ok {
+			return scopeOf(table.node, table.name), refuseHints(e.Hints)
+		}
+	}
+	entry, err := b.catalog.Resolve(e.Name)
+	if err != nil {
+		return scope{}, err
+	}
+	var n *plan.Node
+	switch {
+	case entry.Table != nil:
+		var table *catalog.Table
+		if table, err = withHints(entry.Table, e.Hints); err == nil {
+			n, err = b.scan(e.Name.Span(), table)
+		}
+	case len(e.Hints) > 0:
+		err = refuseHints(e.Hints)
+	case entry.View != nil:
+		n, err = b.view(e.Name.Span(), entry)
+	default:
+		n = entry.Plan
+	}
+	if err != nil {
+		return scope{}, err
+	}
+	return scopeOf(n, entry.Name), nil
+}
+
+// findWithTable ignores letter case only if the catalog has no exact match.
+func (b Binder) findWithTable(name string) (withTable, bool) {
+	names := make([]string, len(b.withTables))
+	for i, table := range b.withTables {
+		names[i] = table.name
+	}
+	found := catalog.Match(name, names)
+	if len(found) == 0 {
+		return withTable{}, false
+	}
+	innermost := b.withTables[found[len(found)-1]]
+	return innermost, innermost.name == name || len(found) == 1 && b.catalog.Get(name, true) == nil && b.catalog.Get(name, false) == nil
+}
+
+func withHints(table *catalog.Table, hints []syntax.Hint) (*catalog.Table, error) {
+	for _, hint := range hints {
+		if hint.Name != "OPTIONS" || len(hint.Args) > 0 {
+			return nil, unsupported(hint, "this hint").Hintf("a table takes OPTIONS('key' = 'value')")
+		}
+		table = table.WithOptions(hint.Options)
+	}
+	return table, nil
+}
+
+func refuseHints(hints []syntax.Hint) error {
+	if len(hints) == 0 {
+		return nil
+	}
+	return diag.Errorf(hints[0].Span(), diag.Invalid, "a view takes no hints").Hintf("put it after the table that the view reads")
+}
+
+func (b Binder) view(use diag.Span, entry *catalog.Entry) (*plan.Node, error) {
+	if slices.Contains(b.openViews, entry) {
+		return nil, diag.Errorf(use, diag.Invalid, "view %s is defined in terms of itself", entry.Name).Hintf("give the new view another name")
+	}
+	b.withTables, b.openViews = nil, append(slices.Clip(b.openViews), entry)
+	b.param = func(name string) (any, bool) {
+		value, ok := entry.View.Params[name]
+		return value, ok
+	}
+	return b.viewQuery(entry.View)
+}
+
+func (b Binder) viewQuery(view *catalog.View) (*plan.Node, error) {
+	n, err := b.query(view.Query, false)
+	if err != nil {
+		return nil, err
+	}
+	return rename(n, view.Columns)
+}
+
+// View checks the query of a view, and records the values of its parameters.
+func (b Binder) View(statement *syntax.CreateView) (*catalog.View, error) {
+	view := &catalog.View{Query: statement.Query, Columns: statement.Columns, Params: map[string]any{}}
+	current := b.param
+	b.param = func(name string) (any, bool) {
+		value, ok := current(name)
+		view.Params[name] = value
+		return value, ok
+	}
+	n, err := b.viewQuery(view)
+	if err != nil {
+		return nil, err
+	}
+	var names nameSet
+	for _, name := range n.Names() {
+		if names.taken[name] {
+			return nil, diag.Errorf(statement.Query.Span(), diag.Invalid, "the view would have two columns named %q", name).
+				Hintf("give one an alias")
+		}
+		names.add(name)
+	}
+	return view, nil
+}
+
+// paramTable binds FROM ${name}: a table, or the path of a file.
+func (b Binder) paramTable(e *syntax.Param) (scope, error) {
+	value, err := b.lookUpParam(e)
+	if err != nil {
+		return scope{}, err
+	}
+	switch value := value.(type) {
+	case *plan.Node:
+		return scopeOf(value, e.Name), nil
+	case error:
+		return scope{}, diag.At(e.Span(), diag.Invalid, value)
+	case string:
+		return b.file(e.Span(), value, "", nil)
+	case JobParam:
+		return b.file(e.Span(), string(value), "", nil)
+	default:
+		return scope{}, diag.Errorf(e.Span(), diag.Type, "%s is neither a table nor a file's path", e.Name)
+	}
+}

@@ -1,0 +1,97 @@
+package bind
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/runnel/runnel/engine/internal/connector"
+	"github.com/runnel/runnel/engine/internal/connector/filesystem"
+	"github.com/runnel/runnel/engine/internal/expr"
+	"github.com/runnel/runnel/engine/internal/plan"
+	"github.com/runnel/runnel/engine/internal/syntax"
+	"github.com/runnel/runnel/engine/internal/text"
+	"github.com/runnel/runnel/internal/diag"
+)
+
+func (b Binder) tableFunction(call *syntax.Call) (scope, error) {
+	switch call.Name {
+	case "TUMBLE":
+		return b.windows(call, "DATA", "TIMECOL", "SIZE", "OFFSET")
+	case "HOP":
+		return b.windows(call, "DATA", "TIMECOL", "SLIDE", "SIZE", "OFFSET")
+	case "READ_CSV":
+		return b.readFile(call, "csv")
+	case "READ_JSON":
+		return b.readFile(call, "json")
+	case "CUMULATE", "SESSION", "READ_PARQUET":
+		return scope{}, diag.Errorf(call.NameSpan, diag.Unsupported, "%s is not supported", call.Name)
+	default:
+		known := []string{"TUMBLE", "HOP", "read_csv", "read_json"}
+		return scope{}, diag.Errorf(call.NameSpan, diag.UnknownName, "no table function %s", call.NameSpan.Text()).
+			Hintf("there are %s", strings.Join(known, ", ")).Suggest(call.Name, known)
+	}
+}
+
+func argName(call *syntax.Call, i int) syntax.Ident {
+	if call.ArgNames == nil {
+		return syntax.Ident{}
+	}
+	return call.ArgNames[i]
+}
+
+func (b Binder) readFile(call *syntax.Call, format string) (scope, error) {
+	var values []connector.Option
+	for i, arg := range call.Args {
+		name := argName(call, i)
+		if (name.Name == "") != (i == 0) {
+			break
+		}
+		value, err := b.in("FROM", scope{}).expr(arg)
+		if err != nil {
+			return scope{}, err
+		}
+		if value.Op != expr.OpLiteral || value.Value.IsNull(0) {
+			return scope{}, diag.Errorf(arg.Span(), diag.Invalid, "this must be a constant, and not NULL")
+		}
+		spelled := string(text.Append(nil, value.Value, 0, b.build.Zone))
+		values = append(values, connector.Option{Key: strings.ToLower(name.Name), Value: spelled, KeySpan: name.Span(), ValueSpan: arg.Span()})
+	}
+	if len(values) == 0 || len(values) < len(call.Args) {
+		return scope{}, diag.Errorf(call.Span(), diag.Invalid, "read_%s takes a path, and then named options", format).
+			Hintf("write read_%s('path', option => value)", format)
+	}
+	return b.file(values[0].ValueSpan, values[0].Value, format, values[1:])
+}
+
+// file reads a file whose columns are inferred, and its format too if that is empty.
+func (b Binder) file(span diag.Span, path, format string, options []connector.Option) (scope, error) {
+	inferred, err := filesystem.Infer(connector.Table{Name: path, Span: span, Options: options, Zone: b.build.Zone}, format)
+	if err != nil {
+		return scope{}, diag.At(span, diag.IO, err)
+	}
+	scan := plan.NewScan(syntax.QuoteString(path), inferred.Source, inferred.Columns)
+	scan.Notes = inferred.Notes
+	return scopeOf(plan.New(span, scan), ""), nil
+}
+
+// argsByName sorts a call's arguments into its parameters, of which the last is
+// optional.
+func argsByName(call *syntax.Call, params []string, usage string) (map[string]syntax.Expr, error) {
+	args := map[string]syntax.Expr{}
+	for i, arg := range call.Args {
+		name := strings.ToUpper(argName(call, i).Name)
+		if name == "" && i < len(params) {
+			name = params[i]
+		}
+		if !slices.Contains(params, name) || args[name] != nil {
+			return nil, diag.Errorf(arg.Span(), diag.Invalid, "%s has no use for this argument", call.Name).Hintf("write %s", usage)
+		}
+		args[name] = arg
+	}
+	for _, param := range params[:len(params)-1] {
+		if args[param] == nil {
+			return nil, diag.Errorf(call.Span(), diag.Invalid, "%s lacks its argument %s", call.Name, param).Hintf("write %s", usage)
+		}
+	}
+	return args, nil
+}

@@ -1,0 +1,136 @@
+// Package config holds an environment's settings, under Flink's keys.
+package config
+
+import (
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/runnel/runnel/internal/diag"
+)
+
+// Mode is how a job treats its input.
+type Mode string
+
+// The runtime modes.
+const (
+	Automatic Mode = "automatic"
+	Streaming Mode = "streaming"
+	Batch     Mode = "batch"
+)
+
+// Settings are the values by which a job is planned and run.
+type Settings struct {
+	Mode        Mode
+	Parallelism int
+	// TableParallelism replaces Parallelism for tables, unless it is -1.
+	TableParallelism int
+	Zone             *time.Location
+	// BufferTimeout is negative if only full buffers are sent.
+	BufferTimeout time.Duration
+	Chaining      bool
+	BatchRows     int
+	Optimize      bool
+	// ResultDriver is "automatic", "serial" or "parallel".
+	ResultDriver string
+}
+
+// Config is a set of keys and values. It is safe for concurrent use.
+type Config struct {
+	mu     sync.Mutex
+	values map[string]string
+	params map[string]string
+}
+
+// New returns a configuration in which every key has its default.
+func New() *Config { return &Config{values: map[string]string{}, params: map[string]string{}} }
+
+// Set gives a key a value. An unknown key is an error of code diag.UnknownName.
+func (c *Config) Set(name, value string) error {
+	key, err := findKey(name)
+	if err != nil {
+		return err
+	}
+	if !key.parse(value, &Settings{}) {
+		return diag.Errorf(diag.Span{}, diag.Invalid, "'%s' must be %s, not '%s'", name, key.Takes, value)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.values[key.Name] = value
+	return nil
+}
+
+// Reset gives a key its default again.
+func (c *Config) Reset(name string) error {
+	key, err := findKey(name)
+	if err != nil {
+		return err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.values, key.Name)
+	return nil
+}
+
+// ResetAll gives every key its default again.
+func (c *Config) ResetAll() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	clear(c.values)
+}
+
+// Get returns the value of a key, or its default.
+func (c *Config) Get(name string) (string, error) {
+	key, err := findKey(name)
+	if err != nil {
+		return "", err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if value, ok := c.values[key.Name]; ok {
+		return value, nil
+	}
+	return key.Default, nil
+}
+
+// Settings returns the values as they are now.
+func (c *Config) Settings() Settings {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var settings Settings
+	for _, key := range Keys() {
+		value, ok := c.values[key.Name]
+		if !ok {
+			value = key.Default
+		}
+		key.parse(value, &settings)
+	}
+	return settings
+}
+
+// SetParam sets a job parameter.
+func (c *Config) SetParam(name, value string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.params[name] = value
+}
+
+// Params returns a copy of the job parameters.
+func (c *Config) Params() map[string]string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return maps.Clone(c.params)
+}
+
+func findKey(name string) (Key, error) {
+	var names []string
+	for _, key := range Keys() {
+		if key.Name == name || slices.Contains(key.Aliases, name) {
+			return key, nil
+		}
+		names = append(names, key.Name)
+	}
+	return Key{}, diag.Errorf(diag.Span{}, diag.UnknownName, "runnel has no setting '%s'", name).
+		Hintf("SET alone lists the settings").Suggest(name, names)
+}

@@ -1,0 +1,134 @@
+package config
+
+import (
+	"fmt"
+	"math"
+	"runtime"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/runnel/runnel/engine/internal/batch"
+	"github.com/runnel/runnel/engine/internal/datetime"
+	"github.com/runnel/runnel/engine/internal/state"
+)
+
+// Key is a setting.
+type Key struct {
+	Name string
+	// Aliases are the names that earlier versions of Flink used.
+	Aliases []string
+	Default string
+	// Takes describes the values that the key accepts.
+	Takes string
+	Doc   string
+
+	parse func(value string, into *Settings) bool
+}
+
+const maxBatchRows = 1 << 16
+
+// Keys returns every setting, by name.
+var Keys = sync.OnceValue(func() []Key {
+	parallelism := fmt.Sprintf("a number from 1 to %d", state.KeyGroups)
+	return []Key{{
+		Name: "execution.buffer-timeout.interval", Aliases: []string{"execution.buffer-timeout"},
+		Default: "100 ms", Takes: "a duration such as '100 ms', or -1",
+		Doc: "How long rows wait for a batch to fill before they go to the next task. With -1 they wait until it is full.",
+		parse: func(value string, s *Settings) (ok bool) {
+			if s.BufferTimeout, ok = ParseDuration(value); strings.TrimSpace(value) == "-1" {
+				s.BufferTimeout, ok = -1, true
+			}
+			return ok
+		},
+	}, {
+		Name: "execution.runtime-mode", Default: string(Automatic), Takes: "'automatic', 'streaming' or 'batch'",
+		Doc: "In automatic, a query streams if a source is unbounded, declares a watermark or carries changes.",
+		parse: func(value string, s *Settings) bool {
+			s.Mode = Mode(strings.ToLower(strings.TrimSpace(value)))
+			return s.Mode == Automatic || s.Mode == Streaming || s.Mode == Batch
+		},
+	}, {
+		Name: "parallelism.default", Default: strconv.Itoa(min(runtime.GOMAXPROCS(0), state.KeyGroups)), Takes: parallelism,
+		Doc:   "The number of subtasks of a step. The default is the number of cores.",
+		parse: func(value string, s *Settings) bool { return parseInt(value, 1, state.KeyGroups, &s.Parallelism) },
+	}, {
+		Name: "pipeline.operator-chaining.enabled", Aliases: []string{"pipeline.operator-chaining"},
+		Default: "true", Takes: "'true' or 'false'",
+		Doc:   "Whether neighbouring steps run in one task where they can.",
+		parse: func(value string, s *Settings) bool { return parseBool(value, &s.Chaining) },
+	}, {
+		Name: "runnel.batch-size", Default: strconv.Itoa(batch.DefaultRows), Takes: fmt.Sprintf("a number from 1 to %d", maxBatchRows),
+		Doc:   "The number of rows that steps pass to each other at once. It changes speed, never an answer.",
+		parse: func(value string, s *Settings) bool { return parseInt(value, 1, maxBatchRows, &s.BatchRows) },
+	}, {
+		Name: "runnel.optimizer.enabled", Default: "true", Takes: "'true' or 'false'",
+		Doc:   "Whether filters and projections are pushed toward the sources.",
+		parse: func(value string, s *Settings) bool { return parseBool(value, &s.Optimize) },
+	}, {
+		Name: "runnel.results.driver", Default: "automatic", Takes: "'automatic', 'serial' or 'parallel'",
+		Doc: "How a query whose rows are shown or collected runs. The serial driver gives the same rows in the same order " +
+			"every time. In automatic, the parallel one takes only batch queries over more than 4 MB.",
+		parse: func(value string, s *Settings) bool {
+			s.ResultDriver = strings.ToLower(value)
+			return s.ResultDriver == "automatic" || s.ResultDriver == "serial" || s.ResultDriver == "parallel"
+		},
+	}, {
+		Name: "table.exec.resource.default-parallelism", Default: "-1", Takes: parallelism + ", or -1",
+		Doc: "The parallelism of SQL jobs. With -1 it is parallelism.default.",
+		parse: func(value string, s *Settings) bool {
+			return parseInt(value, -1, state.KeyGroups, &s.TableParallelism) && s.TableParallelism != 0
+		},
+	}, {
+		Name: "table.local-time-zone", Default: "default", Takes: "a zone such as 'UTC', 'Europe/Berlin' or 'GMT+02:00'",
+		Doc: "The zone in which TIMESTAMP_LTZ values are shown and converted. The default is the machine's.",
+		parse: func(value string, s *Settings) (ok bool) {
+			if value == "default" {
+				s.Zone = time.Local
+				return true
+			}
+			s.Zone, ok = datetime.LoadZone(value)
+			return ok
+		},
+	}}
+})
+
+func parseInt(value string, least, most int, into *int) bool {
+	n, err := strconv.Atoi(strings.TrimSpace(value))
+	*into = n
+	return err == nil && least <= n && n <= most
+}
+
+func parseBool(value string, into *bool) bool {
+	*into = strings.EqualFold(value, "true")
+	return *into || strings.EqualFold(value, "false")
+}
+
+// ParseDuration reads a duration as Flink writes it: a whole number and a
+// unit, which is milliseconds if it is left out.
+func ParseDuration(value string) (time.Duration, bool) {
+	value = strings.TrimSpace(value)
+	label := strings.TrimLeft(value, "0123456789")
+	n, err := strconv.ParseInt(strings.TrimSuffix(value, label), 10, 64)
+	var unit time.Duration
+	switch strings.ToLower(strings.TrimSpace(label)) {
+	case "ns", "nano", "nanos", "nanosecond", "nanoseconds":
+		unit = time.Nanosecond
+	case "µs", "micro", "micros", "microsecond", "microseconds":
+		unit = time.Microsecond
+	case "", "ms", "milli", "millis", "millisecond", "milliseconds":
+		unit = time.Millisecond
+	case "s", "sec", "secs", "second", "seconds":
+		unit = time.Second
+	case "m", "min", "minute", "minutes":
+		unit = time.Minute
+	case "h", "hour", "hours":
+		unit = time.Hour
+	case "d", "day", "days":
+		unit = 24 * time.Hour
+	default:
+		return 0, false
+	}
+	return time.Duration(n) * unit, err == nil && n <= math.MaxInt64/int64(unit)
+}

@@ -1,0 +1,125 @@
+// Package flow is what the stream, batch and table environments share: values
+// that stand for plans, the sinks that wait for Execute, and running jobs.
+package flow
+
+import (
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/runnel/runnel/engine/internal/config"
+	"github.com/runnel/runnel/engine/internal/opt"
+	"github.com/runnel/runnel/engine/internal/plan"
+	"github.com/runnel/runnel/internal/diag"
+	"github.com/runnel/runnel/internal/host"
+)
+
+// Env is a stream or batch environment.
+type Env struct {
+	Host   *host.Host
+	Config *config.Config
+	// Batch is set for the environment of data sets.
+	Batch bool
+
+	output lockedWriter
+
+	mu      sync.Mutex
+	pending []pendingSink
+}
+
+// pendingSink is a sink that waits for Execute, or the mistake made in it.
+type pendingSink struct {
+	query opt.Query
+	err   error
+	cell  *host.Cell
+}
+
+// NewEnv returns an environment.
+func NewEnv(batch bool, options []host.Option) *Env {
+	e := &Env{Host: host.New(options...), Batch: batch}
+	e.output.w = e.Host.Output
+	if e.Config, _ = e.Host.Config.(*config.Config); e.Config == nil {
+		e.Config = config.New()
+	}
+	return e
+}
+
+// EnvHandle is embedded by a public environment. Only the engine can open it.
+type EnvHandle struct{ env *Env }
+
+// Handle returns e's handle.
+func (e *Env) Handle() EnvHandle { return EnvHandle{e} }
+
+func (h EnvHandle) openEnv() *Env { return h.env }
+
+// EnvOf returns the environment behind a public one.
+func EnvOf(public interface{ openEnv() *Env }) *Env { return public.openEnv() }
+
+// Sink stands for a pending sink. The public Sink is defined as this type.
+type Sink struct{ err error }
+
+// Err returns the mistake that was made on the way to the sink.
+func (s *Sink) Err() error { return s.err }
+
+// AddSink makes the next Execute run a flow that ends in a sink, or fail with
+// its mistake.
+//
+// In a session, the sink replaces one for the same target from an earlier
+// cell: whoever runs a cell again does not want its rows twice.
+func (e *Env) AddSink(f Flow) *Sink {
+	added := pendingSink{cell: e.Host.Cell()}
+	added.query, added.err = f.Settle()
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.pending = slices.DeleteFunc(e.pending, func(old pendingSink) bool {
+		return old.cell != added.cell && added.err == nil && old.err == nil && sameTarget(old.query.Root, added.query.Root)
+	})
+	e.pending = append(e.pending, added)
+	return &Sink{added.err}
+}
+
+// sameTarget holds for two sinks with no target if they are fed by one step, as
+// when a stream is printed twice.
+func sameTarget(a, b *plan.Node) bool {
+	x, y := a.Op.(*plan.Sink), b.Op.(*plan.Sink)
+	if target := x.Sink.Traits().Target; target != "" {
+		return target == y.Sink.Traits().Target
+	}
+	return x.Table == y.Table && (a.Inputs[0] == b.Inputs[0] || !a.Inputs[0].HasRecords())
+}
+
+// Execute starts a job of the pending sinks, which then are pending no more.
+func (e *Env) Execute(name string) (*Job, error) {
+	e.mu.Lock()
+	pending := e.pending
+	e.pending = nil
+	e.mu.Unlock()
+
+	var queries []opt.Query
+	for _, sink := range pending {
+		if sink.cell != nil && sink.cell.Superseded.Load() {
+			continue
+		}
+		if sink.err != nil {
+			return nil, sink.err
+		}
+		queries = append(queries, sink.query)
+	}
+	if len(queries) == 0 {
+		return nil, diag.Errorf(e.Host.Site(), diag.Invalid, "there is nothing to execute: no sink was added since the last Execute").
+			Hintf("end a chain with Print or WriteAsCSV, or call InsertInto")
+	}
+	return e.Start(name, queries...)
+}
+
+// lockedWriter lets the subtasks of print sinks share an output.
+type lockedWriter struct {
+	mu sync.Mutex
+	w  io.Writer
+}
+
+func (l *lockedWriter) Write(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.w.Write(p)
+}

@@ -1,0 +1,166 @@
+// Package local runs a job graph in this process.
+//
+// Two drivers run the same operators. The parallel one gives each subtask a
+// goroutine, joined by bounded channels. The serial one runs all subtasks on
+// one goroutine, in an order that depends only on the data.
+package local
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/runnel/runnel/engine/internal/clock"
+	"github.com/runnel/runnel/engine/internal/connector"
+	"github.com/runnel/runnel/engine/internal/jobgraph"
+	"github.com/runnel/runnel/engine/internal/physical"
+	"github.com/runnel/runnel/engine/internal/plan"
+	"github.com/runnel/runnel/internal/diag"
+)
+
+// Options say how a job runs.
+type Options struct {
+	Serial bool
+	// Decoders is the number of goroutines that may decode one scan's chunks.
+	Decoders      int
+	BatchRows     int
+	BufferTimeout time.Duration
+	Clock         clock.Clock
+	Zone          *time.Location
+	// Output is where print sinks write. It must be safe for concurrent use.
+	Output io.Writer
+	Params map[string]string
+}
+
+// Job is a running or finished job.
+type Job struct {
+	options Options
+	graph   *jobgraph.Graph
+	ctx     context.Context
+	// stop ends the job. The first cause that it is given is the outcome.
+	stop context.CancelCauseFunc
+
+	stages       map[*physical.Step][]*stage // by subtask
+	subtasks     []*subtask
+	transactions []transaction
+	sinksLeft    atomic.Int64
+	bytesRead    atomic.Int64
+	aligner      aligner
+
+	done chan struct{}
+	err  error // set before done is closed
+}
+
+type transaction struct {
+	connector.Transaction
+	step *physical.Step
+}
+
+// errFinished stops what still runs when every sink has had its last row, such
+// as an endless source before a limit.
+var errFinished = errors.New("the job has finished")
+
+// Start starts a job, which ends early if ctx does.
+func Start(ctx context.Context, graph *jobgraph.Graph, options Options) (*Job, error) {
+	j, err := prepare(ctx, graph, options)
+	if err != nil {
+		return nil, err
+	}
+	go func() {
+		defer close(j.done)
+		j.drive()
+		j.err = j.conclude()
+	}()
+	return j, nil
+}
+
+func prepare(ctx context.Context, graph *jobgraph.Graph, options Options) (*Job, error) {
+	j := &Job{options: options, graph: graph, stages: map[*physical.Step][]*stage{}, done: make(chan struct{})}
+	j.ctx, j.stop = context.WithCancelCause(ctx)
+	if err := j.deploy(); err != nil {
+		j.stop(err)
+		return nil, j.conclude()
+	}
+	return j, nil
+}
+
+func (j *Job) drive() {
+	var running sync.WaitGroup
+	if j.options.Serial {
+		running.Go(func() { j.guard(newSerialDriver(j).run) })
+	} else {
+		for _, s := range j.subtasks {
+			running.Go(func() { j.guard(s.run) })
+		}
+	}
+	running.Wait()
+}
+
+// guard runs a driver's loop, and fails the job however that goes wrong.
+func (j *Job) guard(loop func() error) {
+	returned := false
+	defer func() {
+		if value := recover(); value != nil {
+			j.stop(diag.Bug(value))
+		} else if !returned {
+			// An interrupted function of a cell leaves by runtime.Goexit.
+			j.stop(context.Canceled)
+		}
+	}()
+	if err := loop(); err != nil {
+		j.stop(err)
+	}
+	returned = true
+}
+
+func (j *Job) beginWriting(step *physical.Step, op *plan.Sink) (connector.Transaction, error) {
+	begun, err := op.Sink.Begin(connector.Write{Context: j.ctx, Overwrite: op.Overwrite, Output: j.options.Output})
+	if err != nil {
+		return nil, diag.At(step.Node.Span, diag.IO, err)
+	}
+	j.transactions = append(j.transactions, transaction{begun, step})
+	j.sinksLeft.Add(int64(step.Parallelism))
+	return begun, nil
+}
+
+func (j *Job) sinkEnded() {
+	if j.sinksLeft.Add(-1) == 0 {
+		j.stop(errFinished)
+	}
+}
+
+// conclude releases what the subtasks hold, and commits if all went well.
+func (j *Job) conclude() error {
+	j.stop(diag.Bug("the job ended before its sinks"))
+	err := context.Cause(j.ctx)
+	if errors.Is(err, errFinished) {
+		err = nil
+	}
+	for _, s := range j.subtasks {
+		s.release()
+	}
+	for _, t := range j.transactions {
+		if err == nil {
+			if err = diag.At(t.step.Node.Span, diag.IO, t.Commit()); err == nil {
+				continue
+			}
+		}
+		_ = t.Abort() // the first fault is the one to report
+	}
+	return err
+}
+
+// Cancel asks the job to stop, and returns at once.
+func (j *Job) Cancel() { j.stop(context.Canceled) }
+
+// Done is closed when the job has ended and left nothing running.
+func (j *Job) Done() <-chan struct{} { return j.done }
+
+// Wait returns the job's error once it has ended.
+func (j *Job) Wait() error {
+	<-j.done
+	return j.err
+}

@@ -1,0 +1,113 @@
+package local
+
+import (
+	"github.com/runnel/runnel/engine/internal/batch"
+	"github.com/runnel/runnel/engine/internal/operator"
+	"github.com/runnel/runnel/engine/internal/types"
+)
+
+// batchesInFlight is how far a sender may run ahead of a receiver before
+// backpressure stops it.
+const batchesInFlight = 8
+
+// message is what one subtask sends another.
+type message struct {
+	link *bufferedLink
+	rows *batch.Batch // nil if there are none
+	// watermark follows the rows. It is final in a link's last message.
+	watermark int64
+}
+
+// bufferedLink gathers rows for a subtask on another goroutine. It sends them
+// when a batch is full, or when its subtask's buffer timeout says so. The
+// watermark can wait as long, because each row carries its own.
+type bufferedLink struct {
+	sender, receiver *subtask
+	channel          int
+	columns          []types.Type
+
+	rows            *batch.Batch
+	watermark, sent int64
+	spare           chan *batch.Batch // handed back by the receiver
+}
+
+func newBufferedLink(from *stage, receiver *subtask, channel int) *bufferedLink {
+	l := &bufferedLink{
+		sender: from.owner, receiver: receiver, channel: channel, columns: types.TypesOf(from.step.Columns),
+		watermark: batch.NoWatermark, sent: batch.NoWatermark, spare: make(chan *batch.Batch, 2*batchesInFlight),
+	}
+	l.sender.links = append(l.sender.links, l)
+	return l
+}
+
+func (l *bufferedLink) push(b *batch.Batch) error {
+	full := l.sender.job.options.BatchRows
+	for rows := b.Rows(); len(rows) > 0; {
+		if l.rows == nil {
+			l.rows = l.emptyBatch()
+		}
+		n := min(len(rows), full-l.rows.Size)
+		l.rows.Append(b, rows[:n])
+		if rows = rows[n:]; l.rows.Size < full {
+			break
+		}
+		if err := l.flush(); err != nil {
+			return err
+		}
+	}
+	return l.holdOrFlush()
+}
+
+func (l *bufferedLink) emptyBatch() *batch.Batch {
+	select {
+	case b := <-l.spare:
+		b.Reset(0)
+		return b
+	default:
+		return batch.New(l.columns)
+	}
+}
+
+func (l *bufferedLink) recycle(b *batch.Batch) {
+	select {
+	case l.spare <- b:
+	default:
+	}
+}
+
+func (l *bufferedLink) advance(watermark int64) error {
+	l.watermark = watermark
+	return l.holdOrFlush()
+}
+
+func (l *bufferedLink) holdOrFlush() error {
+	if l.sender.job.options.BufferTimeout == 0 {
+		return l.flush()
+	}
+	l.sender.flushLater()
+	return nil
+}
+
+func (l *bufferedLink) end() error {
+	l.watermark = batch.FinalWatermark
+	return unlessEnough(l.flush())
+}
+
+func (l *bufferedLink) wanted() bool { return true }
+
+func (l *bufferedLink) flush() error {
+	if l.rows == nil && l.watermark == l.sent {
+		return nil
+	}
+	m := message{link: l, rows: l.rows, watermark: l.watermark}
+	l.rows, l.sent = nil, l.watermark
+	ctx := l.sender.job.ctx
+	select {
+	case l.receiver.inboxOf(l.channel) <- m:
+		return nil
+	case <-l.receiver.gone:
+		return operator.ErrEnough
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

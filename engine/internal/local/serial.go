@@ -1,0 +1,94 @@
+package local
+
+import (
+	"cmp"
+	"slices"
+)
+
+// serialDriver runs a whole job on one goroutine. It reads a batch from one
+// scan at a time, and the batch has reached the sinks when that call returns.
+type serialDriver struct {
+	job      *Job
+	scanners []*scanner
+	// favourUntimed alternates, so that endless sources with and without event
+	// time cannot starve each other.
+	favourUntimed bool
+}
+
+func newSerialDriver(j *Job) *serialDriver {
+	d := &serialDriver{job: j}
+	for _, s := range j.subtasks {
+		if s.scanner != nil {
+			s.wakeups = j.subtasks[0].wakeups // one goroutine waits for all
+			d.scanners = append(d.scanners, s.scanner)
+		}
+	}
+	return d
+}
+
+func (d *serialDriver) run() error {
+	err := d.begin()
+	for err == nil && len(d.scanners) > 0 {
+		err = d.step()
+	}
+	return err
+}
+
+func (d *serialDriver) begin() error {
+	for _, s := range d.job.subtasks {
+		if s.gate == nil {
+			continue
+		}
+		if err := s.gate.endUnfedInputs(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// step reads one batch, or waits until a source may have one.
+func (d *serialDriver) step() error {
+	for _, s := range d.byUrgency() {
+		if !s.stage.out.wanted() {
+			continue
+		}
+		progressed, err := s.step()
+		if err = unlessEnough(err); err != nil {
+			return err
+		}
+		if progressed {
+			d.rotate(s)
+			return nil
+		}
+	}
+	return d.job.subtasks[0].sleep()
+}
+
+// byUrgency puts bounded sources without event time first, each read to its
+// end, and of those with event time the one that is furthest behind.
+func (d *serialDriver) byUrgency() []*scanner {
+	d.favourUntimed = !d.favourUntimed
+	class := func(s *scanner) int {
+		switch {
+		case s.stamper == nil && !s.endless:
+			return 0
+		case (s.stamper == nil) == d.favourUntimed:
+			return 1
+		default:
+			return 2
+		}
+	}
+	return slices.SortedStableFunc(slices.Values(d.scanners), func(a, b *scanner) int {
+		return cmp.Or(cmp.Compare(class(a), class(b)), cmp.Compare(a.stage.watermark, b.stage.watermark))
+	})
+}
+
+// rotate drops a scanner that has ended, and puts an endless one last.
+func (d *serialDriver) rotate(s *scanner) {
+	if s.stage.ended || s.endless {
+		d.scanners = slices.DeleteFunc(d.scanners, func(other *scanner) bool { return other == s })
+	}
+	if !s.stage.ended && s.endless {
+		d.scanners = append(d.scanners, s)
+	}
+}

@@ -1,0 +1,78 @@
+package local
+
+import (
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/runnel/runnel/engine/internal/connector"
+	"github.com/runnel/runnel/engine/internal/physical"
+)
+
+// assignSplits returns the splits of each of a scan's subtasks. Shared ones go
+// to all of them, but each subtask starts at another: they meet only at the
+// end, when those with nothing left help with the rest.
+func assignSplits(scan *physical.Step) [][]connector.Split {
+	assigned := make([][]connector.Split, scan.Parallelism)
+	if !scan.SharedSplits {
+		for i, split := range scan.Splits {
+			assigned[i%len(assigned)] = append(assigned[i%len(assigned)], split)
+		}
+		return assigned
+	}
+	shared := make([]connector.Split, len(scan.Splits))
+	for i, split := range scan.Splits {
+		shared[i] = &sharedSplit{Split: split}
+	}
+	for i := range assigned {
+		first := i * len(shared) / len(assigned)
+		assigned[i] = slices.Concat(shared[first:], shared[:first])
+	}
+	return assigned
+}
+
+// sharedSplit gives each chunk of a split to whichever subtask asks first. Its
+// source has a size, and so never makes a reader wait.
+type sharedSplit struct {
+	connector.Split
+
+	mu     sync.Mutex
+	reader connector.Reader
+	users  int
+	ended  bool
+}
+
+func (s *sharedSplit) Open(wake func()) (_ connector.Reader, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.reader == nil && !s.ended {
+		if s.reader, err = s.Split.Open(wake); err != nil {
+			s.reader = nil
+			return nil, err
+		}
+	}
+	s.users++
+	return s, nil
+}
+
+func (s *sharedSplit) Next() (connector.Chunk, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.ended {
+		return nil, io.EOF
+	}
+	chunk, err := s.reader.Next()
+	s.ended = err != nil
+	return chunk, err
+}
+
+func (s *sharedSplit) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.users--; s.users > 0 || s.reader == nil {
+		return nil
+	}
+	reader := s.reader
+	s.reader, s.ended = nil, true
+	return reader.Close()
+}

@@ -1,0 +1,173 @@
+package local
+
+import (
+	"errors"
+	"sync/atomic"
+
+	"github.com/runnel/runnel/engine/internal/batch"
+	"github.com/runnel/runnel/engine/internal/operator"
+)
+
+// subtask is one parallel instance of a task. Its run method is the parallel
+// driver. It has a scanner or a gate.
+type subtask struct {
+	job     *Job
+	index   int
+	stages  []*stage
+	scanner *scanner
+	gate    *gate
+
+	// A selective operator has an inbox for each of its two inputs, so that it
+	// can leave one waiting. Others use just the first.
+	inboxes [2]chan message
+	gone    chan struct{} // closed when no more messages are read
+	wakeups chan struct{}
+
+	links     []*bufferedLink
+	stopTimer func() bool // set while the buffer timeout runs
+	flushDue  atomic.Bool
+}
+
+func newSubtask(j *Job, index int) *subtask {
+	return &subtask{job: j, index: index, gone: make(chan struct{}), wakeups: make(chan struct{}, 1)}
+}
+
+func (s *subtask) openInbox() {
+	s.inboxes[0] = make(chan message, batchesInFlight*len(s.gate.channels))
+	if _, ok := s.stages[0].op.(operator.Selective); ok {
+		s.inboxes[1] = make(chan message, cap(s.inboxes[0]))
+	}
+}
+
+func (s *subtask) inboxOf(channel int) chan<- message {
+	if s.inboxes[1] == nil {
+		return s.inboxes[0]
+	}
+	return s.inboxes[s.gate.channels[channel].input]
+}
+
+// wake ends the subtask's wait, or its next one. Any goroutine may call it.
+func (s *subtask) wake() {
+	select {
+	case s.wakeups <- struct{}{}:
+	default:
+	}
+}
+
+func (s *subtask) run() error {
+	next := s.scan
+	if s.gate != nil {
+		if err := s.gate.endUnfedInputs(); err != nil {
+			return err
+		}
+		next = s.receive
+	}
+	for !s.stages[0].ended {
+		if err := unlessEnough(next()); err != nil {
+			return err
+		}
+		if err := s.flushIfDue(); err != nil {
+			return err
+		}
+	}
+	close(s.gone)
+	s.job.aligner.report(s.scanner, false)
+	return nil
+}
+
+func (s *subtask) scan() error {
+	if s.job.aligner.mustWait(s.scanner) {
+		return s.sleep()
+	}
+	progressed, err := s.scanner.step()
+	s.job.aligner.report(s.scanner, progressed)
+	if progressed || err != nil {
+		return err
+	}
+	return s.sleep()
+}
+
+func (s *subtask) sleep() error {
+	select {
+	case <-s.wakeups:
+		return nil
+	case <-s.job.ctx.Done():
+		return s.job.ctx.Err()
+	}
+}
+
+func (s *subtask) receive() error {
+	inboxes := s.inboxes
+	for input := range inboxes {
+		if s.inboxes[1] != nil && !s.gate.wants(input) {
+			inboxes[input] = nil
+		}
+	}
+	select {
+	case m := <-inboxes[0]:
+		return s.deliver(m)
+	case m := <-inboxes[1]:
+		return s.deliver(m)
+	case <-s.wakeups:
+		return nil
+	case <-s.job.ctx.Done():
+		return s.job.ctx.Err()
+	}
+}
+
+func (s *subtask) deliver(m message) error {
+	if m.rows != nil {
+		if err := s.gate.push(m.link.channel, m.rows); err != nil {
+			return err
+		}
+		m.link.recycle(m.rows)
+	}
+	if m.watermark == batch.FinalWatermark {
+		return s.gate.end(m.link.channel)
+	}
+	return s.gate.advance(m.link.channel, m.watermark)
+}
+
+// flushLater starts the buffer timeout, unless it is running or switched off.
+func (s *subtask) flushLater() {
+	if options := s.job.options; s.stopTimer == nil && options.BufferTimeout > 0 {
+		s.stopTimer = options.Clock.AfterFunc(options.BufferTimeout, func() {
+			s.flushDue.Store(true)
+			s.wake()
+		})
+	}
+}
+
+func (s *subtask) flushIfDue() error {
+	if !s.flushDue.Swap(false) {
+		return nil
+	}
+	s.stopTimer = nil
+	for _, l := range s.links {
+		if err := unlessEnough(l.flush()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// release frees what the subtask holds, once no goroutine of the job runs.
+func (s *subtask) release() {
+	if s.stopTimer != nil {
+		s.stopTimer()
+	}
+	if s.scanner != nil {
+		s.scanner.close()
+	}
+	for _, stage := range s.stages {
+		stage.release()
+	}
+	s.inboxes, s.links = [2]chan message{}, nil
+}
+
+func unlessEnough(err error) error {
+	if errors.Is(err, operator.ErrEnough) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,180 @@
+// Package operator holds the steps that a job runs, one to a file.
+//
+// An operator is synchronous: it is called, it calls its output, and it
+// returns. It starts no goroutine and reads no clock but the one it is given,
+// so any driver can run it.
+package operator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/runnel/runnel/engine/internal/account"
+	"github.com/runnel/runnel/engine/internal/batch"
+	"github.com/runnel/runnel/engine/internal/clock"
+	"github.com/runnel/runnel/engine/internal/connector"
+	"github.com/runnel/runnel/engine/internal/gofn"
+	"github.com/runnel/runnel/engine/internal/physical"
+	"github.com/runnel/runnel/engine/internal/plan"
+	"github.com/runnel/runnel/engine/internal/state"
+	"github.com/runnel/runnel/engine/internal/text"
+	"github.com/runnel/runnel/engine/internal/types"
+)
+
+// Operator is one step in one subtask.
+type Operator interface {
+	// Push borrows b, which has rows, until it returns.
+	Push(input int, b *batch.Batch) error
+	// Advance tells that the watermark of all inputs has risen. The driver
+	// passes it on afterwards.
+	Advance(watermark int64) error
+	// End tells that an input has no more rows.
+	End(input int) error
+	// State lists everything that the operator remembers.
+	State() []state.Table
+}
+
+// Selective is an operator that would rather read one input before another.
+// It still takes whatever it is pushed.
+type Selective interface {
+	Wants(input int) bool
+}
+
+// ErrEnough says that no more rows are wanted. An operator that gets it from
+// its output returns it, and is not called again.
+var ErrEnough = errors.New("no more rows are wanted")
+
+// Env is the task environment: what an operator is given by its subtask.
+type Env struct {
+	// Context ends when the job is cancelled or fails.
+	Context context.Context
+	// Emit hands rows to the next steps, which borrow them.
+	Emit      func(*batch.Batch) error
+	Ledger    *account.Ledger
+	Clock     clock.Clock
+	Zone      *time.Location
+	BatchRows int
+	Task      *gofn.Task
+	// Writer is set for a sink.
+	Writer connector.Writer
+}
+
+// New returns the operator of a step. That of a scan just passes rows on.
+func New(step *physical.Step, env *Env) Operator {
+	switch op := step.Node.Op.(type) {
+	case *plan.Scan, *plan.Union:
+		return &pass{env: env}
+	case *plan.Sink:
+		return &sink{env: env}
+	case *plan.Filter:
+		return newFilter(op, env)
+	case *plan.Project:
+		return newProject(op, env)
+	case *plan.AssignWindows:
+		return newAssignWindows(step, op, env)
+	case *plan.Aggregate:
+		return newAggregate(step, op, env)
+	case *plan.Join:
+		if step.Strategy == physical.HashJoin {
+			return newHashJoin(step, op, env)
+		}
+		return newStreamJoin(step, op, env)
+	case *plan.Sort:
+		return newOrder(step, op, env)
+	case *plan.Fold:
+		return newFold(step, env)
+	case *plan.Box:
+		return &box{env: env, out: newBatch(step.Columns)}
+	case *plan.Apply:
+		return newApply(step, op, env)
+	case *plan.Extract:
+		return newExtract(step, op, env)
+	case *plan.Reduce:
+		return newReduce(step, op, env)
+	default:
+		panic(fmt.Sprintf("operator: none for %T", op))
+	}
+}
+
+func newAggregate(step *physical.Step, op *plan.Aggregate, env *Env) Operator {
+	switch step.Strategy {
+	case physical.RunningAggregate:
+		return newRunningAggregate(step, env)
+	case physical.WindowAggregate:
+		return newWindowAggregate(step, op, env)
+	default:
+		return newHashAggregate(step, env)
+	}
+}
+
+func newOrder(step *physical.Step, op *plan.Sort, env *Env) Operator {
+	switch step.Strategy {
+	case physical.Limit:
+		return &limit{env: env, spec: op}
+	case physical.TopN:
+		return newTopN(step, op, env)
+	default:
+		return newSort(step, op, env)
+	}
+}
+
+// defaults is embedded by operators that need not implement every method.
+type defaults struct{}
+
+func (defaults) Advance(int64) error  { return nil }
+func (defaults) End(int) error        { return nil }
+func (defaults) State() []state.Table { return nil }
+
+func newBatch(columns []types.Field) *batch.Batch { return batch.New(types.TypesOf(columns)) }
+
+// drop records that rows of b go no further.
+func (e *Env) drop(reason account.Reason, b *batch.Batch, rows []int32) {
+	e.Ledger.Drop(reason, len(rows), func(k int) string { return e.show(b, rows[k]) })
+}
+
+// dropAllBut records that the rows of b that are not among kept go no further.
+func (e *Env) dropAllBut(reason account.Reason, b *batch.Batch, kept []int32) {
+	rows := b.Rows()
+	e.Ledger.Drop(reason, len(rows)-len(kept), func(int) string {
+		for len(kept) > 0 && kept[0] == rows[0] {
+			rows, kept = rows[1:], kept[1:]
+		}
+		dropped := rows[0]
+		rows = rows[1:]
+		return e.show(b, dropped)
+	})
+}
+
+func (e *Env) show(b *batch.Batch, i int32) string {
+	var row []byte
+	for c, column := range b.Columns {
+		if c > 0 {
+			row = append(row, ", "...)
+		}
+		row = text.Append(row, column, int(i), e.Zone)
+	}
+	return "(" + string(row) + ")"
+}
+
+// emitRows emits some rows of b without copying them. View is scratch space.
+func (e *Env) emitRows(view, b *batch.Batch, rows []int32) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	*view = *b
+	if len(rows) < b.Len() {
+		view.Selection = rows
+	}
+	return e.Emit(view)
+}
+
+// leading returns the indexes of the first n columns.
+func leading(n int) []int {
+	columns := make([]int, n)
+	for i := range columns {
+		columns[i] = i
+	}
+	return columns
+}

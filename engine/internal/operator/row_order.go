@@ -1,0 +1,92 @@
+package operator
+
+import (
+	"cmp"
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"github.com/runnel/runnel/engine/internal/batch"
+	"github.com/runnel/runnel/engine/internal/plan"
+	"github.com/runnel/runnel/engine/internal/types"
+)
+
+// rowOrder compares rows as an ORDER BY does.
+type rowOrder []plan.SortKey
+
+func (o rowOrder) compare(a []*batch.Vector, i int, b []*batch.Vector, j int) int {
+	for _, key := range o {
+		x, y := a[key.Column], b[key.Column]
+		order := batch.Compare(x, i, y, j)
+		switch {
+		case order == 0:
+			continue
+		case x.IsNull(i) || y.IsNull(j):
+			if !key.NullsFirst {
+				order = -order
+			}
+		case key.Descending:
+			order = -order
+		}
+		return order
+	}
+	return 0
+}
+
+// sort returns the positions of b in order. It sorts by a number made from the
+// first key, and looks at the columns only when two such numbers are equal.
+func (o rowOrder) sort(b *batch.Batch) []int32 {
+	type entry struct {
+		prefix uint64
+		row    int32
+	}
+	entries := make([]entry, b.Size)
+	for i := range entries {
+		entries[i] = entry{sortPrefix(o[0], b.Columns[o[0].Column], i), int32(i)}
+	}
+	slices.SortFunc(entries, func(x, y entry) int {
+		if x.prefix != y.prefix {
+			return cmp.Compare(x.prefix, y.prefix)
+		}
+		return cmp.Or(o.compare(b.Columns, int(x.row), b.Columns, int(y.row)), int(x.row-y.row))
+	})
+	rows := make([]int32, len(entries))
+	for k, e := range entries {
+		rows[k] = e.row
+	}
+	return rows
+}
+
+// sortPrefix returns a number that never decreases along the key's order.
+func sortPrefix(key plan.SortKey, v *batch.Vector, i int) uint64 {
+	var prefix uint64
+	switch {
+	case v.IsNull(i) && key.NullsFirst:
+		return 0
+	case v.IsNull(i):
+		return math.MaxUint64
+	case v.Type.Storage() == types.StoreInt:
+		prefix = uint64(v.Ints[i]) ^ 1<<63
+	case v.Type.Storage() == types.StoreString:
+		var first [8]byte
+		copy(first[:], v.Strings[i])
+		prefix = binary.BigEndian.Uint64(first[:])
+	case v.Type.Storage() == types.StoreFloat:
+		prefix = floatPrefix(v.Floats[i])
+	}
+	if key.Descending {
+		return ^prefix
+	}
+	return prefix
+}
+
+func floatPrefix(f float64) uint64 {
+	switch {
+	case math.IsNaN(f):
+		return math.MaxUint64
+	case f < 0:
+		return ^math.Float64bits(f)
+	default:
+		return math.Float64bits(f) | 1<<63 // the same for both zeros
+	}
+}

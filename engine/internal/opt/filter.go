@@ -1,0 +1,96 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/runnel/runnel/engine/internal/expr"
+	"github.com/runnel/runnel/engine/internal/plan"
+)
+
+// pushFilters returns n filtered by conditions, with these and n's own filters
+// as near to the sources as they can safely go.
+func pushFilters(n *plan.Node, conditions []*expr.Expr) *plan.Node {
+	if n.HasRecords() {
+		return filter(n, conditions)
+	}
+	switch op := n.Op.(type) {
+	case *plan.Filter:
+		return pushFilters(n.Inputs[0], slices.Concat(op.Condition.Conjuncts(), conditions))
+	case *plan.Project:
+		return pushThrough(n, conditions, func(column int) *expr.Expr { return op.Exprs[column] })
+	case *plan.Union:
+		inputs := make([]*plan.Node, len(n.Inputs))
+		for i, input := range n.Inputs {
+			inputs[i] = pushFilters(input, conditions)
+		}
+		return n.With(inputs...)
+	case *plan.Join:
+		return pushIntoJoin(n, op, conditions)
+	case *plan.Aggregate:
+		return pushBelowAggregate(n, op, conditions)
+	case *plan.AssignWindows:
+		return pushThrough(n, conditions, func(column int) *expr.Expr {
+			if input := n.Inputs[0]; column < len(input.Columns) {
+				return input.Ref(column)
+			}
+			return nil
+		})
+	}
+	// A scan must see every row, to move its watermark. A limit must too.
+	inputs := make([]*plan.Node, len(n.Inputs))
+	for i, input := range n.Inputs {
+		inputs[i] = pushFilters(input, nil)
+	}
+	return filter(n.With(inputs...), conditions)
+}
+
+// pushBelowAggregate drops unwanted groups before they occupy state: a test of
+// the keys keeps or drops a group whole.
+//
+// Keyless aggregates are excluded: COUNT(*) over no rows still yields a row,
+// which HAVING FALSE must remove.
+func pushBelowAggregate(n *plan.Node, op *plan.Aggregate, conditions []*expr.Expr) *plan.Node {
+	if len(op.Keys) == 0 {
+		return filter(n.With(pushFilters(n.Inputs[0], nil)), conditions)
+	}
+	return pushThrough(n, conditions, func(column int) *expr.Expr {
+		if column < len(op.Keys) {
+			return n.Inputs[0].Ref(op.Keys[column])
+		}
+		return nil
+	})
+}
+
+// pushThrough moves below n the conditions that can be put in terms of its
+// input. Origin gives a column's expression over the input, or nil.
+//
+// A condition that may fail never overtakes one that stays behind, since that
+// may be its guard, as in n <> 0 AND 10 / n > 1.
+func pushThrough(n *plan.Node, conditions []*expr.Expr, origin func(column int) *expr.Expr) *plan.Node {
+	var below, above []*expr.Expr
+	for _, condition := range conditions {
+		if slices.ContainsFunc(expr.Columns(condition), func(c int) bool { return origin(c) == nil }) {
+			above = append(above, condition)
+			continue
+		}
+		moved := condition.Substitute(func(column *expr.Expr) *expr.Expr { return origin(column.Index) })
+		if moved.Volatile() || moved.MayFail() && len(above) > 0 {
+			above = append(above, condition)
+		} else {
+			below = append(below, moved)
+		}
+	}
+	return filter(n.With(pushFilters(n.Inputs[0], below)), above)
+}
+
+func filter(n *plan.Node, conditions []*expr.Expr) *plan.Node {
+	condition := expr.And(conditions...)
+	if len(condition.Conjuncts()) == 0 {
+		return n
+	}
+	span := condition.Span
+	if !span.Known() {
+		span = n.Span
+	}
+	return plan.New(span, &plan.Filter{Condition: condition}, n)
+}

@@ -1,0 +1,72 @@
+// Package opt decides how a logical plan runs, and rewrites it to do less work.
+package opt
+
+import (
+	"github.com/runnel/runnel/engine/internal/config"
+	"github.com/runnel/runnel/engine/internal/plan"
+)
+
+// Query is a plan whose runtime mode is known.
+type Query struct {
+	Root      *plan.Node
+	Streaming bool
+}
+
+// Updating reports whether the query makes other changes than inserts.
+func (q Query) Updating() bool { return q.Streaming && q.Root.Updating }
+
+// Settle chooses the mode of a plan, and checks that it can run in it.
+func Settle(root *plan.Node, mode config.Mode) (Query, error) {
+	q := Query{Root: root, Streaming: mode == config.Streaming}
+	if mode == config.Automatic && hasStream(root) {
+		q = Query{Root: sortFinishedTable(root), Streaming: true}
+	}
+	var err error
+	plan.Walk(func(n *plan.Node) {
+		switch {
+		case err != nil:
+		case q.Streaming:
+			err = checkStreaming(n)
+		default:
+			err = checkBatch(n)
+		}
+	}, q.Root)
+	return q, err
+}
+
+func hasStream(root *plan.Node) (found bool) {
+	plan.Walk(func(n *plan.Node) {
+		if scan, ok := n.Op.(*plan.Scan); ok && (n.Unbounded || n.Updating || scan.Watermark != nil) {
+			found = true
+		}
+	}, root)
+	return found
+}
+
+// sortFinishedTable lets a final ORDER BY over bounded streams wait for the end.
+func sortFinishedTable(n *plan.Node) *plan.Node {
+	switch op := n.Op.(type) {
+	case *plan.Sink, *plan.Project:
+		return n.With(sortFinishedTable(n.Inputs[0]))
+	case *plan.Sort:
+		input := n.Inputs[0]
+		if len(op.Keys) == 0 || input.Unbounded {
+			return n
+		}
+		if input.Updating {
+			input = plan.New(n.Span, &plan.Fold{}, input)
+		}
+		return plan.New(n.Span, &plan.Sort{Keys: op.Keys, Offset: op.Offset, Limit: op.Limit, Final: true}, input)
+	default:
+		return n
+	}
+}
+
+// Rewrite pushes filters and projections toward the sources, and finds the
+// keys of joins. It leaves the steps on Go records as they are, so that those
+// which several sinks share stay shared.
+func Rewrite(q Query) Query {
+	root := pushFilters(q.Root, nil)
+	q.Root = pruner{keepWatermarks: q.Streaming && observesEventTime(root)}.exact(root, allColumns(root))
+	return q
+}

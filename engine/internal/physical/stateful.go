@@ -1,0 +1,102 @@
+package physical
+
+import (
+	"slices"
+
+	"github.com/runnel/runnel/engine/internal/agg"
+	"github.com/runnel/runnel/engine/internal/plan"
+	"github.com/runnel/runnel/engine/internal/types"
+)
+
+func (p *Planner) aggregate(step *Step, op *plan.Aggregate, input *Step) {
+	rows := step.Node.Inputs[0]
+	step.Grouping = agg.Spec{Input: rows.Fields(), Keys: op.Keys, Calls: op.Calls, Retracts: input.Updating}
+	switch window := op.WindowOf(rows); {
+	case !p.streaming:
+		step.Strategy = HashAggregate
+	case window == nil:
+		step.Strategy = RunningAggregate
+	default:
+		step.Strategy = WindowAggregate
+		step.Grouping.Keys = slices.DeleteFunc(slices.Clone(op.Keys), func(c int) bool { return rows.Columns[c].Window == window })
+		step.WindowEnd = slices.IndexFunc(rows.Columns, func(c plan.Column) bool { return c.Window == window && c.Role == plan.WindowEnd })
+	}
+	if !paysToPreAggregate(step, input) {
+		step.partition(p.TableParallelism, input, step.Grouping.Keys)
+		return
+	}
+	local := *step
+	local.Phase, local.Columns = Local, step.Grouping.SavedColumns()
+	if step.Strategy == WindowAggregate {
+		local.Columns = append(local.Columns, types.Field{Name: "window_end", Type: types.Timestamp(3)})
+	}
+	local.forward(input)
+	step.Phase = Global
+	step.partition(p.TableParallelism, &local, count(len(step.Grouping.Keys)))
+}
+
+// paysToPreAggregate reports whether subtasks should condense their rows before
+// the shuffle. They cannot if each change must be seen, or if a retraction may
+// reach another subtask than its row did. DISTINCT would ship its values anyway.
+func paysToPreAggregate(step, input *Step) bool {
+	return input.Parallelism > 1 && step.Strategy != RunningAggregate && !input.Updating &&
+		!slices.ContainsFunc(step.Grouping.Calls, func(call agg.Call) bool { return call.Distinct })
+}
+
+func (p *Planner) join(step *Step, op *plan.Join, inputs []*Step) {
+	step.Strategy = StreamJoin
+	if !p.streaming {
+		step.Strategy, step.BuildSide = HashJoin, plan.Right
+		if estimateBytes(step.Node.Inputs[plan.Left]) < estimateBytes(step.Node.Inputs[plan.Right]) {
+			step.BuildSide = plan.Left
+		}
+	}
+	for side, input := range inputs {
+		step.partition(p.TableParallelism, input, op.KeyColumns(side))
+	}
+}
+
+// estimateBytes guesses a step's size, well enough to tell a large side of a
+// join from a small one.
+func estimateBytes(n *plan.Node) float64 {
+	var largest, total float64
+	for _, input := range n.Inputs {
+		bytes := estimateBytes(input)
+		largest, total = max(largest, bytes), total+bytes
+	}
+	switch op := n.Op.(type) {
+	case *plan.Scan:
+		return float64(op.Source.Traits().Bytes)
+	case *plan.Filter:
+		return total / 2
+	case *plan.Aggregate:
+		return total / 10
+	case *plan.Join:
+		return largest
+	case *plan.Sort:
+		const bytesPerRow = 100
+		return min(total, float64(op.Limit)*bytesPerRow)
+	default:
+		return total
+	}
+}
+
+func (p *Planner) sort(step *Step, op *plan.Sort, input *Step) *Step {
+	switch {
+	case op.Optional && p.streaming:
+		return input
+	case len(op.Keys) == 0 && !input.Updating:
+		step.Strategy = Limit
+	case p.streaming && !op.Final:
+		step.Strategy = TopN
+	default:
+		step.Strategy = MergeSort
+		if input.Parallelism > 1 && op.Limit != plan.NoLimit {
+			local := *step
+			local.forward(input)
+			local.Phase, step.Phase, input = Local, Global, &local
+		}
+	}
+	step.gather(input)
+	return step
+}

@@ -1,0 +1,96 @@
+// Package physical chooses how each step of a plan is computed, by how many
+// subtasks, and how rows travel between them.
+package physical
+
+import (
+	"github.com/runnel/runnel/engine/internal/agg"
+	"github.com/runnel/runnel/engine/internal/connector"
+	"github.com/runnel/runnel/engine/internal/plan"
+	"github.com/runnel/runnel/engine/internal/types"
+)
+
+// Step is one operator of a job.
+type Step struct {
+	// Node is the logical step. Two steps share it when it runs in two phases.
+	Node        *plan.Node
+	Strategy    Strategy
+	Phase       Phase
+	Inputs      []Edge
+	Parallelism int
+	// Columns are the node's, except after a Local aggregation.
+	Columns []types.Field
+	// Updating is set if the step makes other changes than inserts.
+	Updating bool
+
+	// Splits are the parts of a scan's source. With SharedSplits, all subtasks
+	// take chunks from all of them; otherwise each belongs to one subtask.
+	Splits       []connector.Split
+	SharedSplits bool
+	// BuildSide is the side that a HashJoin reads first and keeps.
+	BuildSide int
+	// Grouping describes an aggregation. A window's own columns are not among
+	// its keys, and WindowEnd is the input's column that holds the window's end.
+	Grouping  agg.Spec
+	WindowEnd int
+}
+
+// Strategy is the algorithm of a step that has several.
+type Strategy string
+
+// The strategies.
+const (
+	HashAggregate    Strategy = "HashAggregate"    // emits when the input ends
+	RunningAggregate Strategy = "RunningAggregate" // emits each change
+	WindowAggregate  Strategy = "WindowAggregate"  // emits when a window closes
+	HashJoin         Strategy = "HashJoin"         // keeps one side
+	StreamJoin       Strategy = "StreamJoin"       // keeps both sides
+	MergeSort        Strategy = "Sort"             // emits when the input ends
+	Limit            Strategy = "Limit"            // passes the first rows on
+	TopN             Strategy = "TopN"             // emits each change to the first rows
+	RunningReduce    Strategy = "RunningReduce"    // emits after each record
+	FinalReduce      Strategy = "FinalReduce"      // emits when the input ends
+)
+
+// Phase tells which part of a logical step a physical one does.
+type Phase string
+
+// The phases.
+const (
+	Whole  Phase = ""
+	Local  Phase = "Local"  // condenses each subtask's rows before a shuffle
+	Global Phase = "Global" // combines what Local sent
+)
+
+// Edge carries rows from one step to the next.
+type Edge struct {
+	From *Step
+	Ship Ship
+	Keys []int // the columns of a Hash edge
+}
+
+// Ship is how an edge deals rows out to the subtasks that it feeds.
+type Ship string
+
+// The ship strategies.
+const (
+	Forward Ship = "FORWARD" // each subtask feeds the one of its own number
+	Hash    Ship = "HASH"    // each row goes to the subtask that owns its key
+	Gather  Ship = "GATHER"  // all subtasks feed the only one
+)
+
+// Name names the step for people.
+func (s *Step) Name() string {
+	switch op := s.Node.Op; s.Strategy {
+	case "", RunningReduce, FinalReduce:
+		return op.Name()
+	case HashJoin:
+		return "Hash" + op.Name()
+	case StreamJoin:
+		return "Stream" + op.Name()
+	default:
+		return string(s.Phase) + string(s.Strategy)
+	}
+}
+
+// Detail says what the step does.
+func (s *Step) Detail() string { return s.Node.Op.Detail(s.Node.Inputs) }

@@ -1,0 +1,112 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/runnel/runnel/engine/internal/expr"
+)
+
+// Filter keeps the rows for which Condition is TRUE.
+type Filter struct{ Condition *expr.Expr }
+
+// Name implements Op.
+func (*Filter) Name() string { return "Filter" }
+
+// Detail implements Op.
+func (f *Filter) Detail(inputs []*Node) string { return f.Condition.Format(inputs[0].Names()) }
+
+func (*Filter) derive(n *Node) { n.Columns = n.Inputs[0].Columns }
+
+// Project computes new columns from each row.
+type Project struct {
+	Exprs []*expr.Expr
+	Names []string
+	// EventTime names the column that a table declares as its event time.
+	EventTime string
+}
+
+// Name implements Op.
+func (*Project) Name() string { return "Project" }
+
+// Detail implements Op.
+func (p *Project) Detail(inputs []*Node) string {
+	items := make([]string, len(p.Exprs))
+	for i, e := range p.Exprs {
+		if items[i] = e.Format(inputs[0].Names()); items[i] != p.Names[i] {
+			items[i] += " AS " + p.Names[i]
+		}
+	}
+	return strings.Join(items, ", ")
+}
+
+func (p *Project) derive(n *Node) {
+	n.Columns = make([]Column, len(p.Exprs))
+	for i, e := range p.Exprs {
+		column := &n.Columns[i]
+		if e.Op == expr.OpColumn {
+			*column = n.Inputs[0].Columns[e.Index]
+		}
+		column.Name, column.Type = p.Names[i], e.Type
+		if column.Name == p.EventTime && p.EventTime != "" {
+			column.Role = EventTime
+		}
+	}
+}
+
+// Pick returns a step that keeps the given columns of n, in that order.
+func (n *Node) Pick(columns []int) *Node {
+	project := &Project{}
+	for _, c := range columns {
+		project.Exprs, project.Names = append(project.Exprs, n.Ref(c)), append(project.Names, n.Columns[c].Name)
+	}
+	return New(n.Span, project, n)
+}
+
+// Renamed returns n with other names for its columns.
+func (n *Node) Renamed(names []string) *Node {
+	if slices.Equal(names, n.Names()) {
+		return n
+	}
+	return New(n.Span, &Project{Exprs: n.Refs(), Names: names}, n)
+}
+
+// Union passes on the rows of all its inputs, which have the same types.
+type Union struct{}
+
+// Name implements Op.
+func (*Union) Name() string { return "Union" }
+
+// Detail implements Op.
+func (*Union) Detail([]*Node) string { return "" }
+
+func (*Union) derive(n *Node) {
+	n.Columns = slices.Clone(n.Inputs[0].Columns)
+	for _, input := range n.Inputs[1:] {
+		for i, other := range input.Columns {
+			column := &n.Columns[i]
+			column.Type.NotNull = column.Type.NotNull && other.Type.NotNull
+			switch {
+			case column.Role == other.Role && column.Window.sameAs(other.Window):
+			case column.IsEventTime() && other.IsEventTime():
+				column.Role, column.Window = EventTime, nil
+			default:
+				*column = column.plain()
+			}
+		}
+	}
+}
+
+// Fold applies its input's changes to a table, and emits the table's rows when
+// the input ends.
+type Fold struct{}
+
+// Name implements Op.
+func (*Fold) Name() string { return "Fold" }
+
+// Detail implements Op.
+func (*Fold) Detail([]*Node) string { return "" }
+
+func (*Fold) derive(n *Node) { n.Columns, n.Updating = plainColumns(n.Inputs[0]), false }
+
+func plainColumns(n *Node) []Column { return columnsOf(n.Fields()) }

@@ -1,0 +1,87 @@
+package plan
+
+import (
+	"strings"
+
+	"github.com/runnel/runnel/engine/internal/connector"
+	"github.com/runnel/runnel/engine/internal/expr"
+	"github.com/runnel/runnel/engine/internal/types"
+)
+
+// Scan reads a source.
+type Scan struct {
+	Table  string
+	Source connector.Source
+	// Physical describes all of the source's columns, and Read lists those that
+	// the scan decodes, ascending.
+	Physical []types.Field
+	Read     []int
+	// Watermark is nil if the rows have no event time.
+	Watermark *Watermark
+	// Notes tell the user what was guessed about the source.
+	Notes []string
+}
+
+// Watermark says how rows move event time on. It belongs to the scan, because
+// each file or partition keeps its own, and no filter may hide a row from it.
+type Watermark struct {
+	// Column names the event time. Time computes it and Mark the watermark,
+	// both from the scan's columns and in milliseconds.
+	Column     string
+	Time, Mark *expr.Expr
+}
+
+// IsInstant reports whether the event time is a TIMESTAMP_LTZ.
+func (w *Watermark) IsInstant() bool { return w.Time.Type.Kind == types.KindTimestampLTZ }
+
+// NewScan returns a scan of all of a source's columns.
+func NewScan(table string, source connector.Source, columns []types.Field) *Scan {
+	scan := &Scan{Table: table, Source: source, Physical: columns, Read: make([]int, len(columns))}
+	for i := range scan.Read {
+		scan.Read[i] = i
+	}
+	return scan
+}
+
+// Name implements Op.
+func (*Scan) Name() string { return "Scan" }
+
+// Detail implements Op.
+func (s *Scan) Detail([]*Node) string {
+	names := types.NamesOf(s.fields())
+	detail := s.Table + " (" + strings.Join(names, ", ") + ")"
+	if s.Watermark != nil {
+		detail += ", watermark " + s.Watermark.Mark.Format(names)
+	}
+	return detail
+}
+
+func (s *Scan) fields() []types.Field {
+	fields := make([]types.Field, len(s.Read))
+	for i, c := range s.Read {
+		fields[i] = s.Physical[c]
+	}
+	return fields
+}
+
+func (s *Scan) derive(n *Node) {
+	traits := s.Source.Traits()
+	n.Columns, n.Unbounded, n.Updating = columnsOf(s.fields()), traits.Unbounded, traits.Updating
+}
+
+// Sink writes its input.
+type Sink struct {
+	Table     string
+	Sink      connector.Sink
+	Overwrite bool
+	// Ordered is set if the sink wants one sequence of rows, as a person does.
+	Ordered bool
+}
+
+// Name implements Op.
+func (*Sink) Name() string { return "Sink" }
+
+// Detail implements Op.
+func (s *Sink) Detail([]*Node) string { return s.Table }
+
+func (*Sink) derive(*Node) {}

@@ -1,0 +1,67 @@
+package state
+
+import (
+	"math/bits"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/runnel/runnel/engine/internal/batch"
+	"github.com/runnel/runnel/engine/internal/types"
+)
+
+// KeyGroups is the number of groups into which keys fall, and so the greatest
+// useful parallelism. A key's group never changes; a subtask owns a range.
+const KeyGroups = 128
+
+// Partitioner finds the subtask that owns each row's key. Rows and state are
+// both dealt out by it, which is what makes them meet.
+type Partitioner struct {
+	hashes  []uint64
+	parts   [][]int32
+	encoder Encoder
+}
+
+// Split returns, for each of n subtasks, those of rows that it owns. The lists
+// are valid until the next call.
+func (p *Partitioner) Split(keys []*batch.Vector, rows []int32, n int) [][]int32 {
+	p.hashes = batch.Resize(p.hashes, len(rows))
+	clear(p.hashes)
+	for _, key := range keys {
+		p.mixIn(key, rows)
+	}
+	p.parts = Extend(p.parts, n)[:n]
+	for owner := range p.parts {
+		p.parts[owner] = p.parts[owner][:0]
+	}
+	for k, i := range rows {
+		owner := p.hashes[k] % KeyGroups * uint64(n) / KeyGroups
+		p.parts[owner] = append(p.parts[owner], i)
+	}
+	return p.parts
+}
+
+func (p *Partitioner) mixIn(key *batch.Vector, rows []int32) {
+	switch key.Type.Storage() {
+	case types.StoreInt:
+		for k, i := range rows {
+			value := uint64(key.Ints[i])
+			if key.IsNull(int(i)) {
+				value = 0
+			}
+			p.hashes[k] = mix(p.hashes[k], value)
+		}
+	default:
+		p.encoder.Encode([]*batch.Vector{key}, rows)
+		for k := range rows {
+			p.hashes[k] = mix(p.hashes[k], xxh3.Hash(p.encoder.Row(k)))
+		}
+	}
+}
+
+// mix folds a value into a hash. It is unrelated to the hash of an index, or
+// each subtask would fill only a part of its tables.
+func mix(hash, value uint64) uint64 {
+	hi, lo := bits.Mul64(hash^value^0xa0761d6478bd642f, 0xe7037ed1a0b428db)
+	hi, lo = bits.Mul64(hi^lo, 0x8ebc6af09c88c6e3)
+	return hi ^ lo
+}

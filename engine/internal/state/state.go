@@ -1,0 +1,34 @@
+// Package state holds what operators remember between batches: hash tables,
+// row stores and ordered sets, kept in slices without pointers so that the
+// collector has nothing to scan.
+package state
+
+import (
+	"github.com/runnel/runnel/engine/internal/batch"
+	"github.com/runnel/runnel/engine/internal/types"
+)
+
+// Table is the one interface to a piece of an operator's state. It presents
+// the state as rows, which serves to list it, to snapshot it, and to deal it
+// out to other subtasks: a row belongs to the key group of its key columns.
+type Table struct {
+	Name    string
+	Columns []types.Field
+	// Keys lists the columns by which the operator's input is partitioned.
+	Keys []int
+	// Size returns the number of entries and the memory they take. It is cheap.
+	Size func() (entries, bytes int64)
+	// Dump hands every row to emit, which borrows each batch.
+	Dump func(emit func(*batch.Batch) error) error
+	// Load adds dumped rows to an operator that has had no input yet.
+	Load func(*batch.Batch) error
+}
+
+// Extend returns s with at least n elements. New ones are zero.
+func Extend[T any](s []T, n int) []T {
+	if old := len(s); n > old {
+		s = batch.Resize(s, n)
+		clear(s[old:])
+	}
+	return s
+}

@@ -1,0 +1,77 @@
+package engine
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/runnel/runnel/engine/internal/flow"
+)
+
+// Job is a running or finished job. Its methods are safe for concurrent use.
+type Job flow.Job
+
+func (j *Job) inner() *flow.Job { return (*flow.Job)(j) }
+
+// Name returns the name that the job was started with.
+func (j *Job) Name() string { return j.inner().Name() }
+
+// Mode returns the runtime mode: "streaming" or "batch".
+func (j *Job) Mode() string {
+	if j.inner().Streaming() {
+		return "streaming"
+	}
+	return "batch"
+}
+
+// Cancel asks the job to stop, and returns at once. A cancelled job commits
+// nothing, and its error is context.Canceled.
+func (j *Job) Cancel() { j.inner().Cancel() }
+
+// Done returns a channel that is closed when the job has ended.
+func (j *Job) Done() <-chan struct{} { return j.inner().Done() }
+
+// Wait waits for the job to end.
+func (j *Job) Wait() (*Result, error) {
+	if err := j.inner().Wait(); err != nil {
+		return nil, err
+	}
+	p := j.Progress()
+	return &Result{Name: j.Name(), Mode: j.Mode(), Elapsed: p.Elapsed, RowsRead: p.RowsRead, RowsWritten: p.RowsWritten, Notes: j.Notes()}, nil
+}
+
+// Notes tells of the rows that were late or malformed so far, and of anything
+// else in the results that may surprise.
+func (j *Job) Notes() []string { return j.inner().Notes() }
+
+// Progress returns how far the job has come.
+func (j *Job) Progress() Progress { return Progress(j.inner().Progress()) }
+
+// Progress is how far a job has come.
+type Progress struct {
+	Elapsed               time.Duration
+	RowsRead, RowsWritten int64
+	// BytesTotal is 0 if the size of the input is unknown.
+	BytesRead, BytesTotal int64
+	// Watermark is the least of the sources', or zero if there is none yet.
+	Watermark time.Time
+}
+
+// Result describes a job that has finished.
+type Result struct {
+	Name, Mode            string
+	Elapsed               time.Duration
+	RowsRead, RowsWritten int64
+	Notes                 []string
+}
+
+func (r *Result) String() string {
+	summary := fmt.Sprintf("%s: %d read, %d written, %s, %v", r.Name, r.RowsRead, r.RowsWritten, r.Mode, r.Elapsed.Round(time.Millisecond))
+	return strings.Join(append([]string{summary}, r.Notes...), "; ")
+}
+
+// Sink is the end of a chain. It does nothing until Execute.
+type Sink flow.Sink
+
+// Err returns the first mistake in the chain. Execute returns it too.
+func (s *Sink) Err() error { return (*flow.Sink)(s).Err() }

@@ -1,0 +1,132 @@
+// Package table is Flink's table environment: SQL over files, generated rows,
+// streams and data sets.
+package table
+
+import (
+	"github.com/runnel/runnel/engine"
+	"github.com/runnel/runnel/engine/dataset"
+	"github.com/runnel/runnel/engine/internal/bind"
+	"github.com/runnel/runnel/engine/internal/catalog"
+	"github.com/runnel/runnel/engine/internal/flow"
+	"github.com/runnel/runnel/engine/internal/gofn"
+	"github.com/runnel/runnel/engine/internal/plan"
+	"github.com/runnel/runnel/engine/internal/syntax"
+	"github.com/runnel/runnel/engine/stream"
+	"github.com/runnel/runnel/internal/diag"
+)
+
+// Environment holds tables, views and functions, and runs SQL over them.
+type Environment struct {
+	env     *flow.Env
+	catalog *catalog.Catalog
+}
+
+// NewEnvironment returns a table environment that belongs to env: it shares
+// env's configuration, and env.Execute runs the inserts that it defers.
+func NewEnvironment(env *stream.Environment) *Environment {
+	return &Environment{env: flow.EnvOf(env), catalog: catalog.New()}
+}
+
+// NewBatchEnvironment is like NewEnvironment, but always runs in batch mode.
+func NewBatchEnvironment(env *dataset.Environment) *Environment {
+	return &Environment{env: flow.EnvOf(env), catalog: catalog.New()}
+}
+
+// Config returns the settings, which SET changes too, and the job parameters.
+func (e *Environment) Config() *engine.Config { return (*engine.Config)(e.env.Config) }
+
+// RegisterDataStream makes a stream a temporary view. A struct's fields become
+// its columns; any other record becomes one column, named "value".
+func (e *Environment) RegisterDataStream(name string, s *stream.DataStream) error {
+	return e.register(name, flow.Of(s).Columns("RegisterDataStream"))
+}
+
+// RegisterDataSet is like RegisterDataStream, for a data set.
+func (e *Environment) RegisterDataSet(name string, d *dataset.DataSet) error {
+	return e.register(name, flow.Of(d).Columns("RegisterDataSet"))
+}
+
+// RegisterTable makes a table a temporary view.
+func (e *Environment) RegisterTable(name string, t *Table) error { return e.register(name, flow.Of(t)) }
+
+// register replaces an earlier view of the name, so that a cell can run again.
+func (e *Environment) register(name string, f flow.Flow) error {
+	if f.Err != nil {
+		return diag.At(e.env.Host.Site(), diag.Invalid, f.Err)
+	}
+	e.catalog.Put(&catalog.Entry{Name: name, Temporary: true, Plan: f.Node})
+	return nil
+}
+
+// RegisterFunction makes a Go function callable from SQL, in any letter case.
+// Its signature gives the SQL types, and it may return an error last. A NULL
+// argument makes the result NULL, unless the parameter is a pointer, a slice
+// or a map; a nil pointer as the result is NULL.
+func (e *Environment) RegisterFunction(name string, f any) error {
+	function, err := gofn.Scalar(name, f)
+	if err != nil {
+		return diag.At(e.env.Host.Site(), diag.Type, err)
+	}
+	e.catalog.PutFunction(function)
+	return nil
+}
+
+// SQLQuery returns the table that a query describes. Nothing runs yet.
+func (e *Environment) SQLQuery(sql string) *Table {
+	statement, err := syntax.Parse(e.env.Host.Locate(sql))
+	if err != nil {
+		return e.tableOf(nil, err)
+	}
+	query, ok := statement.(syntax.Query)
+	if !ok {
+		return e.tableOf(nil, diag.Errorf(statement.Span(), diag.Invalid, "SQLQuery takes only a query").Hintf("use ExecuteSQL"))
+	}
+	return e.tableOf(e.binder().Query(query))
+}
+
+// SQLUpdate defers an INSERT until the next Execute of the environment that
+// this one belongs to. Any other statement but a query takes effect at once.
+func (e *Environment) SQLUpdate(sql string) error {
+	statement, err := syntax.Parse(e.env.Host.Locate(sql))
+	if err != nil {
+		return err
+	}
+	switch statement := statement.(type) {
+	case *syntax.Insert:
+		return e.env.AddSink(e.flowOf(e.binder().Insert(statement))).Err()
+	case syntax.Query:
+		return diag.Errorf(statement.Span(), diag.Invalid, "SQLUpdate takes no query").Hintf("use SQLQuery")
+	default:
+		_, err := e.await(e.execute(statement))
+		return err
+	}
+}
+
+func (e *Environment) binder() bind.Binder {
+	return bind.New(e.catalog, e.env.Config.Settings().Zone, e.param)
+}
+
+// param finds ${name} among the session's variables, and then the job parameters.
+func (e *Environment) param(name string) (any, bool) {
+	value, ok := e.env.Host.Variable(name)
+	if !ok {
+		text, ok := e.env.Config.Params()[name]
+		return bind.JobParam(text), ok
+	}
+	dataflow, ok := value.(engine.Dataflow)
+	if !ok {
+		return value, true
+	}
+	f := flow.Of(dataflow)
+	if !f.IsTable {
+		f = f.Columns("FROM")
+	}
+	if f.Err != nil {
+		return f.Err, true
+	}
+	return f.Node, true
+}
+
+func (e *Environment) flowOf(n *plan.Node, err error) flow.Flow {
+	return flow.Flow{Env: e.env, Node: n, Err: err, IsTable: true}
+}

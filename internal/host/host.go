@@ -1,0 +1,90 @@
+// Package host is what an environment knows of the program around it. A
+// compiled program gets the defaults; a session supplies its own.
+package host
+
+import (
+	"context"
+	"io"
+	"os"
+	"runtime"
+	"strings"
+	"sync/atomic"
+
+	"github.com/runnel/runnel/internal/diag"
+)
+
+// Host is the program that uses an environment.
+type Host struct {
+	// Context ends all of the environment's jobs.
+	Context context.Context
+	// Foreground returns a context that ends the jobs for which the caller waits.
+	Foreground func() context.Context
+	// Output is where print sinks write.
+	Output io.Writer
+	// Site returns the place of the user's call that is being served.
+	Site func() diag.Span
+	// Variable returns the value of ${name} in SQL.
+	Variable func(name string) (any, bool)
+	// Cell returns the run of a cell that is under way, or nil outside a session.
+	Cell func() *Cell
+	// JobStarted is given the internal form of each job that writes to sinks.
+	JobStarted func(job any)
+	// DryRun, if set, is given the plan of each job, which then does not run.
+	DryRun func(plan string)
+	// Config is the internal form of a configuration to share, or nil.
+	Config any
+}
+
+// Cell is one run of a cell.
+type Cell struct {
+	// Superseded is set when the cell fails or runs again. The sinks that this
+	// run left pending are then void.
+	Superseded atomic.Bool
+}
+
+// Option changes a host.
+type Option func(*Host)
+
+// New returns the host of a compiled program, with options applied.
+func New(options ...Option) *Host {
+	h := &Host{
+		Context:    context.Background(),
+		Foreground: context.Background,
+		Output:     os.Stdout,
+		Site:       caller,
+		Variable:   func(string) (any, bool) { return nil, false },
+		Cell:       func() *Cell { return nil },
+		JobStarted: func(any) {},
+	}
+	for _, option := range options {
+		option(h)
+	}
+	return h
+}
+
+// Locate returns the place of a text that the user passed, such as a query:
+// within the call if it stands there literally, and otherwise on its own.
+func (h *Host) Locate(text string) diag.Span {
+	site := h.Site()
+	if at := strings.Index(site.Text(), text); at >= 0 && site.Known() {
+		return site.Slice(at, at+len(text))
+	}
+	return (&diag.Source{Name: "SQL", Text: text}).Whole()
+}
+
+const enginePackages = "github.com/runnel/runnel/engine"
+
+// caller finds the innermost call from outside the engine.
+func caller() diag.Span {
+	callers := make([]uintptr, 32)
+	frames := runtime.CallersFrames(callers[:runtime.Callers(2, callers)])
+	for more := true; more; {
+		var frame runtime.Frame
+		frame, more = frames.Next()
+		isOurs := strings.HasPrefix(frame.Function, enginePackages) || strings.Contains(frame.Function, "runnel/internal/host.")
+		if !isOurs || strings.HasSuffix(frame.File, "_test.go") {
+			return (&diag.Source{Name: frame.File, LinesBefore: frame.Line - 1}).Whole()
+		}
+	}
+	return diag.Span{}
+}
