@@ -3,10 +3,10 @@ package datagen
 import (
 	"math"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/runnel/runnel/engine/internal/batch"
+	"github.com/runnel/runnel/engine/internal/config"
 	"github.com/runnel/runnel/engine/internal/datetime"
 	"github.com/runnel/runnel/engine/internal/decimal"
 	"github.com/runnel/runnel/engine/internal/types"
@@ -129,41 +129,17 @@ func (f fieldOptions) texts() generator {
 }
 
 func (f fieldOptions) timestamps() generator {
-	past, ok := parseMillis(f.Text(f.prefix+"max-past", "0"))
+	past, ok := config.ParseDuration(f.Text(f.prefix+"max-past", "0"))
 	if !ok {
 		f.Reject(f.prefix+"max-past", "a duration such as '500 ms', '5 s' or '1 h'")
 	}
 	return func(d *draw, v *batch.Vector, i int) {
-		millis := d.now.UnixMilli() - d.Int64N(past+1)
+		millis := d.now.UnixMilli() - d.Int64N(past.Milliseconds()+1)
 		if f.t.Kind == types.KindTimestamp {
 			millis = datetime.ToWall(millis, d.zone)
 		}
 		v.Ints[i], _ = datetime.FromTime(f.t, time.UnixMilli(millis))
 	}
-}
-
-// parseMillis reads a duration as Flink's options spell it.
-func parseMillis(s string) (int64, bool) {
-	s = strings.ToLower(strings.TrimSpace(s))
-	unit := strings.TrimLeft(s, "0123456789")
-	n, err := strconv.ParseInt(s[:len(s)-len(unit)], 10, 64)
-	var millis int64
-	switch strings.TrimSpace(unit) {
-	case "", "ms", "milli", "millis", "millisecond", "milliseconds":
-		millis = 1
-	case "s", "sec", "secs", "second", "seconds":
-		millis = datetime.MillisPerSecond
-	case "m", "min", "minute", "minutes":
-		millis = datetime.MillisPerMinute
-	case "h", "hour", "hours":
-		millis = datetime.MillisPerHour
-	case "d", "day", "days":
-		millis = datetime.MillisPerDay
-	default:
-		return 0, false
-	}
-	const longest = 100_000 * datetime.MillisPerDay
-	return n * millis, err == nil && n <= longest/millis
 }
 
 func (f fieldOptions) nested() (generator, error) {

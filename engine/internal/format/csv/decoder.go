@@ -71,7 +71,7 @@ func (d *decoder) Start(block *format.Block) {
 	d.block, d.text, d.nextRow = block, block.Data, 0
 	d.scanner = scanner{dialect: d.dialect, data: block.Data}
 	d.indexed = d.locateAll()
-	d.valid = d.wantsText && utf8.Valid(block.Data)
+	d.valid = d.wantsText && (d.indexed && d.index.ascii || utf8.Valid(block.Data))
 }
 
 func (d *decoder) Decode(b *batch.Batch, limit int, ledger *account.Ledger) (more bool, err error) {

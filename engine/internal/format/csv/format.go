@@ -6,7 +6,6 @@
 package csv
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -75,35 +74,3 @@ func (f *Format) Preamble(head *format.Block) (int, error) {
 	}
 	return s.at, nil
 }
-
-// Cut measures the records that surely end within data.
-func (f *Format) Cut(data []byte) int {
-	data = bytes.TrimSuffix(data, []byte("\r")) // a line feed may follow
-	if !contains(data, f.quote) && !contains(data, f.escape) {
-		return afterLastLine(data)
-	}
-	if n, ok := f.cutByBitmap(data); ok {
-		return n
-	}
-	s := scanner{dialect: f.dialect, data: data}
-	var cells []field.Cell
-	length := 0
-	for s.more() {
-		if cells, _ = s.record(cells[:0]); !s.ranOut {
-			length = s.at
-		}
-	}
-	return length
-}
-
-func contains(data []byte, c byte) bool { return c != 0 && bytes.IndexByte(data, c) >= 0 }
-
-func afterLastLine(data []byte) int {
-	n := len(data)
-	for n > 0 && !isLineEnd(data[n-1]) {
-		n--
-	}
-	return n
-}
-
-func isLineEnd(c byte) bool { return c == '\n' || c == '\r' }

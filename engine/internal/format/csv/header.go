@@ -22,7 +22,7 @@ func (r *reading) countTitles(prefs *field.Preferences) int {
 		if !r.mayBeTitle(i) {
 			break
 		}
-		widest = max(widest, x.extent)
+		widest = max(widest, r.filled(x))
 	}
 	return 0
 }
@@ -33,8 +33,25 @@ func (r *reading) mayBeTitle(i int) bool {
 	if r.data[x.start] == '#' && len(x.cells) != r.width {
 		return true
 	}
+	if i+2 < len(r.records) && r.groupsColumns(x, r.records[i+1]) {
+		return true
+	}
 	blankFollows := slices.ContainsFunc(r.records[i+1:min(len(r.records), mostTitles)], func(x record) bool { return x.afterBlank })
 	return x.extent < r.width && (x.extent == 1 || x.extent == 2 && (r.width > 3 || blankFollows) || blankFollows && 2*x.extent <= r.width)
+}
+
+// groupsColumns reports whether x could be a row of captions, each over several names in next.
+func (r *reading) groupsColumns(x, next record) bool {
+	return len(x.cells) == len(next.cells) && r.filled(next) == r.width && 2*r.filled(x) <= r.width
+}
+
+func (r *reading) filled(x record) (n int) {
+	for _, cell := range x.cells {
+		if !r.isBlank(cell.In(r.data)) {
+			n++
+		}
+	}
+	return n
 }
 
 // startsTable reports whether record i follows titles of up to widest fields.

@@ -3,6 +3,8 @@ package csv
 import (
 	"bytes"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/runnel/runnel/engine/internal/connector"
 	"github.com/runnel/runnel/engine/internal/format"
@@ -142,6 +144,8 @@ type survey struct {
 	extent int
 	// firstWith holds, for each number of fields, the first line that has so many.
 	firstWith map[int]int
+	// totalLine is the line of the last row, if that is labelled as a total.
+	totalLine int
 }
 
 func (in *inference) guessColumns(width int) error {
@@ -155,6 +159,9 @@ func (in *inference) guessColumns(width int) error {
 	// Separators at the ends of lines make columns with neither name nor values.
 	width = max(len(in.names), s.extent, 1)
 	in.guessPadding(s, width)
+	if s.totalLine > 0 {
+		in.remark("line %d looks like a total, and is read as a row", s.totalLine)
+	}
 	var habits field.Habits
 	for _, g := range s.guesses {
 		habits.Learn(g)
@@ -198,6 +205,9 @@ func (in *inference) look(s *survey, b *format.Block) bool {
 		if len(cells) < len(s.guesses) && s.firstWith[len(cells)] == 0 {
 			s.firstWith[len(cells)] = b.Line(int(cells[0].Start))
 		}
+		if b.Last && len(bytes.TrimSpace(b.Data[rows.at:])) == 0 && isTotal(rows.names(cells[:1])) {
+			s.totalLine = b.Line(int(cells[0].Start))
+		}
 		for c, cell := range cells[:extent] {
 			if s.guesses[c].IsText() {
 				continue
@@ -208,4 +218,8 @@ func (in *inference) look(s *survey, b *format.Block) bool {
 		}
 	}
 	return s.rows < in.sample.Rows
+}
+
+func isTotal(label []string) bool {
+	return len(label) == 1 && slices.Contains([]string{"total", "totals", "grand total", "sum"}, strings.TrimSuffix(strings.ToLower(label[0]), ":"))
 }

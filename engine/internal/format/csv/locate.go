@@ -37,7 +37,8 @@ func (d *decoder) locateAll() bool {
 func (d *decoder) mayHaveBlankRow() bool {
 	x := &d.index
 	for i := 0; i < x.rows*x.width; i += x.width {
-		if c := d.text[x.starts[i]]; c > ' ' && c != d.delimiter && c != d.quote {
+		at := x.starts[i]
+		if c := d.text[at]; c > ' ' && c != d.delimiter && (c != d.quote || d.text[at+1] != c) {
 			continue
 		}
 		blank := true
@@ -137,7 +138,15 @@ func (d *decoder) unquote(cells []field.Cell) {
 	if d.indexed && d.index.quoted == 0 {
 		return
 	}
-	plain := d.indexed && d.index.doubled == 0
+	if d.indexed && d.index.doubled == 0 {
+		text, quote := d.text, d.quote
+		for i, cell := range cells {
+			if text[cell.Start] == quote {
+				cells[i] = field.Cell{Start: cell.Start + 1, End: cell.End - 1}
+			}
+		}
+		return
+	}
 	for i, cell := range cells {
 		if cell == field.Null {
 			continue
@@ -147,7 +156,7 @@ func (d *decoder) unquote(cells []field.Cell) {
 		if quoted {
 			cells[i] = field.Cell{Start: cell.Start + 1, End: cell.End - 1}
 		}
-		if !plain && (quoted && contains(cells[i].In(d.text), d.quote) || contains(raw, d.escape)) {
+		if quoted && contains(cells[i].In(d.text), d.quote) || contains(raw, d.escape) {
 			start := len(d.text)
 			d.text = d.appendValue(d.text, raw)
 			cells[i] = field.Cell{Start: uint32(start), End: uint32(len(d.text))}

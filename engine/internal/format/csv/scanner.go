@@ -135,7 +135,7 @@ func (d *dialect) isQuoted(raw []byte) bool {
 }
 
 func (d *dialect) isBlank(raw []byte) bool {
-	return len(bytes.TrimSpace(raw)) == 0 || len(raw) == 2 && d.isQuoted(raw)
+	return len(bytes.Trim(raw, " \t")) == 0 || len(raw) == 2 && d.isQuoted(raw)
 }
 
 // appendValue writes the text that a field stands for, free of quotes and escapes.

@@ -117,16 +117,17 @@ func sniffQuoting(d dialect, head *format.Block, start int, quoteGiven, escapeGi
 	return best
 }
 
-// isPadded reports whether a space follows every delimiter of the table's body.
+// isPadded reports whether a space precedes every bare field of the table's body but the first.
 func (r *reading) isPadded() bool {
 	seen := false
 	for _, x := range r.records[min(1, len(r.records)):] {
 		for i := 1; i < x.extent; i++ {
 			cell := x.cells[i]
-			if r.data[cell.Start-1] == r.delimiter && cell.End > cell.Start {
+			if r.data[cell.Start-1] != r.delimiter {
+				seen = true
+			} else if cell.End > cell.Start && !r.isQuoted(cell.In(r.data)) {
 				return false
 			}
-			seen = true
 		}
 	}
 	return seen

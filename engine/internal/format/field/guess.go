@@ -119,19 +119,24 @@ type numberGuess struct {
 	digits, grouped, fractional, exponent, beyondInt, beyondDouble bool
 	// The most digits before and after the point.
 	whole, scale int
+	// ledger is the first negative number that was not written with a leading minus.
+	ledger string
 }
 
 func (g *numberGuess) add(s string, decimalComma bool) numeral {
 	if g.out {
 		return numeral{}
 	}
-	n, ok := readNumeral(s, NumberStyle{DecimalComma: decimalComma, Grouped: true})
+	n, ok := readNumeral(s, NumberStyle{DecimalComma: decimalComma, Grouped: true, Ledger: true})
 	if !ok || n.isCode() {
 		_, isWord := floatWord(s)
 		g.out, g.fractional, g.exponent = !isWord, true, true
 		return numeral{}
 	}
-	g.digits, g.grouped = true, g.grouped || n.grouped
+	if n.ledger && g.ledger == "" {
+		g.ledger = strings.Clone(s)
+	}
+	g.digits, g.grouped = g.digits || !n.ledger, g.grouped || n.grouped
 	g.fractional, g.exponent = g.fractional || !n.isWhole(), g.exponent || n.exponent != ""
 	g.whole, g.scale = max(g.whole, len(n.whole)), max(g.scale, len(n.fraction))
 	if !n.isShort() {
@@ -263,5 +268,8 @@ func (g *Guess) settleNumbers(c *Column, habits Habits) (remark string) {
 	}
 	c.Type = reading.result()
 	c.Spelling.Numbers = NumberStyle{DecimalComma: comma, Grouped: reading.grouped || reading.fractional && comma || g.prefs.DecimalMark != ""}
+	if c.Spelling.Numbers.Ledger = reading.ledger != ""; reading.ledger != "" && !c.Type.IsText() {
+		return fmt.Sprintf("reads %s as negative", format.Quote(reading.ledger))
+	}
 	return ""
 }

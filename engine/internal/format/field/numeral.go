@@ -13,11 +13,15 @@ type NumberStyle struct {
 	DecimalComma bool
 	// Grouped allows thousands to be set off by the other mark, a space or an apostrophe.
 	Grouped bool
+	// Ledger allows a negative number to be written as (12) or 12-.
+	Ledger bool
 }
 
 // numeral is a number as it was written, in parts.
 type numeral struct {
 	negative, plus bool
+	// ledger is set for (12) and 12-.
+	ledger bool
 	// whole still has its marks between thousands, if grouped is set.
 	whole, fraction, exponent string
 	grouped                   bool
@@ -29,6 +33,9 @@ func readNumeral(s string, style NumberStyle) (n numeral, ok bool) {
 		point, group = ',', "."
 	}
 	s = n.cutSign(s)
+	if n.ledger && !style.Ledger {
+		return n, false
+	}
 	var rest string
 	n.whole, rest = cutDigits(s)
 	if style.Grouped && rest != "" && n.whole != "" && len(n.whole) <= 3 && n.whole[0] != '0' {
@@ -48,7 +55,7 @@ func readNumeral(s string, style NumberStyle) (n numeral, ok bool) {
 	return n, rest == "" && len(n.whole)+len(n.fraction) > 0
 }
 
-// cutSign takes off a leading sign, or the trailing minus of ledgers.
+// cutSign takes off a leading sign, or the brackets or trailing minus of ledgers.
 func (n *numeral) cutSign(s string) string {
 	switch {
 	case s == "":
@@ -56,8 +63,10 @@ func (n *numeral) cutSign(s string) string {
 		n.negative, n.plus, s = s[0] == '-', s[0] == '+', s[1:]
 	case strings.HasPrefix(s, "−"):
 		n.negative, s = true, s[len("−"):]
+	case s[0] == '(' && s[len(s)-1] == ')':
+		n.negative, n.ledger, s = true, true, s[1:len(s)-1]
 	case s[len(s)-1] == '-':
-		n.negative, s = true, s[:len(s)-1]
+		n.negative, n.ledger, s = true, true, s[:len(s)-1]
 	}
 	return s
 }

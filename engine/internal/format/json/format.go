@@ -92,11 +92,12 @@ func cutLines(data []byte) int {
 // the braces that are outside strings.
 func cutElements(data []byte) (length int) {
 	const quotes, backslashes, opening, closing = 0, 1, 2, 3
-	var scratch [65]bitmap.Masks
+	var scratch [64]bitmap.Masks
 	var inside, escapesNext uint64
 	depth := 0
 	for at := 0; at < len(data); {
-		for _, w := range bitmap.Find(data[at:min(at+64*bitmap.Width, len(data))], [4]byte{'"', '\\', '{', '}'}, scratch[:0]) {
+		masks, _ := bitmap.Find(data[at:min(at+len(scratch)*bitmap.Width, len(data))], [4]byte{'"', '\\', '{', '}'}, scratch[:0])
+		for _, w := range masks {
 			var escaped uint64
 			escaped, escapesNext = findEscaped(w[backslashes], escapesNext)
 			strings := bitmap.Between(w[quotes]&^escaped) ^ inside
