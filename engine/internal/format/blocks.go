@@ -68,7 +68,8 @@ func (r *Blocks) Next() (*Block, error) {
 		return nil, io.EOF
 	}
 	b := idleBlocks.Get().(*Block)
-	buffer := append(b.buffer[:0], r.next.Data...)
+	buffer := b.buffer[:0]
+	buffer = append(buffer, r.next.Data...)
 	for want := len(buffer) + r.size; ; want = min(2*want, MaxRecordBytes) {
 		*b = r.next
 		var err error
@@ -120,14 +121,14 @@ func (r *Blocks) frame(b *Block) (int, error) {
 	if b.Last {
 		return len(b.Data), nil
 	}
-	return r.framing.Cut(b.Data), nil
+	return r.framing.Cut(b), nil
 }
 
 // advance ends b after length bytes, and keeps the rest for the next block.
 func (r *Blocks) advance(b *Block, length int) {
-	rest := append(r.next.Data[:0], b.Data[length:]...)
+	rest := b.Data[length:]
 	b.Data = b.Data[:length]
-	r.next = Block{File: b.File, Data: rest, Last: b.Last, lines: b.lines, column: b.column}
+	r.next = Block{File: b.File, Data: append(r.next.Data[:0], rest...), Last: b.Last, lines: b.lines, column: b.column}
 	r.next.pass(b.Data)
 	r.size = min(2*r.size, r.maxSize)
 }

@@ -10,8 +10,13 @@ import (
 	"github.com/runnel/runnel/internal/diag"
 )
 
-// excerptBytes bounds the text that an error shows on either side of a fault.
-const excerptBytes = 160
+const (
+	// An error holds the start of its line, and so has the true column, if that
+	// is at most lineStartBytes away.
+	lineStartBytes = 1000
+	// excerptBytes bounds the text around a fault otherwise.
+	excerptBytes = 80
+)
 
 // Line returns the number of the line that holds a byte of the block.
 func (b *Block) Line(offset int) int {
@@ -25,7 +30,10 @@ func (b *Block) Line(offset int) int {
 func (b *Block) Errorf(start, end int, format string, args ...any) *diag.Error {
 	place := *b
 	place.pass(b.Data[:start])
-	from := start - min(place.column, start, excerptBytes)
+	from := start - place.column
+	if from < 0 || place.column > lineStartBytes {
+		from = max(start-excerptBytes, 0)
+	}
 	to := min(start+excerptBytes, len(b.Data))
 	if n := bytes.IndexAny(b.Data[start:to], "\r\n"); n >= 0 {
 		to = start + n

@@ -13,9 +13,9 @@ type Framing interface {
 	// file, such as a header. It returns NeedMore if head ends too early to
 	// tell, unless head is the whole file.
 	Preamble(head *Block) (int, error)
-	// Cut returns the length of some whole records at the start of data, or 0
-	// if it sees none. More data may follow.
-	Cut(data []byte) int
+	// Cut returns the length of some whole records at the start of a block that
+	// is not the last, or 0 if it sees none.
+	Cut(*Block) int
 }
 
 // NeedMore is the length of a preamble whose end is not yet in sight.

@@ -67,7 +67,7 @@ func Infer(t connector.Table, formatName string) (Inferred, error) {
 		return Inferred{}, diag.At(t.Span, diag.IO, err)
 	}
 	s.input = guessed
-	notes := append(s.notes, remarks...)
+	notes := slices.Concat(s.notes, remarks)
 	if len(notes) > mostNotes {
 		notes = append(notes[:mostNotes-1], fmt.Sprintf("and %d more such guesses", len(notes)-mostNotes+1))
 	}

@@ -149,7 +149,7 @@ func (l location) missing() error {
 			continue
 		}
 		if near, ok := nearestName(name, entries); ok {
-			err.Hintf("did you mean '%s'?", filepath.Join(dir, near, below))
+			return err.Hintf("did you mean '%s'?", filepath.Join(dir, near, below))
 		}
 		break
 	}

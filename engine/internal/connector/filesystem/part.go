@@ -1,6 +1,7 @@
 package filesystem
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -20,6 +21,8 @@ type part struct {
 	current string
 	file    *os.File
 	buf     []byte
+	// replaces is set if older files go at commit, so this one must reach the disk first.
+	replaces bool
 }
 
 func (p *part) Write(b *batch.Batch) error {
@@ -52,7 +55,11 @@ func (p *part) Close() error {
 		return nil
 	}
 	err := p.flush()
-	if closeErr := p.file.Close(); err == nil && closeErr != nil {
+	var closeErr error
+	if p.replaces {
+		closeErr = p.file.Sync()
+	}
+	if closeErr = cmp.Or(closeErr, p.file.Close()); err == nil && closeErr != nil {
 		err = p.failure("write to", p.path, closeErr)
 	}
 	p.file, p.buf = nil, nil

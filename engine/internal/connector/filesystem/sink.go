@@ -117,7 +117,7 @@ func (t *transaction) makeFolder(path string) error {
 
 func (t *transaction) Writer(subtask int) (connector.Writer, error) {
 	name := fmt.Sprintf("%s%s-%04d%s", partPrefix, t.job, subtask, t.extension)
-	p := &part{sink: t.sink, final: filepath.Join(t.path, name), hidden: filepath.Join(t.path, "."+name+".inprogress")}
+	p := &part{sink: t.sink, replaces: t.overwrite, final: filepath.Join(t.path, name), hidden: filepath.Join(t.path, "."+name+".inprogress")}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.parts = append(t.parts, p)

@@ -3,14 +3,16 @@ package csv
 import (
 	"bytes"
 	"math/bits"
+	"slices"
 
+	"github.com/runnel/runnel/engine/internal/format"
 	"github.com/runnel/runnel/engine/internal/format/bitmap"
 	"github.com/runnel/runnel/engine/internal/format/field"
 )
 
-// Cut measures the records that surely end within data.
-func (f *Format) Cut(data []byte) int {
-	data = bytes.TrimSuffix(data, []byte("\r")) // a line feed may follow
+// Cut measures the records that surely end within b.
+func (f *Format) Cut(b *format.Block) int {
+	data := bytes.TrimSuffix(b.Data, []byte("\r")) // a line feed may follow
 	if n := f.cutByLastQuote(data); n > 0 {
 		return n
 	}
@@ -61,8 +63,8 @@ func (d *dialect) cutByBitmap(data []byte) (length int, ok bool) {
 	m.reset(d)
 	for at := 0; at < len(data) && m.irregular == 0; at += stretchBytes {
 		masks := m.mark(data[at:min(at+stretchBytes, len(data))])
-		for i := len(masks) - 1; i >= 0; i-- {
-			if ends := masks[i][lineFeeds]; ends != 0 {
+		for i, w := range slices.Backward(masks) {
+			if ends := w[lineFeeds]; ends != 0 {
 				length = at + i*bitmap.Width + bits.Len64(ends)
 				break
 			}

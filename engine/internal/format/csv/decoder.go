@@ -46,7 +46,7 @@ type target struct {
 // badField is a field that holds no value of its column.
 type badField struct {
 	row, position int
-	// parser refused text. It is nil for a NULL where none may be.
+	// parser refused text. It is nil if there is no text.
 	parser *field.Parser
 	text   []byte
 }
@@ -77,13 +77,13 @@ func (d *decoder) Start(block *format.Block) {
 func (d *decoder) Decode(b *batch.Batch, limit int, ledger *account.Ledger) (more bool, err error) {
 	var rows int
 	var fault *diag.Error
+	d.nulled = d.nulled[:0]
 	if d.indexed {
 		rows = min(limit, d.index.rows-d.nextRow)
 	} else {
 		rows, fault = d.scanRows(limit, ledger)
 	}
 	b.Reset(rows)
-	d.nulled = d.nulled[:0]
 	for k, t := range d.targets {
 		if bad, ok := d.convert(t, b.Columns[k], rows); !ok {
 			rows, fault = bad.row, d.unreadable(bad)

@@ -57,6 +57,9 @@ func (d *decoder) unreadable(bad badField) *diag.Error {
 	if cell == field.Null {
 		cell = first
 	}
+	if bad.parser == nil && !d.columns[bad.position].Type.NotNull {
+		return d.block.Errorf(int(cell.Start), int(cell.End), "this record ends before column %q", name)
+	}
 	if bad.parser == nil {
 		return d.block.Errorf(int(cell.Start), int(cell.End), "column %q is NOT NULL, but this record has no value for it", name).
 			Hintf("mend the record, or let the column be NULL")

@@ -87,6 +87,12 @@ func (in *inference) guessDialect() *reading {
 		d.delimiter = delimiter
 		return sniffQuoting(d, head, top.at, in.given["quote"], in.given["escape"])
 	})
+	if len(candidates) > 1 && r.isOneColumn() {
+		if whole := read(dialect{delimiter: '\t', quote: r.quote, escape: r.escape}, head, top.at); whole.agreeing == len(whole.records) && whole.width == 1 {
+			r = whole
+			in.remark("read as one column (delimiter => ',' splits it)")
+		}
+	}
 	in.dialect = r.dialect
 	return r
 }

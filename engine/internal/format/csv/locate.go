@@ -87,6 +87,9 @@ func (d *decoder) scanRows(limit int, ledger *account.Ledger) (rows int, err *di
 			}
 			format.Record(ledger, account.Malformed, func() *diag.Error { return d.malformed(record, found) })
 		case !d.guessed || d.scanner.extent(record) > 0:
+			if len(record) < width && !d.padRows {
+				d.nulled = append(d.nulled, badField{row: rows, position: len(record)})
+			}
 			for range width - len(record) {
 				d.scanned = append(d.scanned, field.Null)
 			}

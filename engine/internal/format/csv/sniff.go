@@ -3,6 +3,7 @@ package csv
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/runnel/runnel/engine/internal/format"
 	"github.com/runnel/runnel/engine/internal/format/field"
@@ -90,6 +91,18 @@ func (r *reading) endsAsTable() bool {
 	first := slices.IndexFunc(r.records, func(x record) bool { return len(x.cells) > 1 })
 	return first >= 0 && first < len(r.records)-1 &&
 		!slices.ContainsFunc(r.records[first:], func(x record) bool { return len(x.cells) != len(r.records[first].cells) })
+}
+
+// isOneColumn reports whether the commas under a single name look like part of the
+// values: either most lines have none, or they are all decimal commas.
+func (r *reading) isOneColumn() bool {
+	if r.delimiter != ',' || len(r.records) < 2 || len(r.records[0].cells) > 1 || r.records[1].afterBlank || r.agreeing == len(r.records) {
+		return false
+	}
+	return r.width == 1 || r.width == 2 && !slices.ContainsFunc(r.records[1:], func(x record) bool {
+		values := r.values(x)
+		return len(x.cells) > 2 || strings.Trim(strings.TrimPrefix(strings.Join(values, ""), "-"), "0123456789") != ""
+	})
 }
 
 // sniffQuoting returns the reading of d, or of a variant that reads better.

@@ -31,14 +31,17 @@ func (f *Format) ignoreErrors() string {
 }
 
 // malformedRecord describes the flaw at which s stopped, in the record at start.
-// If that record was cut short on its line, it blames that line and not the next.
+// If that record was cut short, it blames the place of the cut and not the next record.
 func (d *decoder) malformedRecord(s *scanner, start int) *diag.Error {
-	lineEnd := d.endOfLine(start)
-	if nextLine := bytes.TrimLeft(d.data[lineEnd:], "\r\n"); s.at >= lineEnd && !d.inArray && bytes.HasPrefix(nextLine, []byte("{")) {
-		line := scanner{data: d.data[:lineEnd], at: start, nonFinite: d.nonFinite}
-		if line.skipValue(); line.flaw != "" {
-			s = &line
+	end := d.endOfLine(start)
+	if !bytes.HasPrefix(bytes.TrimLeft(d.data[end:], "\r\n"), []byte("{")) {
+		if end = bytes.LastIndexAny(d.data[:s.at], "\r\n") + 1; !startsRecord(d.data, end) {
+			return s.malformed(d.block)
 		}
+	}
+	if !d.inArray && start < end && end <= s.at {
+		s = &scanner{data: d.data[:end], at: start, nonFinite: d.nonFinite}
+		s.skipValue()
 	}
 	return s.malformed(d.block)
 }

@@ -27,11 +27,12 @@ func (f *Format) records(block *format.Block, scratch []byte) records {
 // false at the block's end, and on a flaw.
 func (r *records) nextRecord() bool {
 	for r.flaw == "" {
+		end := r.at
 		c := r.peek()
 		switch {
 		case r.at >= len(r.data):
-			if r.inArray && r.block.Last {
-				r.expected("the ] that closes the array")
+			if r.inArray && (r.block.Last || r.at > end) {
+				r.leftOpen(end)
 			}
 			return false
 		case !r.inArray && c == '[' && (r.wrapped || r.atArrayOfRecords()):
@@ -52,10 +53,16 @@ func (r *records) nextRecord() bool {
 			r.peek()
 			return true
 		default:
-			r.expected("a comma or ]")
+			r.leftOpen(end)
 		}
 	}
 	return false
+}
+
+// leftOpen reports that the array neither goes on nor ends at an offset.
+func (r *records) leftOpen(at int) {
+	r.at = at
+	r.fail("a comma or the ] that closes the array should follow here")
 }
 
 // leaveWrapper passes the rest of the object that holds the records.
@@ -81,8 +88,10 @@ func (r *records) recover(start int) bool {
 		// An object laid out over lines ends before the next that is indented alike.
 		lineStart := bytes.LastIndexAny(r.data[:start], "\r\n") + 1
 		opening := r.data[lineStart : start+1]
-		for end < len(r.data) && !bytes.HasPrefix(r.data[end:], opening) {
-			end = r.endOfLine(end)
+		for end < len(r.data) && !bytes.HasPrefix(r.data[end:], opening) && !startsRecord(r.data, end) {
+			s := scanner{data: r.data, at: end}
+			s.peek()
+			end = r.endOfLine(s.at)
 		}
 	}
 	r.at, r.depth, r.flaw = end, 0, ""

@@ -59,9 +59,7 @@ func (s *scanner) expected(what string) {
 func (s *scanner) malformed(b *format.Block) *diag.Error {
 	at := s.at
 	if at >= len(s.data) {
-		for at = len(s.data); at > 0 && isSpace(s.data[at-1]); {
-			at--
-		}
+		at = afterText(s.data)
 	}
 	return b.Errorf(at, at+1, "malformed JSON: %s", s.flaw)
 }

@@ -27,8 +27,8 @@ func Declared(t connector.Table) (Format, error) {
 // Preamble returns 0.
 func (Format) Preamble(*format.Block) (int, error) { return 0, nil }
 
-// Cut measures the whole lines in data.
-func (Format) Cut(data []byte) int { return bytes.LastIndexByte(data, '\n') + 1 }
+// Cut measures the whole lines in b.
+func (Format) Cut(b *format.Block) int { return bytes.LastIndexByte(b.Data, '\n') + 1 }
 
 // NewDecoder returns a decoder of the one column, or of none.
 func (Format) NewDecoder([]int) format.Decoder { return new(decoder) }
