@@ -110,8 +110,8 @@ func TestLiterals(t *testing.T) {
 		{show(NumberLiteral("1e999")), "1e999 is out of the range of DOUBLE"},
 		{show(TemporalLiteral(types.KindTimestamp, "2024-01-01 00:00:00.10")), "2024-01-01 00:00:00.10 TIMESTAMP(2)"},
 		{show(TemporalLiteral(types.KindDate, "2023-02-29")), `"2023-02-29" is not a date; write DATE '2024-02-29'`},
-		{show(IntervalLiteral("-1 02:03:04.5", "DAY", "SECOND")), "-1 02:03:04.500 INTERVAL DAY TO SECOND"},
-		{show(IntervalLiteral("5", "QUARTER", "")), "+1-03 INTERVAL YEAR TO MONTH"},
+		{show(IntervalLiteral("-1 02:03:04.5", "DAY", "SECOND")), "-1 02:03:04.500 " + types.IntervalMillis.String()},
+		{show(IntervalLiteral("5", "QUARTER", "")), "+1-03 " + types.IntervalMonths.String()},
 		{show(IntervalLiteral("1:60", "HOUR", "MINUTE")), `"1:60" does not fit the units of this interval; write it like '1:02'`},
 		{show(IntervalLiteral("1.5", "HOUR", "")), `"1.5" does not fit the units of this interval; write it like '1'`},
 	} {
