@@ -7,9 +7,10 @@ import (
 )
 
 var count = Function{
-	Name:  "COUNT",
-	Usage: "COUNT(*) or COUNT(value, ...)",
-	Doc:   "Counts rows, or the rows in which no value is NULL.",
+	Name:    "COUNT",
+	Usage:   "COUNT(*) or COUNT(value, ...)",
+	Doc:     "Counts rows, or the rows in which no value is NULL.",
+	Example: example("COUNT(*)", "3"),
 	Bind: func([]types.Type) (Binding, bool) {
 		return Binding{Result: types.BigInt.Required(), new: func(bool) accumulator { return &counter{} }}, true
 	},

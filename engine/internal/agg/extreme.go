@@ -11,17 +11,19 @@ import (
 )
 
 var minimum = Function{
-	Name:  "MIN",
-	Usage: "MIN(value)",
-	Doc:   "Gives the smallest value that is not NULL.",
-	Bind:  func(args []types.Type) (Binding, bool) { return bindExtreme(args, 1) },
+	Name:    "MIN",
+	Usage:   "MIN(value)",
+	Doc:     "Gives the smallest value that is not NULL.",
+	Example: example("MIN(n)", "1"),
+	Bind:    func(args []types.Type) (Binding, bool) { return bindExtreme(args, 1) },
 }
 
 var maximum = Function{
-	Name:  "MAX",
-	Usage: "MAX(value)",
-	Doc:   "Gives the largest value that is not NULL.",
-	Bind:  func(args []types.Type) (Binding, bool) { return bindExtreme(args, -1) },
+	Name:    "MAX",
+	Usage:   "MAX(value)",
+	Doc:     "Gives the largest value that is not NULL.",
+	Example: example("MAX(n)", "4"),
+	Bind:    func(args []types.Type) (Binding, bool) { return bindExtreme(args, -1) },
 }
 
 // bindExtreme finds the first value in ascending (1) or descending (-1) order.

@@ -6,14 +6,16 @@ import (
 	"slices"
 
 	"github.com/runnel/runnel/engine/internal/batch"
+	"github.com/runnel/runnel/engine/internal/fn"
 	"github.com/runnel/runnel/engine/internal/types"
 )
 
 // Function is a built-in aggregate function.
 type Function struct {
-	Name  string
-	Usage string
-	Doc   string
+	Name    string
+	Usage   string
+	Doc     string
+	Example fn.Example
 	// Bind checks the types of the arguments; COUNT(*) has none. It reports
 	// false if they do not fit Usage.
 	Bind func(args []types.Type) (Binding, bool)
@@ -26,6 +28,11 @@ type Binding struct {
 	IgnoresRepeats bool
 	// new returns an accumulator, which must take retractions if told so.
 	new func(retracts bool) accumulator
+}
+
+// example applies a function to a few numbers.
+func example(call, want string) fn.Example {
+	return fn.Example{SQL: call + " FROM (VALUES (1), (2), (4)) AS t(n)", Want: want}
 }
 
 var functions = []*Function{&count, &sum, &avg, &minimum, &maximum}

@@ -9,9 +9,10 @@ import (
 )
 
 var sum = Function{
-	Name:  "SUM",
-	Usage: "SUM(number)",
-	Doc:   "Adds up the numbers that are not NULL. An integer sum keeps its type, and wraps around on overflow.",
+	Name:    "SUM",
+	Usage:   "SUM(number)",
+	Doc:     "Adds up the numbers that are not NULL. An integer sum keeps its type, and wraps around on overflow.",
+	Example: example("SUM(n)", "7"),
 	Bind: func(args []types.Type) (Binding, bool) {
 		if len(args) != 1 || !args[0].IsNumeric() {
 			return Binding{}, false
@@ -36,9 +37,10 @@ var sum = Function{
 }
 
 var avg = Function{
-	Name:  "AVG",
-	Usage: "AVG(number)",
-	Doc:   "Gives the mean of the numbers that are not NULL. The mean of integers is an integer.",
+	Name:    "AVG",
+	Usage:   "AVG(number)",
+	Doc:     "Gives the mean of the numbers that are not NULL. The mean of integers is an integer.",
+	Example: example("AVG(n)", "2"),
 	Bind: func(args []types.Type) (Binding, bool) {
 		if len(args) != 1 || !args[0].IsNumeric() {
 			return Binding{}, false

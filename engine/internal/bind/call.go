@@ -144,7 +144,7 @@ func (b Binder) Functions() []Function {
 		}
 	}
 	for _, f := range agg.All() {
-		all = append(all, Function{Name: f.Name, Usage: f.Usage, Doc: f.Doc})
+		all = append(all, Function{Name: f.Name, Usage: f.Usage, Doc: f.Doc, Example: f.Example})
 	}
 	for _, f := range forms() {
 		if f.Usage != "" {

@@ -51,6 +51,16 @@ func (t *Table) WithOptions(options []syntax.Option) *Table {
 	return &changed
 }
 
+// Connector returns the value of the option 'connector'.
+func (t *Table) Connector() string {
+	for _, option := range slices.Backward(t.Options) {
+		if option.Key == "connector" {
+			return option.Value
+		}
+	}
+	return ""
+}
+
 // Connectors returns the connectors that a table can name.
 func Connectors() []connector.Factory {
 	return []connector.Factory{blackhole.Factory(), datagen.Factory(), filesystem.Factory(), printer.Factory()}

@@ -6,6 +6,7 @@
 package local
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -19,6 +20,7 @@ import (
 	"github.com/runnel/runnel/engine/internal/physical"
 	"github.com/runnel/runnel/engine/internal/plan"
 	"github.com/runnel/runnel/internal/diag"
+	"github.com/runnel/runnel/internal/gotype"
 )
 
 // Options say how a job runs.
@@ -63,6 +65,8 @@ type transaction struct {
 // as an endless source before a limit.
 var errFinished = errors.New("the job has finished")
 
+var errGoexit = errors.New("a function of the job called runtime.Goexit")
+
 // Start starts a job, which ends early if ctx does.
 func Start(ctx context.Context, graph *jobgraph.Graph, options Options) (*Job, error) {
 	j, err := prepare(ctx, graph, options)
@@ -71,7 +75,7 @@ func Start(ctx context.Context, graph *jobgraph.Graph, options Options) (*Job, e
 	}
 	go func() {
 		defer close(j.done)
-		j.drive()
+		j.driveInterruptibly()
 		j.err = j.conclude()
 	}()
 	return j, nil
@@ -85,6 +89,19 @@ func prepare(ctx context.Context, graph *jobgraph.Graph, options Options) (*Job,
 		return nil, j.conclude()
 	}
 	return j, nil
+}
+
+// driveInterruptibly lets a failure or a cancel stop the functions of cells
+// too, even in an endless loop.
+func (j *Job) driveInterruptibly() {
+	abandoned, abandon := context.WithCancel(context.Background())
+	defer abandon()
+	context.AfterFunc(j.ctx, func() {
+		if !errors.Is(context.Cause(j.ctx), errFinished) {
+			abandon()
+		}
+	})
+	gotype.Interruptible(abandoned, j.drive)
 }
 
 func (j *Job) drive() {
@@ -106,8 +123,8 @@ func (j *Job) guard(loop func() error) {
 		if value := recover(); value != nil {
 			j.stop(diag.Bug(value))
 		} else if !returned {
-			// An interrupted function of a cell leaves by runtime.Goexit.
-			j.stop(context.Canceled)
+			// A function of a cell that must stop leaves by runtime.Goexit.
+			j.stop(cmp.Or(gotype.CurrentScope().Err(), errGoexit))
 		}
 	}()
 	if err := loop(); err != nil {

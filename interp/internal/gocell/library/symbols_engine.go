@@ -2,12 +2,50 @@
 
 package library
 
-import ()
+import (
+	"github.com/runnel/runnel/engine"
+	"github.com/runnel/runnel/engine/dataset"
+	"github.com/runnel/runnel/engine/stream"
+	"github.com/runnel/runnel/engine/table"
+)
 
-var enginePaths = []string{}
+var enginePaths = []string{
+	"github.com/runnel/runnel/engine",
+	"github.com/runnel/runnel/engine/stream",
+	"github.com/runnel/runnel/engine/dataset",
+	"github.com/runnel/runnel/engine/table",
+}
 
 func engineSymbols(importPath string) []symbol {
 	switch importPath {
+	case "github.com/runnel/runnel/engine":
+		return []symbol{
+			{"ChangeKind", (*engine.ChangeKind)(nil)}, {"Column", (*engine.Column)(nil)}, {"Config", (*engine.Config)(nil)},
+			{"Cursor", (*engine.Cursor)(nil)}, {"Dataflow", (*engine.Dataflow)(nil)}, {"Endless", engine.Endless},
+			{"Error", (*engine.Error)(nil)}, {"Explain", engine.Explain}, {"Job", (*engine.Job)(nil)},
+			{"NewConfig", engine.NewConfig}, {"Option", (*engine.Option)(nil)}, {"Preview", engine.Preview},
+			{"PreviewOptions", (*engine.PreviewOptions)(nil)}, {"Progress", (*engine.Progress)(nil)},
+			{"Result", (*engine.Result)(nil)}, {"Row", (*engine.Row)(nil)}, {"Sink", (*engine.Sink)(nil)},
+			{"WithConfig", engine.WithConfig}, {"WithContext", engine.WithContext}, {"WithJobListener", engine.WithJobListener},
+			{"WithOutput", engine.WithOutput},
+		}
+	case "github.com/runnel/runnel/engine/stream":
+		return []symbol{
+			{"DataStream", (*stream.DataStream)(nil)}, {"Environment", (*stream.Environment)(nil)},
+			{"KeyedStream", (*stream.KeyedStream)(nil)}, {"NewEnvironment", stream.NewEnvironment},
+			{"RuntimeContext", (*stream.RuntimeContext)(nil)},
+		}
+	case "github.com/runnel/runnel/engine/dataset":
+		return []symbol{
+			{"DataSet", (*dataset.DataSet)(nil)}, {"Environment", (*dataset.Environment)(nil)},
+			{"Grouping", (*dataset.Grouping)(nil)}, {"NewEnvironment", dataset.NewEnvironment},
+		}
+	case "github.com/runnel/runnel/engine/table":
+		return []symbol{
+			{"Environment", (*table.Environment)(nil)}, {"Info", (*table.Info)(nil)},
+			{"NewBatchEnvironment", table.NewBatchEnvironment}, {"NewEnvironment", table.NewEnvironment},
+			{"Result", (*table.Result)(nil)}, {"Table", (*table.Table)(nil)}, {"Topic", (*table.Topic)(nil)},
+		}
 	}
 	return nil
 }

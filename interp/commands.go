@@ -1,0 +1,242 @@
+package interp
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/runnel/runnel/engine"
+	"github.com/runnel/runnel/engine/table"
+	"github.com/runnel/runnel/internal/diag"
+	"github.com/runnel/runnel/interp/internal/gocell"
+	"github.com/runnel/runnel/render"
+)
+
+// commandSpec is one % command. One entry feeds running, help and completion.
+type commandSpec struct {
+	name string
+	// arguments shows what follows the name; it is empty if nothing may.
+	arguments    string
+	doc, example string
+	// takesCode is set if the command ends in a query or a Go expression, which
+	// one of options may precede.
+	takesCode bool
+	options   []string
+	// run is nil for a %% line, which the splitter reads.
+	run func(*Session, context.Context, call) error
+}
+
+func (c commandSpec) usage() string { return strings.TrimSpace(c.name + " " + c.arguments) }
+
+func commands() []commandSpec {
+	return []commandSpec{
+		{name: "%help", arguments: "[TOPIC]", run: (*Session).help, example: "%help SUBSTRING",
+			doc: "Explains a command, a SQL function, a connector, a setting or a Go name."},
+		{name: "%tables", run: (*Session).listTables, example: "%tables", doc: "Lists the tables and views, with their columns."},
+		{name: "%vars", run: (*Session).listVariables, example: "%vars", doc: "Lists the Go variables."},
+		{name: "%history", run: (*Session).showHistory, example: "%history", doc: "Shows the cells of this session."},
+		{name: "%load", arguments: "FILE", run: (*Session).load, example: "%load setup.sql", doc: "Runs a script in this session."},
+		{name: "%reset", run: (*Session).reset, example: "%reset", doc: "Stops all jobs, and forgets all variables, tables and settings."},
+		{name: "%explain", arguments: "X", takesCode: true, run: (*Session).explain, example: "%explain SELECT 1",
+			doc: "Shows the job that would compute X, a query or a Go expression."},
+		{name: "%jobs", run: (*Session).listJobs, example: "%jobs", doc: "Lists the jobs."},
+		{name: "%watch", arguments: "ID", run: (*Session).watchJob, example: "%watch 1", doc: "Follows a background job; leaving does not stop it."},
+		{name: "%cancel", arguments: "ID", run: (*Session).cancelJob, example: "%cancel 1", doc: "Stops a job."},
+		{name: "%%sql", arguments: "[NAME]", example: "%%sql top\nSELECT 1 AS n;",
+			doc: "Takes what follows for SQL. NAME becomes a Go variable and a view of the query."},
+		{name: "%%go", example: "%%go\nvalues := []int{1, 2}", doc: "Takes what follows for Go, up to the next line that starts with %."},
+		{name: "%%bg", example: "%%bg\nSELECT 1;", doc: "Runs the next query, INSERT or Execute in the background."},
+	}
+}
+
+func findCommand(name string) (commandSpec, bool) {
+	all := commands()
+	if at := slices.IndexFunc(all, func(c commandSpec) bool { return c.name == strings.TrimSuffix(name, ";") }); at >= 0 {
+		return all[at], true
+	}
+	return commandSpec{}, false
+}
+
+// splitOptions returns a command's option, if it has one, and the offset in its
+// text of what follows.
+func (c commandSpec) splitOptions(text string) (option string, start int) {
+	rest := strings.TrimLeft(text[len(c.name):], " \t\r\n")
+	if word, after := firstWord(rest); slices.Contains(c.options, word) && (after == "" || strings.TrimLeft(after, " \t\r\n") != after) {
+		option, rest = word, strings.TrimLeft(after, " \t\r\n")
+	}
+	return option, len(text) - len(rest)
+}
+
+// call is one use of a command.
+type call struct {
+	spec     commandSpec
+	whole    diag.Span
+	option   string
+	argument diag.Span
+}
+
+func (c call) wrongUsage() error {
+	return diag.Errorf(c.whole, diag.Invalid, "%s is written %s", c.spec.name, c.spec.usage()).
+		Hintf("for example: %s", strings.ReplaceAll(c.spec.example, "\n", " ⏎ "))
+}
+
+func (s *Session) runCommand(ctx context.Context, next statement) error {
+	text := strings.TrimRight(next.span.Text(), "; \t\r\n")
+	name := strings.Fields(text)[0]
+	spec, ok := findCommand(name)
+	if !ok {
+		var names []string
+		for _, c := range commands() {
+			names = append(names, c.name)
+		}
+		return diag.Errorf(next.span.Slice(0, len(name)), diag.UnknownName, "no command %s", name).
+			Hintf("%%help lists the commands").Suggest(name, names)
+	}
+	option, start := spec.splitOptions(text)
+	c := call{spec: spec, whole: next.span.Slice(0, len(text)), option: option, argument: next.span.Slice(start, len(text))}
+	given, optional := start < len(text), strings.HasSuffix(spec.arguments, "]")
+	switch {
+	case spec.run == nil || given != (spec.arguments != "") && !optional:
+		return c.wrongUsage()
+	case next.background:
+		return diag.Errorf(c.whole, diag.Invalid, "a command cannot run in the background").Hintf("remove %%%%bg")
+	default:
+		return spec.run(s, ctx, c)
+	}
+}
+
+// dataflowOf evaluates the X of a command.
+func (s *Session) dataflowOf(ctx context.Context, code diag.Span) (engine.Dataflow, error) {
+	if looksLikeSQL(code.Text()) {
+		s.announce(code)
+		t := s.tenv.SQLQuery(code.Text())
+		return t, t.Err()
+	}
+	if _, isVariable := s.golang.Variable(code.Text()); !isVariable && s.hasTable(code.Text()) {
+		t := s.tenv.SQLQuery("TABLE `" + code.Text() + "`")
+		return t, t.Err()
+	}
+	result, err := s.golang.Run(ctx, code)
+	if err != nil {
+		return nil, err
+	}
+	if len(result.Values) == 1 {
+		if x, ok := result.Values[0].Value.(engine.Dataflow); ok {
+			return x, x.Err()
+		}
+	}
+	return nil, diag.Errorf(code, diag.Type, "this is not a stream, a data set or a table").Hintf("give one of those, or a query")
+}
+
+func (s *Session) explain(ctx context.Context, c call) error {
+	if word, _ := firstWord(c.argument.Text()); among("INSERT CREATE EXECUTE", word) && looksLikeSQL(c.argument.Text()) {
+		result, err := s.tenv.ExecuteSQL("EXPLAIN " + c.argument.Text())
+		if err == nil {
+			s.show(render.Plan(result.Plan))
+		}
+		return err
+	}
+	x, err := s.dataflowOf(ctx, c.argument)
+	if err != nil {
+		return err
+	}
+	plan, err := engine.Explain(x)
+	if err == nil {
+		s.show(render.Plan(plan))
+	}
+	return err
+}
+
+func (s *Session) showListing(headings []string, rows [][]string, ifEmpty string) {
+	if len(rows) == 0 {
+		s.show(render.Note(ifEmpty))
+	} else {
+		s.show(render.Listing(headings, rows))
+	}
+}
+
+func (s *Session) hasTable(name string) bool {
+	return slices.ContainsFunc(s.tenv.Tables(), func(t table.Info) bool { return t.Name == name })
+}
+
+func (s *Session) listTables(context.Context, call) error {
+	var rows [][]string
+	for _, t := range s.tenv.Tables() {
+		columns := make([]string, len(t.Columns))
+		for i, column := range t.Columns {
+			columns[i] = column.Name + " " + column.Type
+		}
+		rows = append(rows, []string{t.Name, t.Kind, strings.Join(columns, ", ")})
+	}
+	s.showListing([]string{"name", "kind", "columns"}, rows, "no tables yet; CREATE TABLE declares one, and FROM 'path' needs none")
+	return nil
+}
+
+func (s *Session) listVariables(ctx context.Context, _ call) error {
+	listed := make(chan [][]string, 1)
+	err := gocell.Guard(ctx, func() error {
+		var rows [][]string
+		for _, v := range s.golang.Variables() {
+			text := ""
+			if !isEngineValue(v.Value) {
+				text = shorten(Redact(valueText(v.Value)), 60)
+			}
+			rows = append(rows, []string{v.Name, v.Type, text})
+		}
+		listed <- rows
+		return nil
+	})
+	if err == nil {
+		s.showListing([]string{"name", "type", "value"}, <-listed, "no variables")
+	}
+	return err
+}
+
+func (s *Session) showHistory(context.Context, call) error {
+	var text strings.Builder
+	for i, cell := range s.history {
+		indented := strings.ReplaceAll(strings.TrimSpace(Redact(cell)), "\n", "\n      ")
+		fmt.Fprintf(&text, "%4d  %s\n", i+1, indented)
+	}
+	s.show(render.Value(text.String()))
+	return nil
+}
+
+// maxLoadDepth stops a script that loads itself.
+const maxLoadDepth = 16
+
+func (s *Session) load(ctx context.Context, c call) error {
+	path := strings.Trim(c.argument.Text(), `'"`)
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return diag.Errorf(c.argument, diag.IO, "cannot load the script: %w", err).Hintf("check the path")
+	}
+	if s.loading++; s.loading > maxLoadDepth {
+		err = diag.Errorf(c.argument, diag.Invalid, "%s loads itself", path).Hintf("remove this line")
+	} else {
+		for err = range s.Run(ctx, ScriptCell(path, string(content))) {
+			if err != nil {
+				break
+			}
+		}
+	}
+	s.loading--
+	return err
+}
+
+// ScriptCell returns a script as a cell. One whose name ends in .sql is SQL.
+func ScriptCell(path, text string) Cell {
+	return Cell{Name: path, Text: text, OnlySQL: strings.HasSuffix(strings.ToLower(path), ".sql"), Unrecorded: true}
+}
+
+func (s *Session) reset(context.Context, call) error {
+	s.Close()
+	s.jobs.clear()
+	if err := s.openWorkspace(); err != nil {
+		return err
+	}
+	s.show(render.Note("the session is as new"))
+	return nil
+}

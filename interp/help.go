@@ -1,0 +1,138 @@
+package interp
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/runnel/runnel/engine/table"
+	"github.com/runnel/runnel/internal/diag"
+	"github.com/runnel/runnel/render"
+)
+
+const introduction = `Type Flink SQL, ended by a semicolon, or Go. The first words decide which it is.
+
+  SELECT * FROM 'data.csv' LIMIT 5;
+  env.FromElements("to be", "or not").Map(strings.ToUpper)
+
+A query, a stream or a data set is previewed at once; only INSERT and Execute write.
+In Go, env builds streams, benv data sets, and tenv tables. In SQL, ${name} is a Go variable.
+`
+
+func (s *Session) help(_ context.Context, c call) error {
+	topic := strings.Trim(c.argument.Text(), "'")
+	if topic == "" {
+		s.show(render.Value(overview()))
+		return nil
+	}
+	if text, ok := s.explainTopic(topic); ok {
+		s.show(render.Value(text))
+		return nil
+	}
+	if text, ok := s.golang.Describe(topic, len(topic)); ok {
+		s.show(render.Value(text))
+		return nil
+	}
+	return diag.Errorf(c.argument, diag.UnknownName, "no help on %q", topic).
+		Hintf("%%help alone lists the topics").Suggest(topic, s.topicNames())
+}
+
+func overview() string {
+	var text strings.Builder
+	text.WriteString(introduction + "\n")
+	for _, c := range commands() {
+		fmt.Fprintf(&text, "  %-16s %s\n", c.usage(), c.doc)
+	}
+	text.WriteString("\nMore: %help functions, %help connectors, %help settings, or %help with any name from those.\n")
+	return text.String()
+}
+
+func (s *Session) topicNames() []string {
+	names := []string{"functions", "connectors", "settings"}
+	for _, c := range commands() {
+		names = append(names, c.name)
+	}
+	for _, topic := range s.tenv.Topics() {
+		names = append(names, topic.Name)
+	}
+	return names
+}
+
+// explainTopic gives help on anything but Go.
+func (s *Session) explainTopic(name string) (string, bool) {
+	topics := s.tenv.Topics()
+	switch name {
+	case "functions":
+		return listFunctions(topics), true
+	case "connectors", "settings":
+		return listTopics(topics, func(t table.Topic) bool { return t.Kind+"s" == name }), true
+	}
+	var pages []string
+	for _, c := range commands() {
+		if c.name == name || strings.TrimLeft(c.name, "%") == name {
+			pages = append(pages, fmt.Sprintf("%s\n  %s\n\nExample:\n  %s\n", c.usage(), c.doc, strings.ReplaceAll(c.example, "\n", "\n  ")))
+		}
+	}
+	for _, topic := range topics {
+		if strings.EqualFold(topic.Name, name) {
+			pages = append(pages, topicPage(topic, topics))
+		}
+	}
+	return strings.Join(pages, "\n"), len(pages) > 0
+}
+
+func topicPage(topic table.Topic, all []table.Topic) string {
+	switch topic.Kind {
+	case "function":
+		page := topic.Usage + "\n  " + topic.Doc + "\n"
+		if topic.Example != "" {
+			page += "\nExample:\n  SELECT " + topic.Example + ";\n"
+		}
+		if topic.Result != "" {
+			page += "  → " + topic.Result + "\n"
+		}
+		return page
+	case "connector":
+		options := listTopics(all, func(t table.Topic) bool { return t.Connector == topic.Name })
+		return fmt.Sprintf("'connector' = '%s'\n  %s\n\n%s", topic.Name, topic.Doc, options)
+	default:
+		return topicEntry(topic)
+	}
+}
+
+func topicEntry(topic table.Topic) string {
+	heading := "'" + topic.Name + "'"
+	if topic.Default != "" {
+		heading += ", by default '" + topic.Default + "'"
+	}
+	entry := heading + "\n  " + topic.Doc + "\n"
+	if topic.Usage != "" {
+		entry += "  It takes " + topic.Usage + ".\n"
+	}
+	return entry
+}
+
+func listTopics(all []table.Topic, keep func(table.Topic) bool) string {
+	var text strings.Builder
+	for _, topic := range all {
+		if keep(topic) {
+			text.WriteString(topicEntry(topic))
+		}
+	}
+	return text.String()
+}
+
+func listFunctions(all []table.Topic) string {
+	const lineWidth = 78
+	lines := []string{""}
+	for _, topic := range all {
+		if topic.Kind != "function" {
+			continue
+		}
+		if len(lines[len(lines)-1])+len(topic.Name) >= lineWidth {
+			lines = append(lines, "")
+		}
+		lines[len(lines)-1] += topic.Name + " "
+	}
+	return strings.Join(lines, "\n") + "\n\n%help NAME explains one.\n"
+}

@@ -1,0 +1,237 @@
+// Package interp is the live session behind every front end: it runs cells of
+// Go, SQL and % commands against one set of environments.
+package interp
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"iter"
+	"strings"
+	"sync"
+
+	"github.com/runnel/runnel/engine"
+	"github.com/runnel/runnel/engine/dataset"
+	"github.com/runnel/runnel/engine/stream"
+	"github.com/runnel/runnel/engine/table"
+	"github.com/runnel/runnel/internal/diag"
+	"github.com/runnel/runnel/internal/host"
+	"github.com/runnel/runnel/interp/internal/gocell"
+	"github.com/runnel/runnel/render"
+)
+
+// Display is how a front end shows what statements give. A session calls it
+// from the goroutine that runs the cell, except for Progress.
+type Display interface {
+	// Show shows a finished output.
+	Show(render.Output)
+	// Rows computes and shows a query's rows: all, the first, or live, as suits
+	// the front end. A user who stops an endless query has made no error.
+	Rows(ctx context.Context, q render.Query) error
+	// Watch keeps an output up to date until the user has seen enough, or ctx
+	// ends, or its query does. The query is not the display's to stop.
+	Watch(ctx context.Context, view render.View) error
+	// Progress shows how a job is doing until ctx ends, and then clears that
+	// away. It has a goroutine of its own, while the statement waits for the job.
+	Progress(ctx context.Context, job *engine.Job)
+}
+
+// Options configure a session.
+type Options struct {
+	Display Display
+	// Stdout and Stderr take what cells print, and Printed what print sinks do.
+	// Jobs and goroutines may write to them at any time.
+	Stdout, Stderr, Printed io.Writer
+	Stdin                   io.Reader
+	// Configure applies the user's settings, at the start and after %reset.
+	Configure func(*engine.Config) error
+	// DryRun shows the plan of each job instead of running it.
+	DryRun bool
+	// PlansAsRows shows an EXPLAIN as a table of one value, as Flink does.
+	PlansAsRows bool
+}
+
+// Cell is a piece of input.
+type Cell struct {
+	// Name is how errors refer to it. The default is "cell N".
+	Name string
+	Text string
+	// ID identifies a notebook's cell. When it runs again, the sinks that it had
+	// left pending are dropped.
+	ID string
+	// OnlySQL takes all that is no command for SQL, unless %%go says otherwise.
+	OnlySQL bool
+	// Unrecorded keeps the cell out of the history and its numbering.
+	Unrecorded bool
+}
+
+// Session runs one cell at a time.
+type Session struct {
+	options Options
+	jobs    jobList
+	history []string
+	runs    map[string][]*host.Cell // by Cell.ID
+	loading int                     // the depth of %load
+
+	*workspace
+
+	mu      sync.Mutex
+	current activity // guarded by mu, since users' goroutines may ask for it
+}
+
+// workspace is what %reset replaces.
+type workspace struct {
+	config *engine.Config
+	env    *stream.Environment
+	benv   *dataset.Environment
+	tenv   *table.Environment
+	golang *gocell.Interpreter
+	// ctx ends everything that runs in the workspace.
+	ctx    context.Context
+	cancel context.CancelFunc
+}
+
+// activity is the statement that is running.
+type activity struct {
+	ctx  context.Context
+	run  *host.Cell
+	site diag.Span
+	// async is set if the call at site does not wait for the job that it starts.
+	async bool
+}
+
+// New returns a session. It is cheap: Go support loads at the first Go cell.
+func New(options Options) (*Session, error) {
+	s := &Session{options: options, runs: map[string][]*host.Cell{}, current: activity{ctx: context.Background()}}
+	return s, s.openWorkspace()
+}
+
+func (s *Session) openWorkspace() error {
+	w := &workspace{config: engine.NewConfig()}
+	w.ctx, w.cancel = context.WithCancel(context.Background())
+	// An environment that a cell makes for itself belongs to the session too.
+	newStream := func(options ...engine.Option) *stream.Environment {
+		return stream.NewEnvironment(append(s.hostOptions(w), options...)...)
+	}
+	newBatch := func(options ...engine.Option) *dataset.Environment {
+		return dataset.NewEnvironment(append(s.hostOptions(w), options...)...)
+	}
+	w.env, w.benv = newStream(engine.WithConfig(w.config)), newBatch(engine.WithConfig(w.config))
+	w.tenv = table.NewEnvironment(w.env)
+	w.golang = gocell.New(gocell.Options{
+		Stdout: s.options.Stdout, Stderr: s.options.Stderr, Stdin: s.options.Stdin,
+		Variables:  []gocell.Variable{{Name: "env", Value: w.env}, {Name: "benv", Value: w.benv}, {Name: "tenv", Value: w.tenv}},
+		Overrides:  map[string]any{enginePackage + "/stream.NewEnvironment": newStream, enginePackage + "/dataset.NewEnvironment": newBatch},
+		BeforeCall: s.announce, AfterCall: mistakeIn,
+	})
+	if s.workspace = w; s.options.Configure == nil {
+		return nil
+	}
+	return s.options.Configure(w.config)
+}
+
+func (s *Session) hostOptions(w *workspace) []engine.Option {
+	return []engine.Option{
+		engine.WithContext(w.ctx), engine.WithOutput(s.options.Printed), engine.WithJobListener(s.jobStarted),
+		func(h *host.Host) {
+			h.Foreground = func() context.Context { return s.activity().ctx }
+			h.Site = func() diag.Span { return s.activity().site }
+			h.Cell = func() *host.Cell { return s.activity().run }
+			h.Variable = func(name string) (any, bool) { return w.golang.Variable(name) }
+			if s.options.DryRun {
+				h.DryRun = func(plan string) { s.show(render.Plan(plan)) }
+			}
+		},
+	}
+}
+
+func (s *Session) activity() activity {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.current
+}
+
+// announce tells the environments where the next call on them was written.
+func (s *Session) announce(site diag.Span) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.current.site = site
+	s.current.async = strings.HasPrefix(site.Text(), "ExecuteAsync") || strings.HasPrefix(site.Text(), "ExecuteSQLAsync")
+}
+
+// Close stops every job and goroutine of the session, and waits for the jobs.
+func (s *Session) Close() {
+	s.cancel()
+	s.golang.Close()
+	s.jobs.waitAll()
+}
+
+// Run runs a cell's statements, one each time the loop asks, and yields the
+// outcome of each. Cancelling ctx interrupts the one that is running.
+func (s *Session) Run(ctx context.Context, cell Cell) iter.Seq[error] {
+	return func(yield func(error) bool) {
+		if !cell.Unrecorded {
+			s.history = append(s.history, cell.Text)
+		}
+		if cell.Name == "" {
+			cell.Name = fmt.Sprint("cell ", len(s.history))
+		}
+		for _, earlier := range s.runs[cell.ID] {
+			earlier.Superseded.Store(true)
+		}
+		delete(s.runs, cell.ID)
+		statements, _ := split(&diag.Source{Name: cell.Name, Text: cell.Text}, cell.OnlySQL)
+		for _, next := range statements {
+			run := &host.Cell{}
+			if cell.ID != "" {
+				s.runs[cell.ID] = append(s.runs[cell.ID], run)
+			}
+			if !yield(s.runStatement(ctx, next, run)) || ctx.Err() != nil {
+				return
+			}
+		}
+	}
+}
+
+// NeedsMore reports whether text stops in the middle of a statement, so that a
+// prompt should ask for another line.
+func NeedsMore(text string, onlySQL bool) bool {
+	_, open := split(&diag.Source{Text: text}, onlySQL)
+	return open
+}
+
+func (s *Session) runStatement(ctx context.Context, next statement, run *host.Cell) (err error) {
+	s.mu.Lock()
+	outer := s.current
+	s.current = activity{ctx: ctx, run: run, site: next.span, async: next.background}
+	s.mu.Unlock()
+	defer func() {
+		if value := recover(); value != nil {
+			err = diag.At(next.span, diag.Internal, diag.Bug(value))
+		}
+		// A failed statement leaves no sink behind to surprise the next Execute.
+		if s.jobs.stopTracking(); err != nil {
+			run.Superseded.Store(true)
+		}
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.current = outer
+	}()
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	switch next.language {
+	case sqlCode:
+		return s.runSQL(ctx, next)
+	case command:
+		return s.runCommand(ctx, next)
+	default:
+		return s.runGo(ctx, next)
+	}
+}
+
+// show first clears away any progress, which would be drawn over the output.
+func (s *Session) show(output render.Output) {
+	s.jobs.stopTracking()
+	s.options.Display.Show(output)
+}

@@ -1,0 +1,121 @@
+package interp
+
+import (
+	"go/token"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/runnel/runnel/internal/diag"
+)
+
+const (
+	queryWords = "SELECT WITH VALUES TABLE FROM"
+	otherWords = "ADD ALTER ANALYZE BEGIN CALL COMPILE CREATE DELETE DESC DESCRIBE DROP END EXECUTE EXPLAIN INSERT LOAD MERGE " +
+		"REMOVE REPLACE RESET SET SHOW STOP SUMMARIZE TRUNCATE UNLOAD UPDATE UPSERT USE"
+)
+
+func isWordPart(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+func firstWord(text string) (word, rest string) {
+	rest = strings.TrimLeftFunc(text, isWordPart)
+	return text[:len(text)-len(rest)], rest
+}
+
+func among(words, word string) bool {
+	return slices.Contains(strings.Fields(words), strings.ToUpper(word))
+}
+
+func isQuery(text string) bool {
+	word, _ := firstWord(strings.TrimLeft(text, "( \t\r\n"))
+	return among(queryWords, word)
+}
+
+// looksLikeSQL decides by a statement's first words. A word of SQL's is still Go
+// if Go goes on from it: select {, set := 1, reset(), delete(m, k).
+func looksLikeSQL(text string) bool {
+	if strings.HasPrefix(text, "(") {
+		return isQuery(text) && looksLikeSQL(strings.TrimLeft(text, "( \t\r\n"))
+	}
+	word, rest := firstWord(text)
+	next := strings.TrimLeft(rest, " \t\r")
+	upper := word == strings.ToUpper(word)
+	switch {
+	case strings.EqualFold(word, "select"):
+		return !strings.HasPrefix(strings.TrimSpace(next), "{") && !strings.HasPrefix(next, ":=")
+	case !among(queryWords, word) && !among(otherWords, word):
+		return isMisspeltSQL(word, next)
+	case next == "" || next[0] == '\n' || strings.HasPrefix(next, "//"):
+		return upper || among("WITH CREATE INSERT EXPLAIN", word)
+	case next[0] == '(':
+		return upper || next != rest
+	default:
+		return startsOperand(next) || next[0] == ';' || strings.HasPrefix(next, "/*") || strings.HasPrefix(next, "-- ")
+	}
+}
+
+func startsOperand(text string) bool {
+	word, _ := firstWord(text)
+	return word != "" || text != "" && strings.ContainsRune("'\"`$", rune(text[0]))
+}
+
+// isMisspeltSQL sends what cannot be Go, and is nearly SQL, to the parser that
+// can say what was meant.
+func isMisspeltSQL(word, next string) bool {
+	if afterStar, ok := strings.CutPrefix(next, "*"); ok {
+		from, _ := firstWord(strings.TrimSpace(afterStar))
+		if !strings.EqualFold(from, "FROM") {
+			return false
+		}
+	} else if !startsOperand(next) {
+		return false
+	}
+	_, near := diag.Nearest(word, strings.Fields(queryWords+" "+otherWords))
+	return near && len(word) > 3 && !token.IsKeyword(word)
+}
+
+// sqlLength returns the length of the SQL statement that text starts with,
+// including its semicolon. It is open if the text ends before one.
+func sqlLength(text string) (length int, open bool) {
+	for {
+		n, open := untilSemicolon(text[length:])
+		part := strings.ToUpper(strings.TrimRight(skipTrivia(text[length:length+n]), "; \t\r\n"))
+		length += n
+		if open || n == 0 || part == "END" || !startsStatementSet(text) {
+			return length, open
+		}
+	}
+}
+
+// startsStatementSet reports whether the statement goes on to an END, with
+// semicolons between its inserts.
+func startsStatementSet(text string) bool {
+	const longestHead = 80
+	words := strings.Fields(strings.ToUpper(text[:min(len(text), longestHead)]))
+	at := slices.Index(words, "STATEMENT")
+	return 0 < at && at < 4 && at+1 < len(words) && words[at+1] == "SET" && (words[0] == "EXECUTE" || words[0] == "EXPLAIN")
+}
+
+// untilSemicolon stops before a line that starts with %% too.
+func untilSemicolon(text string) (length int, open bool) {
+	for rest := text; rest != ""; rest = skipSQLToken(rest) {
+		switch at := len(text) - len(rest); {
+		case rest[0] == ';':
+			return at + 1, false
+		case strings.HasPrefix(rest, "%%") && startsLine(text, at):
+			return at, false
+		}
+	}
+	return len(text), true
+}
+
+// skipSQLToken drops a quoted text, a comment, or else one byte.
+func skipSQLToken(text string) string {
+	for _, pair := range [][2]string{{"'", "'"}, {"`", "`"}, {`"`, `"`}, {"--", "\n"}, {"//", "\n"}, {"/*", "*/"}} {
+		if inside, ok := strings.CutPrefix(text, pair[0]); ok {
+			_, after, _ := strings.Cut(inside, pair[1])
+			return after
+		}
+	}
+	return text[1:]
+}

@@ -1,0 +1,152 @@
+// Command runnel is Flink's programming model in a live session.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/runnel/runnel/engine"
+	"github.com/runnel/runnel/internal/diag"
+	"github.com/runnel/runnel/interp"
+	"github.com/runnel/runnel/render"
+	"github.com/runnel/runnel/repl"
+)
+
+func main() {
+	os.Exit(run(os.Args[1:], repl.Streams{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}))
+}
+
+// program is one run of the command.
+type program struct {
+	streams          repl.Streams
+	settings, params []string
+	status           int
+}
+
+func run(args []string, streams repl.Streams) int {
+	p := &program{streams: streams}
+	root := p.rootCommand()
+	root.SetArgs(args)
+	root.SetOut(streams.Stdout)
+	root.SetErr(streams.Stderr)
+	if command, err := root.ExecuteC(); err != nil {
+		fmt.Fprintf(streams.Stderr, "runnel: %s\nSee '%s --help'.\n", strings.TrimSpace(err.Error()), command.CommandPath())
+		return repl.WrongUsage
+	}
+	return p.status
+}
+
+func (p *program) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "runnel",
+		Short: "Flink SQL and streams in a live session",
+		Long: "runnel opens a session in which you build Flink SQL queries and Go streams a step at a time,\n" +
+			"preview each step, and execute them. With piped input, it runs that as a script.",
+		SilenceErrors: true, SilenceUsage: true,
+		RunE: func(*cobra.Command, []string) error {
+			return p.runScript(repl.Script{Format: render.Box}, "-", nil)
+		},
+	}
+	root.Flags().AddFlagSet(p.sessionFlags())
+	root.AddCommand(p.runCommand())
+	return root
+}
+
+func (p *program) sessionFlags() *pflag.FlagSet {
+	flags := pflag.NewFlagSet("session", pflag.ContinueOnError)
+	flags.StringArrayVar(&p.settings, "set", nil, "a setting, as `key=value`; may be repeated")
+	flags.StringArrayVar(&p.params, "param", nil, "a job parameter, as `key=value`, which SQL reads as ${key}; may be repeated")
+	return flags
+}
+
+func (p *program) runCommand() *cobra.Command {
+	var script repl.Script
+	var code string
+	command := &cobra.Command{
+		Use:   "run (FILE | -e CODE)",
+		Short: "Run a script, and print every row of each result",
+		Long: "Run a script. A .sql file is SQL; any other is what you would type: Go, SQL and % commands.\n" +
+			"The file - is standard input. The exit status is 0, 1 for a failed statement, 2 for wrong usage,\n" +
+			"and 130 when interrupted.",
+		RunE: func(command *cobra.Command, args []string) error {
+			switch hasCode := command.Flags().Changed("execute"); {
+			case !slices.Contains(render.Formats(), script.Format):
+				return fmt.Errorf("--format must be one of %v, not %q", render.Formats(), script.Format)
+			case hasCode && len(args) == 0:
+				return p.runScript(script, "-e", &code)
+			case !hasCode && len(args) == 1:
+				return p.runScript(script, args[0], nil)
+			default:
+				return errors.New("run takes either one file, or -e and the code")
+			}
+		},
+	}
+	flags := command.Flags()
+	flags.AddFlagSet(p.sessionFlags())
+	flags.StringVarP(&code, "execute", "e", "", "the `CODE` to run")
+	flags.StringVar((*string)(&script.Format), "format", string(render.Box), "table, csv, jsonl, markdown or transcript")
+	flags.BoolVar(&script.Changelog, "changelog", false, "print every change, not the final table")
+	flags.BoolVar(&script.KeepGoing, "keep-going", false, "go on after a statement fails")
+	flags.BoolVar(&script.DryRun, "dry-run", false, "print each job's plan instead of running it")
+	return command
+}
+
+// runScript runs code, or if that is nil, the named file.
+func (p *program) runScript(script repl.Script, name string, code *string) error {
+	if code == nil {
+		content, err := p.readScript(name)
+		if err != nil {
+			return fmt.Errorf("cannot read the script: %w", err)
+		}
+		code = new(string(content))
+	}
+	if name == "-" {
+		name = "stdin"
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	script.Streams, script.Configure = p.streams, p.configure
+	p.status = script.Run(ctx, interp.ScriptCell(name, *code))
+	return nil
+}
+
+func (p *program) readScript(name string) ([]byte, error) {
+	if name == "-" {
+		return io.ReadAll(p.streams.Stdin)
+	}
+	return os.ReadFile(name)
+}
+
+// configure applies --set and --param. An unknown key is a warning, as in SET.
+func (p *program) configure(config *engine.Config) error {
+	for _, pair := range slices.Concat(p.settings, p.params) {
+		if !strings.Contains(pair, "=") {
+			return fmt.Errorf("--set and --param take key=value, not %q", pair)
+		}
+	}
+	for _, pair := range p.params {
+		name, value, _ := strings.Cut(pair, "=")
+		config.SetParam(name, value)
+	}
+	for _, pair := range p.settings {
+		key, value, _ := strings.Cut(pair, "=")
+		err := config.Set(key, value)
+		if mistake, ok := errors.AsType[*engine.Error](err); ok && mistake.Code == diag.UnknownName {
+			io.WriteString(p.streams.Stderr, render.Problem{Err: err, Warning: true}.Text(render.Style{}))
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}

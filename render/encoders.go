@@ -1,0 +1,215 @@
+package render
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"strings"
+
+	"github.com/runnel/runnel/engine"
+)
+
+// rowsForWidths is how many rows decide the widths of a box that is written as
+// it comes. A later value that is wider pushes the bars aside; none is cut.
+const rowsForWidths = 10_000
+
+type boxEncoder struct {
+	out   *bufio.Writer
+	style Style
+	// eager lays the box out at the first rows, since more may be slow to come.
+	eager bool
+	held  Table
+	grid  *grid
+}
+
+func (e *boxEncoder) rows(rows []engine.Row) {
+	for _, row := range rows {
+		e.held.Rows = append(e.held.Rows, RowOf(row))
+	}
+	if e.grid != nil || e.eager || len(e.held.Rows) >= rowsForWidths {
+		e.release(false)
+	}
+}
+
+func (e *boxEncoder) end() { e.release(true) }
+
+func (e *boxEncoder) release(last bool) {
+	var text strings.Builder
+	if e.grid == nil {
+		e.grid = newGrid(&e.held, e.style)
+		e.grid.writeHead(&text)
+	}
+	for _, row := range e.held.Rows {
+		e.grid.writeRow(&text, row)
+	}
+	if e.held.Rows = e.held.Rows[:0]; last {
+		e.grid.writeRule(&text, "└", "┴", "┘")
+	}
+	e.out.WriteString(text.String())
+}
+
+// csvEncoder leaves NULL empty and quotes the empty string, to keep them apart.
+type csvEncoder struct {
+	out     *bufio.Writer
+	changes bool
+	field   []byte
+}
+
+func newCSVEncoder(out *bufio.Writer, columns []engine.Column, changes bool) *csvEncoder {
+	e := &csvEncoder{out: out, changes: changes}
+	if changes {
+		out.WriteString("op,")
+	}
+	for i, column := range columns {
+		if i > 0 {
+			out.WriteByte(',')
+		}
+		e.write([]byte(column.Name))
+	}
+	out.WriteByte('\n')
+	return e
+}
+
+func (e *csvEncoder) rows(rows []engine.Row) {
+	for _, row := range rows {
+		if e.changes {
+			e.out.WriteString(row.Kind().String() + ",")
+		}
+		for i := range row.Len() {
+			if i > 0 {
+				e.out.WriteByte(',')
+			}
+			if !row.IsNull(i) {
+				e.field = row.AppendText(e.field[:0], i)
+				e.write(e.field)
+			}
+		}
+		e.out.WriteByte('\n')
+	}
+}
+
+func (e *csvEncoder) write(field []byte) {
+	if len(field) > 0 && !bytes.ContainsAny(field, ",\"\r\n") {
+		e.out.Write(field)
+		return
+	}
+	e.out.WriteByte('"')
+	e.out.Write(bytes.ReplaceAll(field, []byte(`"`), []byte(`""`)))
+	e.out.WriteByte('"')
+}
+
+func (*csvEncoder) end() {}
+
+type jsonEncoder struct {
+	out     *bufio.Writer
+	changes bool
+}
+
+func (e jsonEncoder) rows(rows []engine.Row) {
+	for _, row := range rows {
+		object, _ := row.MarshalJSON() // every value has a form
+		if e.changes {
+			e.out.WriteString(`{"op":"` + row.Kind().String() + `","row":`)
+			object = append(object, '}')
+		}
+		e.out.Write(append(object, '\n'))
+	}
+}
+
+func (jsonEncoder) end() {}
+
+type markdownEncoder struct {
+	out     *bufio.Writer
+	changes bool
+}
+
+func newMarkdownEncoder(out *bufio.Writer, columns []engine.Column, changes bool) markdownEncoder {
+	var names, rules []string
+	if changes {
+		names, rules = []string{"op"}, []string{"---"}
+	}
+	for _, column := range columns {
+		rule := "---"
+		if column.Numeric {
+			rule = "---:"
+		}
+		names, rules = append(names, markdownText(column.Name)), append(rules, rule)
+	}
+	e := markdownEncoder{out, changes}
+	e.line(names)
+	e.line(rules)
+	return e
+}
+
+func (e markdownEncoder) rows(rows []engine.Row) {
+	for _, row := range rows {
+		var cells []string
+		if e.changes {
+			cells = append(cells, row.Kind().String())
+		}
+		for i := range row.Len() {
+			if row.IsNull(i) {
+				cells = append(cells, "*NULL*")
+			} else {
+				cells = append(cells, markdownText(row.Text(i)))
+			}
+		}
+		e.line(cells)
+	}
+}
+
+func (e markdownEncoder) line(cells []string) {
+	e.out.WriteString("| " + strings.Join(cells, " | ") + " |\n")
+}
+
+// end leaves a blank line, without which the next table would join this one.
+func (e markdownEncoder) end() { e.out.WriteByte('\n') }
+
+func markdownText(text string) string {
+	var escaped strings.Builder
+	for _, r := range Safe(text) {
+		if strings.ContainsRune("\\`*_[]<>&|~$", r) {
+			escaped.WriteByte('\\')
+		}
+		escaped.WriteRune(r)
+	}
+	return escaped.String()
+}
+
+type transcriptEncoder struct {
+	out  *bufio.Writer
+	line struct {
+		Columns []string    `json:"columns"`
+		Types   []string    `json:"types"`
+		Rows    [][]*string `json:"rows"`
+	}
+}
+
+func newTranscriptEncoder(out *bufio.Writer, columns []engine.Column) *transcriptEncoder {
+	e := &transcriptEncoder{out: out}
+	e.line.Rows = [][]*string{}
+	for _, column := range columns {
+		e.line.Columns, e.line.Types = append(e.line.Columns, column.Name), append(e.line.Types, column.Type)
+	}
+	return e
+}
+
+func (e *transcriptEncoder) rows(rows []engine.Row) {
+	for _, row := range rows {
+		values := append(make([]*string, 0, row.Len()+1), new(row.Kind().String()))
+		for i := range row.Len() {
+			var value *string
+			if !row.IsNull(i) {
+				value = new(row.Text(i))
+			}
+			values = append(values, value)
+		}
+		e.line.Rows = append(e.line.Rows, values)
+	}
+}
+
+func (e *transcriptEncoder) end() {
+	lines := json.NewEncoder(e.out)
+	lines.SetEscapeHTML(false)
+	_ = lines.Encode(e.line) // out keeps the error
+}

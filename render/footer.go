@@ -1,0 +1,68 @@
+package render
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/runnel/runnel/engine"
+)
+
+// Footer says how many rows there were, how they were computed, and what may
+// surprise in them.
+type Footer []string
+
+// Text implements Output. Parts that do not fit go on further lines.
+func (f Footer) Text(s Style) string {
+	var lines []string
+	for _, part := range f {
+		part = Safe(part)
+		if last := len(lines) - 1; last >= 0 && (s.Width == 0 || width(lines[last]+part)+3 <= s.Width) {
+			lines[last] += " · " + part
+		} else {
+			lines = append(lines, part)
+		}
+	}
+	var text strings.Builder
+	for _, line := range lines {
+		text.WriteString(s.paint(faint, line) + "\n")
+	}
+	return text.String()
+}
+
+// JobFooter sums up a job that wrote to sinks.
+func JobFooter(result *engine.Result) Footer {
+	written := Count(result.RowsWritten, "row") + " written"
+	return append(Footer{result.Name, written, result.Mode, Duration(result.Elapsed)}, result.Notes...)
+}
+
+func rowsFooter(rows string, job *engine.Job) Footer {
+	return append(Footer{rows, job.Mode(), Duration(job.Progress().Elapsed)}, job.Notes()...)
+}
+
+// Count writes a number of things, such as "1 row" or "20,000 rows".
+func Count(n int64, thing string) string {
+	if n != 1 {
+		thing += "s"
+	}
+	digits := strconv.FormatInt(n, 10)
+	for at := len(digits) - 3; at > 0; at -= 3 {
+		digits = digits[:at] + "," + digits[at:]
+	}
+	return digits + " " + thing
+}
+
+// Duration writes a time with as many digits as a person cares about.
+func Duration(d time.Duration) string {
+	switch {
+	case d < time.Millisecond:
+		return "<1 ms"
+	case d < time.Second:
+		return fmt.Sprint(d.Milliseconds(), " ms")
+	case d < time.Minute:
+		return fmt.Sprintf("%.1f s", d.Seconds())
+	default:
+		return d.Round(time.Second).String()
+	}
+}

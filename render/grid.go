@@ -1,0 +1,146 @@
+package render
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/runnel/runnel/engine"
+)
+
+// Text draws the table in a box. If that is too wide, it shortens the widest
+// columns, and then leaves out the last ones.
+func (t *Table) Text(s Style) string {
+	g := newGrid(t, s)
+	var text strings.Builder
+	g.writeHead(&text)
+	for _, row := range t.Rows {
+		g.writeRow(&text, row)
+	}
+	g.writeRule(&text, "└", "┴", "┘")
+	footer := t.Footer
+	if hidden := len(t.Columns) - len(g.columns); hidden > 0 {
+		footer = slices.Insert(slices.Clone(footer), min(1, len(footer)), Count(int64(hidden), "more column")+" not shown")
+	}
+	return text.String() + footer.Text(s)
+}
+
+// grid is the layout of a table's box.
+type grid struct {
+	style   Style
+	columns []engine.Column
+	widths  []int
+	changes bool
+}
+
+const (
+	// narrowest is the width below which a column is not worth showing.
+	narrowest = 12
+	// frame is what a column takes beside its text: a bar and two spaces.
+	frame     = 3
+	kindWidth = len("+I")
+)
+
+func newGrid(t *Table, s Style) *grid {
+	g := &grid{style: s, columns: t.Columns, changes: t.Changes, widths: make([]int, len(t.Columns))}
+	least := make([]int, len(t.Columns))
+	for c, column := range t.Columns {
+		for _, row := range t.Rows {
+			g.widths[c] = max(g.widths[c], width(Safe(row.Cells[c].Text)))
+		}
+		// A number that is cut would read as another number.
+		if least[c] = narrowest; column.Numeric {
+			least[c] = max(narrowest, g.widths[c])
+		}
+		g.widths[c] = max(g.widths[c], width(Safe(column.Name)), width(Safe(column.Type)))
+		least[c] = min(least[c], g.widths[c])
+	}
+	if s.Width > 0 {
+		g.fit(least)
+	}
+	return g
+}
+
+func (g *grid) fit(least []int) {
+	for len(least) > 1 && g.total(least) > g.style.Width {
+		least = least[:len(least)-1]
+	}
+	g.columns, g.widths = g.columns[:len(least)], g.widths[:len(least)]
+	for c := range g.widths {
+		g.widths[c] = min(g.widths[c], max(g.style.Width, least[c]))
+	}
+	for g.total(g.widths) > g.style.Width {
+		widest := -1
+		for c, w := range g.widths {
+			if w > least[c] && (widest < 0 || w > g.widths[widest]) {
+				widest = c
+			}
+		}
+		if widest < 0 {
+			return
+		}
+		g.widths[widest]--
+	}
+}
+
+func (g *grid) total(widths []int) int {
+	total := 1
+	if g.changes {
+		total += kindWidth + frame
+	}
+	for _, w := range widths {
+		total += w + frame
+	}
+	return total
+}
+
+func (g *grid) writeHead(text *strings.Builder) {
+	g.writeRule(text, "┌", "┬", "┐")
+	g.writeLine(text, g.style.paint(bold, "op"), func(c int) (string, string) { return g.columns[c].Name, bold })
+	if slices.ContainsFunc(g.columns, func(c engine.Column) bool { return c.Type != "" }) {
+		g.writeLine(text, "  ", func(c int) (string, string) { return g.columns[c].Type, faint })
+	}
+	g.writeRule(text, "├", "┼", "┤")
+}
+
+func (g *grid) writeRow(text *strings.Builder, row Row) {
+	look := green
+	if row.Kind.Retracts() {
+		look = red
+	}
+	g.writeLine(text, g.style.paint(look, row.Kind.String()), func(c int) (string, string) {
+		if row.Cells[c].Null {
+			return row.Cells[c].Text, faint
+		}
+		return row.Cells[c].Text, ""
+	})
+}
+
+func (g *grid) writeLine(text *strings.Builder, kind string, cell func(column int) (value, look string)) {
+	bar := g.style.paint(faint, "│")
+	if g.changes {
+		text.WriteString(bar + " " + kind + " ")
+	}
+	for c, column := range g.columns {
+		value, look := cell(c)
+		if value = Safe(value); g.style.Width > 0 {
+			value = cut(value, g.widths[c])
+		}
+		padding := strings.Repeat(" ", max(g.widths[c]-width(value), 0))
+		if value = g.style.paint(look, value); column.Numeric {
+			value, padding = padding, value
+		}
+		text.WriteString(bar + " " + value + padding + " ")
+	}
+	text.WriteString(bar + "\n")
+}
+
+func (g *grid) writeRule(text *strings.Builder, left, middle, right string) {
+	var parts []string
+	if g.changes {
+		parts = append(parts, strings.Repeat("─", kindWidth+2))
+	}
+	for _, w := range g.widths {
+		parts = append(parts, strings.Repeat("─", w+2))
+	}
+	text.WriteString(g.style.paint(faint, left+strings.Join(parts, middle)+right) + "\n")
+}

@@ -1,0 +1,17 @@
+package render
+
+// View is an output that changes while a job runs.
+type View struct {
+	// Draw returns the output as it is now, with at most so many rows.
+	Draw func(rows int) Output
+	// Done is closed when it will change no more.
+	Done <-chan struct{}
+	// Live is set if the output is a query's rows, for a front end that can do
+	// more with them than redraw a table.
+	Live *Live
+}
+
+// View returns the live table as a view.
+func (l *Live) View() View {
+	return View{Draw: func(rows int) Output { return l.Snapshot(rows) }, Done: l.done, Live: l}
+}

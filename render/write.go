@@ -1,0 +1,93 @@
+package render
+
+import (
+	"bufio"
+	"context"
+	"io"
+
+	"github.com/runnel/runnel/engine"
+)
+
+// Format is a way to write every row of a result.
+type Format string
+
+// The formats.
+const (
+	Box        Format = "table"
+	CSV        Format = "csv"
+	JSONLines  Format = "jsonl"
+	Markdown   Format = "markdown"
+	Transcript Format = "transcript"
+)
+
+// Formats lists the formats.
+func Formats() []Format { return []Format{Box, CSV, JSONLines, Markdown, Transcript} }
+
+// Writer writes results whole, as they come, in bounded memory. Only a
+// transcript is held until its end, because a failure must replace it.
+type Writer struct {
+	Output io.Writer
+	Format Format
+	// Changelog writes every change instead of the finished table.
+	Changelog bool
+	// Color applies to the table format.
+	Color bool
+}
+
+// encoder writes one result. It need not check for errors: its bufio.Writer
+// keeps the first for Flush.
+type encoder interface {
+	rows([]engine.Row)
+	// end is not called on a transcript whose query failed.
+	end()
+}
+
+// Write computes a query's rows and writes them.
+func (w Writer) Write(ctx context.Context, q Query) (Footer, error) {
+	changelog := w.Changelog || w.Format == Transcript
+	cursor, err := q.Open(ctx, engine.PreviewOptions{Changelog: changelog})
+	if err != nil {
+		return nil, err
+	}
+	defer cursor.Close()
+	changes, out := changelog || cursor.Updating(), bufio.NewWriterSize(w.Output, 64<<10)
+	var enc encoder
+	var count int64
+	err = eachBatch(cursor, func(rows []engine.Row) error {
+		if enc == nil { // no heading goes before an error that comes at once
+			enc = w.newEncoder(out, cursor.Columns(), changes, q.Endless)
+		}
+		enc.rows(rows)
+		count += int64(len(rows))
+		return out.Flush()
+	})
+	if enc == nil && err == nil {
+		enc = w.newEncoder(out, cursor.Columns(), changes, false)
+	}
+	if enc != nil && (err == nil || w.Format != Transcript) {
+		enc.end()
+	}
+	if flushErr := out.Flush(); err == nil {
+		err = flushErr
+	}
+	thing := "row"
+	if changes {
+		thing = "change"
+	}
+	return rowsFooter(Count(count, thing), cursor.Job()), err
+}
+
+func (w Writer) newEncoder(out *bufio.Writer, columns []engine.Column, changes, endless bool) encoder {
+	switch w.Format {
+	case CSV:
+		return newCSVEncoder(out, columns, changes)
+	case JSONLines:
+		return jsonEncoder{out, changes}
+	case Markdown:
+		return newMarkdownEncoder(out, columns, changes)
+	case Transcript:
+		return newTranscriptEncoder(out, columns)
+	default:
+		return &boxEncoder{out: out, style: Style{Color: w.Color}, eager: endless, held: Table{Columns: columns, Changes: changes}}
+	}
+}

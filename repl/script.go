@@ -1,0 +1,137 @@
+package repl
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"sync"
+
+	"github.com/runnel/runnel/engine"
+	"github.com/runnel/runnel/interp"
+	"github.com/runnel/runnel/render"
+)
+
+// The exit statuses.
+const (
+	Succeeded   = 0
+	Failed      = 1
+	WrongUsage  = 2
+	Interrupted = 130
+)
+
+// Script says how to run a script.
+type Script struct {
+	Streams
+	Format    render.Format
+	Changelog bool
+	KeepGoing bool
+	DryRun    bool
+	// Configure applies the user's settings.
+	Configure func(*engine.Config) error
+}
+
+// Run runs a script and returns the exit status. Results go to standard output;
+// footers, warnings and errors go to standard error.
+func (s Script) Run(ctx context.Context, cell interp.Cell) int {
+	display := newScriptDisplay(s)
+	printed := display.stdout
+	if s.Format == render.Transcript {
+		printed = display.stderr // a transcript has one line for each statement
+	}
+	session, err := interp.New(interp.Options{
+		Display: display, Stdin: s.Stdin, Stdout: printed, Stderr: display.stderr, Printed: printed.forData(),
+		Configure: s.Configure, DryRun: s.DryRun, PlansAsRows: s.Format == render.Transcript,
+	})
+	if err != nil {
+		display.Show(render.Problem{Err: err})
+		return WrongUsage
+	}
+	defer session.Close()
+
+	status := Succeeded
+	for err := range session.Run(ctx, cell) {
+		if display.endStatement(err); err != nil {
+			if status = Failed; !s.KeepGoing {
+				break
+			}
+		}
+	}
+	if ctx.Err() == nil && (status == Succeeded || s.KeepGoing) {
+		if err := session.Wait(ctx); err != nil {
+			display.Show(render.Problem{Err: err})
+			status = Failed
+		}
+	}
+	if ctx.Err() != nil {
+		return Interrupted
+	}
+	return status
+}
+
+// scriptDisplay prints every row of each result.
+type scriptDisplay struct {
+	stdout, stderr *stream
+	rows           render.Writer
+	// answered is set once the statement has its line of a transcript.
+	answered bool
+}
+
+func newScriptDisplay(s Script) *scriptDisplay {
+	turns := &sync.Mutex{}
+	d := &scriptDisplay{stdout: newStream(s.Stdout, turns), stderr: newStream(s.Stderr, turns)}
+	d.rows = render.Writer{Output: d.stdout, Format: s.Format, Changelog: s.Changelog, Color: d.stdout.style().Color}
+	if s.Format != render.Box {
+		d.rows.Output = d.stdout.forData()
+	}
+	return d
+}
+
+func (d *scriptDisplay) Show(output render.Output) {
+	to := d.stdout
+	switch output.(type) {
+	case render.Problem, render.Note, render.Footer:
+		to = d.stderr
+	}
+	if d.rows.Format == render.Transcript {
+		to = d.stderr
+	}
+	io.WriteString(to, output.Text(to.style()))
+}
+
+func (d *scriptDisplay) Rows(ctx context.Context, q render.Query) error {
+	footer, err := d.rows.Write(ctx, q)
+	if d.answered = err == nil; err == nil || errors.Is(err, context.Canceled) {
+		d.Show(footer)
+	}
+	return err
+}
+
+// watchedRows is how many rows of a background query a script shows.
+const watchedRows = 10_000
+
+// Watch shows only the end, since printed text cannot be redrawn.
+func (d *scriptDisplay) Watch(ctx context.Context, view render.View) error {
+	select {
+	case <-view.Done:
+	case <-ctx.Done():
+	}
+	d.Show(view.Draw(watchedRows))
+	return ctx.Err()
+}
+
+func (d *scriptDisplay) Progress(context.Context, *engine.Job) {}
+
+func (d *scriptDisplay) endStatement(err error) {
+	if err != nil {
+		d.Show(render.Problem{Err: err})
+	}
+	if d.rows.Format == render.Transcript && !d.answered {
+		line := map[string]string{}
+		if err != nil {
+			line["error"] = err.Error()
+		}
+		_ = json.NewEncoder(d.rows.Output).Encode(line) // there is nowhere left to report to
+	}
+	d.answered = false
+}

@@ -1,0 +1,56 @@
+// Package repl is runnel in a terminal: the prompt, and the runner of scripts.
+package repl
+
+import (
+	"io"
+	"os"
+	"sync"
+
+	"golang.org/x/term"
+
+	"github.com/runnel/runnel/render"
+)
+
+// Streams are the standard streams.
+type Streams struct {
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}
+
+// stream is an output that jobs and cells may write to at once.
+type stream struct {
+	w     io.Writer
+	turns *sync.Mutex
+	// terminal is set if the output is one.
+	terminal *os.File
+}
+
+func newStream(w io.Writer, turns *sync.Mutex) *stream {
+	s := &stream{w: w, turns: turns}
+	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		s.terminal = file
+	}
+	return s
+}
+
+func (s *stream) Write(p []byte) (int, error) {
+	s.turns.Lock()
+	defer s.turns.Unlock()
+	return s.w.Write(p)
+}
+
+// forData returns a writer for users' data, which a terminal must not obey.
+func (s *stream) forData() io.Writer {
+	if s.terminal == nil {
+		return s
+	}
+	return render.SafeWriter(s)
+}
+
+func (s *stream) style() render.Style {
+	if s.terminal == nil {
+		return render.Style{}
+	}
+	width, _, _ := term.GetSize(int(s.terminal.Fd())) // 0 if unknown, which is no limit
+	return render.Style{Width: width, Color: os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+}
