@@ -112,10 +112,13 @@ func (s *sampler) begin(o *connector.Options) (format.Sample, error) {
 	_, encodingGiven := o.Lookup("encoding")
 	s.encoding = o.Choice("encoding", utf8Name, windowsName, latin1Name, utf16LEName, utf16BEName)
 	var err error
-	if sample.Head, err = s.head(); err != nil || encodingGiven || !isLegacyText(sample.Head) {
+	if sample.Head, err = s.head(); err != nil || encodingGiven || utf8.Valid(sample.Head.Data) {
 		return sample, err
 	}
-	s.encoding = windowsName
+	if utf8Evidence(sample.Head.Data, sample.Head.Last) >= 0 {
+		return sample, nil
+	}
+	s.encoding = likelyWindows
 	s.notes = append(s.notes, "the file is not UTF-8, so it was read as Windows-1252")
 	sample.Head, err = s.head()
 	return sample, err
@@ -175,23 +178,19 @@ func (s *sampler) head() (*format.Block, error) {
 	return head, nil
 }
 
-// isLegacyText reports whether text has more bytes that break UTF-8 than
-// characters that prove it. Damaged UTF-8 must be reported, not read as Windows-1252.
-func isLegacyText(head *format.Block) bool {
-	if utf8.Valid(head.Data) {
-		return false
-	}
-	balance := 0
-	for data := head.Data; len(data) > 0 && (head.Last || utf8.FullRune(data)); {
+// utf8Evidence counts the characters that prove a text to be UTF-8, less the bytes
+// that break it. Damaged UTF-8 must be reported, not read as Windows-1252.
+func utf8Evidence(data []byte, whole bool) (balance int) {
+	for len(data) > 0 && (whole || utf8.FullRune(data)) {
 		r, size := utf8.DecodeRune(data)
 		if size > 1 {
-			balance--
-		} else if r == utf8.RuneError {
 			balance++
+		} else if r == utf8.RuneError {
+			balance--
 		}
 		data = data[size:]
 	}
-	return balance > 0
+	return balance
 }
 
 func (s *sampler) each(framing format.Framing, visit func(*format.Block) bool) error {

@@ -22,7 +22,12 @@ const (
 	latin1Name  = "latin-1"
 	utf16LEName = "utf-16le"
 	utf16BEName = "utf-16be"
+	// likelyWindows is Windows-1252, except for a file that starts as proper UTF-8.
+	likelyWindows = "likely " + windowsName
 )
+
+// magicBytes is enough to tell the kind of a file.
+const magicBytes = 16
 
 // stream is the text of a file, unpacked and in UTF-8.
 type stream struct {
@@ -58,13 +63,20 @@ func (l location) open(path, encoding string) (*stream, error) {
 		f.Close()
 		return nil, diag.Errorf(l.site, diag.Unsupported, "%s is %s, which is not supported", path, kind).Hintf("%s", remedy)
 	}
+	if encoding == likelyWindows {
+		encoding = windowsName
+		head, _ := s.peek(sampleBytes) // an error comes again when the file is read
+		if utf8Evidence(head, false) > 0 {
+			encoding = utf8Name
+		}
+	}
 	s.decode(start, encoding)
 	return s, nil
 }
 
 // peek returns the first bytes of the stream without consuming them.
-func (s *stream) peek() ([]byte, error) {
-	start, err := io.ReadAll(io.LimitReader(s.Reader, 16))
+func (s *stream) peek(n int64) ([]byte, error) {
+	start, err := io.ReadAll(io.LimitReader(s.Reader, n))
 	s.Reader = io.MultiReader(bytes.NewReader(start), s.Reader)
 	return start, err
 }
@@ -72,7 +84,7 @@ func (s *stream) peek() ([]byte, error) {
 // unpack undoes the compression that the file's first bytes announce, and returns
 // the first bytes of the content.
 func (s *stream) unpack() ([]byte, error) {
-	start, err := s.peek()
+	start, err := s.peek(magicBytes)
 	switch text := string(start); {
 	case err != nil:
 		return nil, err
@@ -84,7 +96,7 @@ func (s *stream) unpack() ([]byte, error) {
 		return start, nil
 	}
 	if err == nil {
-		start, err = s.peek()
+		start, err = s.peek(magicBytes)
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		err = errors.New("the compressed data is cut short")

@@ -77,7 +77,7 @@ func TestPlainDoubleIsExact(t *testing.T) {
 // After a ! come values from beyond the sample.
 func TestGuess(t *testing.T) {
 	for _, c := range [][3]string{
-		{"1|-2| 3 |+4|!|007|1.5|2.0|1,000|9223372036854775808", "BIGINT", "1|-2|3|4|refused|refused|2|refused|refused"},
+		{"1|-2| 3 |+4|!|007|1.5|2.0|1.000|1,000|9223372036854775808", "BIGINT", "1|-2|3|4|refused|refused|2|refused|refused|refused"},
 		{"1|007", "STRING", "1|007"},
 		{"+4915112345678", "STRING", "+4915112345678"},
 		{"12345678901234567890", "STRING", "12345678901234567890"},

@@ -20,6 +20,9 @@ func (p *Parser) integer(s string) (int64, bool) {
 	if !ok || strings.Trim(number.fraction, "0") != "" || number.exponent != "" {
 		return 0, false
 	}
+	if p.Rules == Guessed && len(number.fraction) == 3 {
+		return 0, false // 1.000 may be a thousand
+	}
 	n, ok := number.int64()
 	return n, ok && p.least <= n && n <= p.most
 }

@@ -1,6 +1,7 @@
 package json
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -8,13 +9,15 @@ import (
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/format"
 	"github.com/runnel/runnel/engine/internal/format/field"
+	"github.com/runnel/runnel/engine/internal/types"
 	"github.com/runnel/runnel/internal/diag"
 )
 
 type decoder struct {
 	*Format
 	records
-	root *node
+	root         *node
+	readsDecimal bool
 	// valid is set if the block is UTF-8.
 	valid bool
 	// objects counts the objects read, to give each a serial number.
@@ -27,7 +30,12 @@ type decoder struct {
 
 // NewDecoder returns a decoder of the columns at the given indexes.
 func (f *Format) NewDecoder(columns []int) format.Decoder {
-	return &decoder{Format: f, root: newRoot(f.columns, columns)}
+	readsDecimal := slices.ContainsFunc(columns, func(c int) bool { return hasDecimal(f.columns[c]) })
+	return &decoder{Format: f, root: newRoot(f.columns, columns), readsDecimal: readsDecimal}
+}
+
+func hasDecimal(c field.Column) bool {
+	return c.Type.Kind == types.KindDecimal || slices.ContainsFunc(c.Parts, hasDecimal)
 }
 
 func (d *decoder) Start(block *format.Block) {

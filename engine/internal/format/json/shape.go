@@ -102,6 +102,7 @@ func (sh *shape) column(name, path string, in *inference) field.Column {
 		guess = field.NewGuess(in.prefs)
 	}
 	column, remark := guess.Column(name, path, field.Habits{})
+	column.Spelling.Numbers = field.NumberStyle{} // JSON has one way to write a number
 	if remark != "" {
 		in.remarks = append(in.remarks, remark)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/decimal"
 	"github.com/runnel/runnel/engine/internal/format/field"
+	"github.com/runnel/runnel/engine/internal/text"
 	"github.com/runnel/runnel/engine/internal/types"
 )
 
@@ -148,10 +149,14 @@ func (d *decoder) appendCompact(buf []byte, s *scanner) []byte {
 	return buf
 }
 
-// appendLiteral shortens a number as Flink does, unless the table is guessed.
+// appendLiteral respells a fraction as Flink does, unless the table is guessed: as
+// a DECIMAL if any column that is read has one, and otherwise as a DOUBLE.
 func (d *decoder) appendLiteral(buf, literal []byte) []byte {
 	if d.guessed || !bytes.ContainsAny(literal, ".eE") {
 		return append(buf, literal...)
+	}
+	if f, err := strconv.ParseFloat(field.View(literal), 64); err == nil && !d.readsDecimal {
+		return text.AppendFloat(buf, f, 64)
 	}
 	mantissa, exponent, _ := bytes.Cut(bytes.ToLower(literal), []byte("e"))
 	whole, fraction, _ := bytes.Cut(mantissa, []byte("."))
