@@ -265,6 +265,9 @@ func (p *Parser) Remedy(reader, path string, text []byte) string {
 	if !utf8.Valid(text) {
 		return fmt.Sprintf("name the file's encoding: %s(..., encoding => 'windows-1252')", reader)
 	}
+	if p.Rules == Chosen {
+		return fmt.Sprintf("choose another type, or to read such values as NULL, use %s(..., ignore_errors => true)", reader)
+	}
 	wider := "STRING"
 	if n, ok := readNumeral(strings.TrimSpace(string(text)), p.Numbers); ok && p.Type.IsInteger() && !n.isCode() && !n.isWhole() {
 		wider = "DOUBLE"
