@@ -56,6 +56,17 @@ func Interruptible(ctx context.Context, run func()) {
 	run()
 }
 
+// Carry returns a function that calls run in the scope of Carry's caller, for a
+// goroutine that a timer starts.
+func Carry(run func()) func() {
+	labels := currentLabels()
+	return func() {
+		defer setLabels(currentLabels())
+		setLabels(labels)
+		run()
+	}
+}
+
 // CurrentScope returns the scope of the calling goroutine, or nil.
 func CurrentScope() *Scope {
 	s, _ := scopes.Load(uintptr(currentLabels()))
@@ -73,9 +84,14 @@ func (s *Scope) Stop(reason error) bool {
 	if s == nil || s.left.Load() {
 		return false
 	}
+	s.Kill(reason)
+	return true
+}
+
+// Kill stops the scope even if only goroutines that outlived its function remain.
+func (s *Scope) Kill(reason error) {
 	s.stop(reason)
 	stops.Add(1)
-	return true
 }
 
 // Done returns a channel that is closed when the scope stops. A nil scope never does.

@@ -6,7 +6,6 @@ import (
 	"go/token"
 	"go/types"
 	"sync"
-	"time"
 
 	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/internal/gotype"
@@ -26,6 +25,7 @@ type Interpreter struct {
 	// undeclared holds the variables that no cell has needed yet. Declaring one
 	// loads the package of its type.
 	undeclared []Variable
+	scopes     []*gotype.Scope // of the cells that have run
 }
 
 // New returns an interpreter. It loads nothing until the first cell.
@@ -58,11 +58,12 @@ func (in *Interpreter) Run(ctx context.Context, span diag.Span) (Result, error) 
 	if err != nil {
 		return Result{}, err
 	}
-	err = execute(ctx, compiled)
+	scope, err := guard(ctx, compiled.Run)
 	exited := errors.Is(err, closure.ErrExit)
 
 	in.lock()
 	defer in.mu.Unlock()
+	in.scopes = append(in.scopes, scope)
 	defer in.machine.Collect(func(v *types.Var) bool { return in.scope.Lookup(v.Name()) == v })
 	if err != nil && !exited {
 		in.abandon(cell)
@@ -99,36 +100,15 @@ func (in *Interpreter) abandon(cell *check.Cell) {
 	in.machine.Abandon(cell)
 }
 
-// grace is how long a stopped cell gets to run its deferred calls. One that is
-// blocked in compiled code is then left behind, and ends when that returns.
-const grace = 100 * time.Millisecond
-
-var errGoexit = errors.New("the cell called runtime.Goexit")
-
-// execute runs a cell on a goroutine that can be stopped or left behind.
-func execute(ctx context.Context, compiled *script.Script) error {
-	started, ended := make(chan *gotype.Scope, 1), make(chan error, 1)
-	go func() {
-		err := errGoexit
-		defer func() { ended <- err }()
-		gotype.Interruptible(ctx, func() {
-			started <- gotype.CurrentScope()
-			err = compiled.Run()
-		})
-	}()
-	scope := <-started
-	select {
-	case err := <-ended:
-		if scope.Err() == nil {
-			return err
-		}
-	case <-scope.Done():
-		select {
-		case <-ended:
-		case <-time.After(grace):
-		}
+// Close ends the goroutines that cells have left running, at their next call,
+// turn of a loop, sleep or channel operation in cell code.
+func (in *Interpreter) Close() {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	for _, scope := range in.scopes {
+		scope.Kill(context.Canceled)
 	}
-	return scope.Err()
+	in.scopes = nil
 }
 
 // Variable returns the value of a variable or constant.

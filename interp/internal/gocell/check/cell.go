@@ -26,11 +26,12 @@ type Cell struct {
 	scope                    *Scope
 	pkg                      *types.Package
 	own                      *types.Scope // what the cell declares
+	variables                *types.Scope // what its statements declare, for its functions to see
 	outer                    *types.Scope // earlier cells' names, and imports
 	checker                  *types.Checker
 	declarations, statements *ast.File
 	program                  bool
-	imports                  []types.Object
+	declared                 []types.Object
 	problems                 []types.Error
 	undo                     []func()
 }
@@ -47,12 +48,27 @@ type Func struct {
 func (s *Scope) Check(span diag.Span) (*Cell, error) {
 	c := &Cell{Span: span, Info: library.NewInfo(), scope: s}
 	for _, step := range c.steps() {
-		if err := step(); err != nil {
+		if err := c.take(step); err != nil {
 			c.Abandon()
 			return nil, err
 		}
 	}
+	for _, scope := range []*types.Scope{c.own, c.variables} {
+		for _, name := range scope.Names() {
+			c.declared = append(c.declared, scope.Lookup(name))
+		}
+	}
 	return c, nil
+}
+
+func (c *Cell) take(step func() error) (err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			err = diag.Errorf(c.Span, diag.Internal, "this cell is not supported: checking it failed: %v", r).
+				Hintf("this is a bug in runnel; until it is mended, write the code in another way")
+		}
+	}()
+	return step()
 }
 
 // steps lists the stages of checking. Statements need the signatures of the
@@ -64,10 +80,10 @@ func (c *Cell) steps() []func() error {
 
 func (c *Cell) enterScope() error {
 	c.pkg = c.scope.pkg
-	*c.pkg = *types.NewPackage(path, path)
 	c.outer = types.NewScope(types.Universe, token.NoPos, token.NoPos, "earlier cells")
 	c.own = c.pkg.Scope()
-	*c.own = *types.NewScope(c.outer, token.NoPos, token.NoPos, "cell")
+	c.variables = types.NewScope(c.outer, token.NoPos, token.NoPos, "variables")
+	*c.own = *types.NewScope(c.variables, token.NoPos, token.NoPos, "cell")
 	config := &types.Config{Error: func(err error) {
 		c.problems = append(c.problems, err.(types.Error)) //nolint:errorlint // the checker passes no other
 	}}
@@ -128,30 +144,37 @@ func (c *Cell) checkBodies() error {
 	if c.program {
 		return nil
 	}
-	decls := make([]ast.Decl, len(c.Funcs))
+	var problems []error
 	for i, fn := range c.Funcs {
+		c.showVariables(c.offset(fn.Decl.Pos()))
 		nameless := *fn.Decl
 		nameless.Name = &ast.Ident{NamePos: fn.Decl.Name.Pos(), Name: "_"}
-		decls[i] = &nameless
+		problems = append(problems, c.pass(c.declarations, []ast.Decl{&nameless}))
+		c.Funcs[i].Signature, _ = c.Info.Defs[nameless.Name].Type().(*types.Signature)
 	}
-	if err := c.pass(c.declarations, decls); err != nil {
-		return err
+	c.showVariables(len(c.Span.Text()))
+	return earliest(problems)
+}
+
+// showVariables lets functions see the statements' variables. Of several with
+// one name, they see the last that is declared before an offset, or else the first.
+func (c *Cell) showVariables(offset int) {
+	*c.variables = *types.NewScope(c.outer, token.NoPos, token.NoPos, "variables")
+	for _, v := range slices.Backward(c.Globals) {
+		if c.offset(v.Pos()) < offset {
+			c.variables.Insert(v)
+		}
 	}
-	for i, decl := range decls {
-		c.Funcs[i].Signature = c.Info.Defs[decl.(*ast.FuncDecl).Name].Type().(*types.Signature)
+	for _, v := range c.Globals {
+		c.variables.Insert(v)
 	}
-	return nil
 }
 
 // Commit binds the names that the cell declares, and returns notes on earlier
 // declarations that still use what those names meant before.
 func (c *Cell) Commit() (notes []string) {
-	declared := slices.Clone(c.imports)
-	for _, name := range c.own.Names() {
-		declared = append(declared, c.own.Lookup(name))
-	}
 	var replaced []types.Object
-	for _, obj := range declared {
+	for _, obj := range c.declared {
 		if old := c.scope.Lookup(obj.Name()); old != nil {
 			replaced = append(replaced, old)
 		}

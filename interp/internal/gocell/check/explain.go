@@ -27,15 +27,21 @@ func (c *Cell) forgiven(problem types.Error) bool {
 	return false
 }
 
+const redeclaredHint = "rename one, or put them in separate cells"
+
 // explain turns the checker's complaint into an error with a span and a hint.
 func (c *Cell) explain(problem types.Error) error {
 	raw, _, _ := strings.Cut(problem.Msg, "\n\tother declaration")
+	raw = strings.NewReplacer(" in assignment to _ identifier", "", " in this block", "").Replace(raw)
 	message := strings.Join(strings.Fields(raw), " ")
 	err := diag.Errorf(c.spanOfProblem(problem), diag.Type, "%s", message)
 	if name, selector := c.nameAt(problem.Pos); name != nil && (strings.Contains(message, "undefined") || strings.HasPrefix(message, "unknown field")) {
 		err.Code = diag.UnknownName
 		c.suggest(err, name, selector)
 		return err
+	}
+	if strings.Contains(message, "redeclared") || strings.Contains(message, "already declared") {
+		return err.Hintf(redeclaredHint)
 	}
 	for name := range c.scope.redefined {
 		if strings.Count(message, name) > 1 {
@@ -103,7 +109,7 @@ func (c *Cell) suggest(err *diag.Error, name *ast.Ident, around ast.Expr) {
 	if selector, ok := around.(*ast.SelectorExpr); ok && err.Hint == "" {
 		if owner, ok := selector.X.(*ast.Ident); ok && len(library.Named(owner.Name)) > 0 {
 			if _, isVar := c.Info.Uses[owner].(*types.Var); isVar {
-				err.Hintf("the variable %s hides the package; write: import %[1]s %q", owner.Name, library.Named(owner.Name)[0])
+				err.Hintf("the variable %s hides the package; to have that back, run: import %q", owner.Name, library.Named(owner.Name)[0])
 			}
 		}
 	}
@@ -148,7 +154,7 @@ func (c *Cell) visibleAt(pos token.Pos) (objects []types.Object) {
 	for scope := innermost; scope != nil; scope = scope.Parent() {
 		for _, name := range scope.Names() {
 			obj := scope.Lookup(name)
-			if _, isVar := obj.(*types.Var); !isVar || scope == c.outer || c.offset(obj.Pos()) < c.offset(pos) {
+			if _, isVar := obj.(*types.Var); !isVar || scope == c.outer || scope == c.variables || c.offset(obj.Pos()) < c.offset(pos) {
 				add(obj)
 			}
 		}

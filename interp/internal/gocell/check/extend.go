@@ -42,7 +42,7 @@ func (c *Cell) extendTypes() error {
 
 // earlierReceiver returns the type that fn is a method of, if another cell declared it.
 func (c *Cell) earlierReceiver(fn *types.Func) *types.Named {
-	if base := Receiver(fn); base != nil && InCell(base.Obj()) && base.Obj().Parent() != c.own {
+	if base := Receiver(fn); base != nil && InCell(base.Obj()) && c.own.Lookup(base.Obj().Name()) != base.Obj() {
 		return base
 	}
 	return nil

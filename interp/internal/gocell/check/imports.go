@@ -23,9 +23,9 @@ func (c *Cell) addImports() error {
 		if err != nil {
 			return diag.At(span, diag.Internal, err)
 		}
-		c.imports = append(c.imports, c.importedNames(spec, pkg)...)
+		c.declared = append(c.declared, c.importedNames(spec, pkg)...)
 	}
-	for _, obj := range slices.Backward(c.imports) {
+	for _, obj := range slices.Backward(c.declared) {
 		c.outer.Insert(obj)
 	}
 	return nil

@@ -18,7 +18,21 @@ func (s *Scope) Candidates(code string) []types.Object {
 	if name == nil {
 		return nil
 	}
-	return c.candidates(name, around)
+	return append(c.fieldsAt(name), c.candidates(name, around)...)
+}
+
+// fieldsAt returns the fields of the struct whose literal has name as a whole element.
+func (c *Cell) fieldsAt(name *ast.Ident) (fields []types.Object) {
+	for e, tv := range c.Info.Types {
+		if literal, ok := e.(*ast.CompositeLit); ok && isStruct(tv.Type) && slices.Contains(literal.Elts, ast.Expr(name)) {
+			for field := range tv.Type.Underlying().(*types.Struct).Fields() {
+				if field.Exported() || InCell(field) {
+					fields = append(fields, field)
+				}
+			}
+		}
+	}
+	return fields
 }
 
 // Resolve returns what a name would mean at the end of code, or nil.
@@ -43,7 +57,7 @@ func (s *Scope) probe(code, name string) (c *Cell, ident *ast.Ident, around ast.
 	c = &Cell{Span: source.Whole(), Info: library.NewInfo(), scope: s}
 	defer c.Abandon()
 	for _, step := range c.steps() {
-		_ = step() // unfinished code is full of mistakes
+		_ = c.take(step) // unfinished code is full of mistakes
 	}
 	for _, file := range []*ast.File{c.declarations, c.statements} {
 		if ident, around = c.nameAt(file.FileStart + token.Pos(len(statementsPrefix)+len(code))); ident != nil {

@@ -1,6 +1,6 @@
 // Package check parses a cell and checks its types against earlier cells.
 //
-// All cells belong to one package, which gets an empty scope for each. The names
+// All cells belong to one package, whose scope is emptied for each. The names
 // of earlier cells lie in a scope around that, so a new declaration shadows an
 // old one, and code that was checked against the old one keeps it.
 package check

@@ -23,7 +23,7 @@ func (c *Cell) checkStatements() error {
 	c.Statements = append(c.Statements, list...)
 	wrapper.Body = nest(list, wrapper.Body)
 	err := c.pass(c.statements, []ast.Decl{&wrapper})
-	return earliest([]error{err, c.hoistVariables(list)})
+	return earliest([]error{err, c.collectGlobals(list)})
 }
 
 // nest returns the statements as the checker should see them. A statement that
@@ -81,20 +81,16 @@ func DeclaredBy(statement ast.Stmt) (names []*ast.Ident) {
 	return slices.DeleteFunc(names, func(name *ast.Ident) bool { return name.Name == "_" })
 }
 
-// hoistVariables puts the last variable of each name where functions can see it.
-func (c *Cell) hoistVariables(list []ast.Stmt) (err error) {
-	for _, statement := range slices.Backward(list) {
+// collectGlobals finds the variables that the statements declare.
+func (c *Cell) collectGlobals(list []ast.Stmt) (err error) {
+	for _, statement := range list {
 		for _, name := range DeclaredBy(statement) {
-			v, ok := c.Info.Defs[name].(*types.Var)
-			if !ok {
-				continue
+			if v, ok := c.Info.Defs[name].(*types.Var); ok {
+				c.Globals = append(c.Globals, v)
 			}
-			c.Globals = append(c.Globals, v)
-			if other := c.own.Insert(v); other != nil {
-				if _, isVar := other.(*types.Var); !isVar {
-					err = diag.Errorf(c.SpanOf(name.Pos(), name.End()), diag.Invalid, "%s is declared twice in this cell", name.Name).
-						Hintf("rename one, or put them in separate cells")
-				}
+			if c.own.Lookup(name.Name) != nil && err == nil {
+				err = diag.Errorf(c.SpanOf(name.Pos(), name.End()), diag.Invalid, "%s is declared twice in this cell", name.Name).
+					Hintf(redeclaredHint)
 			}
 		}
 	}

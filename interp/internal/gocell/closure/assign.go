@@ -103,6 +103,11 @@ func (c *compiler) increment(s *ast.IncDecStmt) {
 // update compiles p op= v.
 func (c *compiler) update(p place, op token.Token, v value, at ast.Node) {
 	var target value
+	if p.entry != nil && op != token.ADD && op != token.SUB { // it may panic, and must not have added the key
+		p.entry.m, p.entry.key = c.snapshot(p.entry.m), c.snapshot(p.entry.key)
+		c.assignTo(p, c.binary(op, c.lookup(*p.entry), v, c.site(at)))
+		return
+	}
 	if p.entry != nil {
 		v = c.snapshot(v)
 		target = c.pin(c.inserted(*p.entry))

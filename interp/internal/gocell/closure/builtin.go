@@ -122,7 +122,11 @@ func size(v value, capacity bool) func(*frame) int64 {
 		}
 		return func(f *frame) int64 { return int64(s(f).Len) }
 	case reflect.Array:
-		return always(int64(v.rt.Len()))
+		addr, n := v.address(), int64(v.rt.Len())
+		return func(f *frame) int64 {
+			addr(f) // it may panic
+			return n
+		}
 	case reflect.Pointer:
 		return always(int64(v.rt.Elem().Len()))
 	}
@@ -255,6 +259,8 @@ func (c *compiler) print(args []value, line bool) {
 // plainText formats a basic value without regard to its methods, as println does.
 func plainText(v reflect.Value) string {
 	switch {
+	case !v.IsValid():
+		return "nil"
 	case v.CanInt():
 		return fmt.Sprint(v.Int())
 	case v.CanUint():

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/runnel/runnel/internal/diag"
+	"github.com/runnel/runnel/internal/gotype"
 	"github.com/runnel/runnel/interp/internal/gocell/check"
 	"github.com/runnel/runnel/interp/internal/gocell/library"
 	"github.com/runnel/runnel/interp/internal/gocell/rtype"
@@ -220,7 +221,7 @@ func (c *compiler) detach(fn value) value {
 	m.concurrent.Store(true)
 	return c.computed(fn.typ, func(f *frame) unsafe.Pointer {
 		run := word(f)
-		return funcWord(func() { m.detached(*(*func())(unsafe.Pointer(&run))) })
+		return funcWord(gotype.Carry(func() { m.detached(*(*func())(unsafe.Pointer(&run))) }))
 	})
 }
 
@@ -260,6 +261,7 @@ type invocation struct {
 	block   uintptr
 }
 
+//go:noinline
 func (call *invocation) dynamic(fn func(*frame) unsafe.Pointer) stmt {
 	return func(f *frame) flow {
 		word := fn(f)

@@ -34,7 +34,7 @@ func (c *compiler) box(v value, to types.Type) value {
 	table := c.tableFor(v.rt, to)
 	data := onHeap(v)
 	if rtype.IsDirect(v.rt) {
-		data = read[unsafe.Pointer](c.retype(c.inMemory(v), pointerType))
+		data = read[unsafe.Pointer](c.retype(v, pointerType))
 	}
 	if v.constant {
 		boxed := c.computed(to, always(rtype.Interface{Table: table, Data: data(nil)}))
@@ -49,7 +49,7 @@ func (c *compiler) tableFor(dynamic reflect.Type, iface types.Type) unsafe.Point
 	if rt := c.Type(iface); rt.NumMethod() > 0 {
 		if table = rtype.Of(rt).Table(table); table == nil {
 			c.refuse(fmt.Sprintf("using %s as %s", dynamic, check.TypeString(iface)),
-				"if its methods have changed, declare this code again; otherwise write them out instead of embedding them")
+				"it lacks one of the interface's methods; if its methods have changed, declare this code again")
 		}
 	}
 	return table
@@ -202,6 +202,9 @@ func (c *compiler) convertNumber(v value, to types.Type) value {
 	switch rt := c.Type(to); {
 	case isComplex(v.rt) && isComplex(rt):
 		return c.complex(to, readComplex(v))
+	case isComplex(v.rt): // a constant, as a shift count
+		x := readComplex(v)
+		return c.convertNumber(c.computed(types.Typ[types.Float64], func(f *frame) float64 { return real(x(f)) }), to)
 	case isComplex(rt): // a constant, for a type parameter
 		x := read[float64](c.convertNumber(v, types.Typ[types.Float64]))
 		return c.complex(to, func(f *frame) complex128 { return complex(x(f), 0) })

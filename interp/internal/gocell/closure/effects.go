@@ -89,6 +89,9 @@ func (fn *function) writesArguments(seen map[*function]bool) bool {
 // or map lies on the way.
 func (c *compiler) root(e ast.Expr) (v *types.Var, indirect bool) {
 	for {
+		if call, ok := ast.Unparen(e).(*ast.CallExpr); ok {
+			return c.rootOfResult(call), true
+		}
 		switch x := ast.Unparen(e).(type) {
 		case *ast.Ident:
 			v, _ = c.info.ObjectOf(x).(*types.Var)
@@ -113,6 +116,36 @@ func (c *compiler) root(e ast.Expr) (v *types.Var, indirect bool) {
 			return nil, false
 		}
 	}
+}
+
+// rootOfResult returns the variable that a cell's function or method may return
+// a part of: its receiver, or a variable of the session that it names in a return.
+func (c *compiler) rootOfResult(call *ast.CallExpr) (v *types.Var) {
+	if selector, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok {
+		if selection := c.info.Selections[selector]; selection != nil && check.InCell(selection.Obj()) {
+			v, _ = c.root(selector.X)
+		}
+		return v
+	}
+	fn, _ := c.info.Uses[c.functionName(call.Fun)].(*types.Func)
+	b, ok := c.bodies[fn]
+	if !ok {
+		return nil
+	}
+	ast.PreorderStack(b.decl, nil, func(node ast.Node, stack []ast.Node) bool {
+		if name, ok := node.(*ast.Ident); ok && slices.ContainsFunc(stack, isReturn) {
+			if used, _ := b.source.info.Uses[name].(*types.Var); c.globals[used] != nil && !is[*types.Basic](used.Type()) {
+				v = used
+			}
+		}
+		return v == nil
+	})
+	return v
+}
+
+func isReturn(node ast.Node) bool {
+	_, ok := node.(*ast.ReturnStmt)
+	return ok
 }
 
 func (c *compiler) owns(v *types.Var) bool {
@@ -161,6 +194,12 @@ func (c *compiler) noteAlias(local, e ast.Expr) {
 func (c *compiler) noteCall(e *ast.CallExpr, target callee) {
 	if len(target.receiver) > 0 {
 		c.noteBound(ast.Unparen(e.Fun).(*ast.SelectorExpr).X, target)
+	}
+	switch ast.Unparen(e.Fun).(type) {
+	case *ast.SelectorExpr, *ast.IndexExpr:
+		if target.object == nil { // a function kept in a field or element might do anything
+			c.noteWrite(e.Fun, true)
+		}
 	}
 	if isLibrary(target.object) && !changesArguments(target.object) {
 		return

@@ -37,6 +37,7 @@ func (f *frame) block() unsafe.Pointer { return f.at(blockOffset) }
 type function struct {
 	machine *Machine
 	id      uint32
+	site    *diag.Span // of its name or signature, if it has source
 	layout  *layout
 	frame   rtype.Type
 	body    stmt
@@ -83,7 +84,7 @@ func (cl *closure) callFromGo(in []reflect.Value) []reflect.Value {
 func (cl *closure) Call(in, out []reflect.Value) {
 	th, _ := threads.Get().(*thread)
 	if th == nil {
-		th = cl.fn.machine.newThread()
+		th = cl.fn.newThread()
 	}
 	defer func() {
 		if r := recover(); r != nil {
@@ -119,10 +120,10 @@ const (
 
 // newThread is called each time that a recursion passes through compiled code,
 // as when a String method prints its receiver, so it watches for an endless one.
-func (m *Machine) newThread() *thread {
+func (fn *function) newThread() *thread {
 	if threadCount.Add(1)%1024 == 0 && runtime.Callers(maxGoFrames, make([]uintptr, 1)) > 0 {
 		// Package fmt would swallow a panic.
-		m.report(overflow(nil).explain())
+		fn.machine.report(overflow(fn.site).explain())
 		runtime.Goexit()
 	}
 	th := new(thread)

@@ -13,15 +13,21 @@ import (
 // loop emits a loop whose body and step are what the two functions emit.
 func (c *compiler) loop(label string, test func(*frame) bool, emitBody, emitStep func()) {
 	target := c.pushTarget(label, true)
-	body := c.block(emitBody)
+	body := c.collect(emitBody)
 	c.popTarget()
-	step := c.block(emitStep)
+	step := c.collect(emitStep)
 	c.emit(func(f *frame) flow {
-		for th := f.thread; test(f); step(f) {
-			if to := body(f); to != next && to != target.resume {
-				return target.absorb(to)
+		for th := f.thread; test(f); th.poll() {
+			for _, s := range body {
+				if to := s(f); to == target.resume {
+					break
+				} else if to != next {
+					return target.absorb(to)
+				}
 			}
-			th.poll()
+			for _, s := range step {
+				s(f)
+			}
 		}
 		return next
 	})
@@ -92,9 +98,11 @@ func (c *compiler) rangeStatement(s *ast.RangeStmt, label string) {
 	case isInteger(x.rt):
 		c.count(label, c.snapshot(x), func(i value) { c.rangeBody(s, i) })
 	default:
-		if s.Value != nil || kind == reflect.Slice { // an array is not even read otherwise
-			x = c.snapshot(x)
+		if kind == reflect.Array && s.Value == nil && !c.lastEffect.IsValid() {
+			c.count(label, c.constant(intType, constant.MakeInt64(int64(x.rt.Len()))), func(i value) { c.rangeBody(s, i) })
+			return // without even reading the array
 		}
+		x = c.snapshot(x)
 		length := c.snapshot(c.computed(intType, size(x, false)))
 		c.count(label, length, func(i value) { c.rangeBody(s, i, c.element(x, i, c.site(s.X))) })
 	}
@@ -104,9 +112,27 @@ func (c *compiler) rangeStatement(s *ast.RangeStmt, label string) {
 func (c *compiler) count(label string, n value, body func(i value)) {
 	i := c.temporary(n.typ)
 	c.assign(i, c.zero(n.typ))
+	if counter := i.slot; n.rt.Kind() == reflect.Int {
+		limit := c.temporary(n.typ)
+		c.assign(limit, n)
+		c.assign(i, c.constant(n.typ, constant.MakeInt64(-1)))
+		c.loop(label, countUp(counter, limit.slot), func() { body(i) }, func() {})
+		return
+	}
 	c.loop(label, read[bool](c.compare(token.LSS, i, n, nil)), func() { body(i) }, func() {
 		c.assign(i, c.binary(token.ADD, i, c.constant(n.typ, constant.MakeInt64(1)), nil))
 	})
+}
+
+// countUp is both the step and the test of the commonest loop.
+//
+//go:noinline
+func countUp(counter, limit uintptr) func(*frame) bool {
+	return func(f *frame) bool {
+		i := (*int)(f.at(counter))
+		*i++
+		return *i < *(*int)(f.at(limit))
+	}
 }
 
 func (c *compiler) rangeOverString(s *ast.RangeStmt, label string, x value) {

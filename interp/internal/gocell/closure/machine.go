@@ -6,6 +6,9 @@
 // An expression compiles to some statements, which make its calls and receives
 // in order, and a value, which reads variables when it is asked for. That is the
 // order of evaluation that the Go compiler picks where the language leaves it open.
+//
+// Some functions that make closures are marked noinline, because Go inlines
+// nothing into a closure whose maker has itself been inlined.
 package closure
 
 import (

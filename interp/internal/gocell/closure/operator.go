@@ -102,7 +102,15 @@ func (c *compiler) binaryExpr(e *ast.BinaryExpr) value {
 	case token.EQL, token.NEQ, token.LSS, token.LEQ, token.GTR, token.GEQ:
 		return c.retype(c.compare(e.Op, c.expr(e.X), c.expr(e.Y), c.site(e)), t)
 	}
-	return c.binary(e.Op, c.expr(e.X), c.expr(e.Y), c.site(e))
+	return c.binary(e.Op, c.expr(e.X), c.rightOperand(e.Op, e.Y), c.site(e))
+}
+
+// rightOperand allows for a constant shift count, which may be too large for an int.
+func (c *compiler) rightOperand(op token.Token, e ast.Expr) value {
+	if k := c.info.Types[e].Value; k != nil && (op == token.SHL || op == token.SHR) {
+		return c.constant(types.Typ[types.Uint], k)
+	}
+	return c.expr(e)
 }
 
 // logical compiles && and ||, whose right side makes its calls only if it is needed.
@@ -170,6 +178,8 @@ func arithmetic[W int64 | float64 | complex128](op token.Token, x, y func(*frame
 }
 
 // offset adds or subtracts a constant, as most loops do.
+//
+//go:noinline
 func offset(op token.Token, v value, k int64) func(*frame) int64 {
 	if op == token.SUB {
 		k = -k
@@ -181,6 +191,7 @@ func offset(op token.Token, v value, k int64) func(*frame) int64 {
 	return func(f *frame) int64 { return x(f) + k }
 }
 
+//go:noinline
 func divide[W int64 | uint64](op token.Token, x, y func(*frame) W, site *diag.Span) func(*frame) W {
 	remainder := op == token.REM
 	return func(f *frame) W {
@@ -188,7 +199,12 @@ func divide[W int64 | uint64](op token.Token, x, y func(*frame) W, site *diag.Sp
 		if b == 0 {
 			f.mark(site)
 		}
-		if remainder {
+		switch small := uint64(a|b)>>32 == 0; { // a short division is several times faster
+		case small && remainder:
+			return W(uint32(a) % uint32(b))
+		case small:
+			return W(uint32(a) / uint32(b))
+		case remainder:
 			return a % b
 		}
 		return a / b

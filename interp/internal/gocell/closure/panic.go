@@ -180,3 +180,17 @@ func raise(value any) {
 	}
 	panic(value)
 }
+
+// Catch calls run, and returns a panic in it as an error.
+func Catch(run func() error) (err error) {
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case *Panic:
+			err = r.explain()
+		default:
+			err = diag.Errorf(diag.Span{}, diag.Internal, "internal error: %v", r).Hintf("this is a bug in runnel")
+		}
+	}()
+	return run()
+}

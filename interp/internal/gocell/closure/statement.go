@@ -3,6 +3,7 @@ package closure
 import (
 	"fmt"
 	"go/ast"
+	"go/constant"
 	"go/token"
 	"go/types"
 	"slices"
@@ -212,14 +213,14 @@ type clause struct {
 
 func (c *compiler) switchStatement(s *ast.SwitchStmt, label string) {
 	c.statement(s.Init, "")
-	var tag value
+	tag := c.constant(boolType, constant.MakeBool(true))
 	if s.Tag != nil {
 		tag = c.snapshot(c.whole(s.Tag))
 	}
 	c.clauses(s.Body, label, func(cases *ast.CaseClause) (tests []func(*frame) bool, _ func()) {
 		for _, e := range cases.List {
 			tests = append(tests, c.condition(func() value {
-				if s.Tag == nil {
+				if s.Tag == nil && !types.IsInterface(c.typeOf(e)) {
 					return c.whole(e)
 				}
 				return c.compare(token.EQL, tag, c.whole(e), c.site(e))

@@ -99,7 +99,7 @@ func (u *Unit) declared(obj *types.Func, signature *types.Signature, args []type
 	}
 	b, _ := u.bodyOf(obj)
 	c := u.newCompiler(b.source, flatten(signature))
-	c.subst = newSubstitution(b, args)
+	c.subst, c.fn.site = newSubstitution(b, args), c.site(b.decl.Name)
 	u.instances[obj] = append(u.instances[obj], instance{args, c.fn})
 	at := u.at
 	u.queue = append(u.queue, func() {
@@ -123,6 +123,9 @@ func (u *Unit) bind(m unboundMethod) {
 	c.forward(callSite{}, func(params []value) (callee, []value) {
 		return c.method(params[0], m.method.Pkg(), m.method.Name(), nil), params[1:]
 	})
+	if b, ok := u.bodies[m.method.Origin()]; ok {
+		c.fn.site = b.source.span(b.decl.Name.Pos(), b.decl.Name.End())
+	}
 	m.entry.Set(newClosure(c.fn, nil).word())
 }
 

@@ -100,6 +100,8 @@ func read[W any](v value) func(*frame) W {
 }
 
 // address returns the code that finds v, which is in memory.
+//
+//go:noinline
 func (v value) address() func(*frame) unsafe.Pointer {
 	if slot := v.slot; slot != 0 {
 		return func(f *frame) unsafe.Pointer { return f.at(slot) }
@@ -114,6 +116,7 @@ func (v value) isNil() bool { return v.typ == types.Typ[types.UntypedNil] }
 // exact is the class of values that are computed as they are stored.
 type exact[T any] struct{}
 
+//go:noinline
 func (exact[T]) reader(v value) any {
 	slot, addr := v.slot, v.addr
 	if slot != 0 {
@@ -122,6 +125,7 @@ func (exact[T]) reader(v value) any {
 	return func(f *frame) T { return *(*T)(addr(f)) }
 }
 
+//go:noinline
 func (exact[T]) writer(v value, offset uintptr) writer {
 	if slot := v.slot; slot != 0 {
 		return func(f *frame, base unsafe.Pointer) { *(*T)(unsafe.Add(base, offset)) = *(*T)(f.at(slot)) }
@@ -136,6 +140,7 @@ func (exact[T]) mover() func(dst, src unsafe.Pointer) {
 	return func(dst, src unsafe.Pointer) { *(*T)(dst) = *(*T)(src) }
 }
 
+//go:noinline
 func store[T any](dst value, x func(*frame) T) stmt {
 	slot, addr := dst.slot, dst.addr
 	if slot != 0 {
@@ -158,6 +163,7 @@ type number interface {
 // narrow is the class of numbers that are stored as T and computed as W.
 type narrow[T, W number] struct{}
 
+//go:noinline
 func (narrow[T, W]) reader(v value) any {
 	slot, addr := v.slot, v.addr
 	if slot != 0 {
@@ -183,11 +189,13 @@ type memory struct{ t rtype.Type }
 
 func (memory) reader(value) any { return nil }
 
+//go:noinline
 func (m memory) writer(v value, offset uintptr) writer {
 	src := v.address()
 	return func(f *frame, base unsafe.Pointer) { m.t.Copy(unsafe.Add(base, offset), src(f)) }
 }
 
+//go:noinline
 func (m memory) assign(dst, v value) stmt {
 	to, from := dst.address(), v.address()
 	return func(f *frame) flow {

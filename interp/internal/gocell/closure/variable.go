@@ -172,6 +172,7 @@ func (c *compiler) funcValue(t types.Type, word unsafe.Pointer) value {
 func (c *compiler) literal(e *ast.FuncLit) value {
 	t := c.typeOf(e)
 	in := c.inner(t.(*types.Signature))
+	in.fn.site = c.site(e.Type)
 	in.compileBody(c.info.TypeOf(e).(*types.Signature), e.Body)
 	return c.closureValue(t, in)
 }

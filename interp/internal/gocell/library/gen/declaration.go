@@ -78,6 +78,16 @@ func (s *stub) underlying(named *types.Named) string {
 }
 
 func (s *stub) interfaceMethods(t *types.Interface) (methods []string) {
+	if strings.HasPrefix(s.pkg.Path(), module) {
+		// The engine's types get their private methods from other packages, which
+		// no declaration can express. Compiling a cell finds one that is missing.
+		for method := range t.Methods() {
+			if method.Exported() {
+				methods = append(methods, method.Name()+s.signature(method))
+			}
+		}
+		return methods
+	}
 	embedded := map[*types.Func]bool{}
 	for part := range t.EmbeddedTypes() {
 		methods = append(methods, s.text(part))

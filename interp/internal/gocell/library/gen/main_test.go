@@ -17,7 +17,7 @@ func TestEngineFilesAreFresh(t *testing.T) {
 	for name, want := range files {
 		got, err := os.ReadFile(filepath.Join("..", name))
 		got = bytes.ReplaceAll(got, []byte("\r\n"), []byte("\n"))
-		own := strings.Contains(name, "engine")
+		own := strings.Contains(name, "engine") || strings.HasPrefix(name, "api/internal.")
 		if err != nil || own && !bytes.Equal(got, want) {
 			t.Errorf("%s is stale; run go generate ./interp/internal/gocell/...", name)
 		}
