@@ -5,6 +5,7 @@ import (
 	"errors"
 	"go/token"
 	"go/types"
+	"slices"
 	"sync"
 
 	"github.com/runnel/runnel/internal/diag"
@@ -141,6 +142,6 @@ func (in *Interpreter) Define(name string, value any) error {
 	}
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	in.undeclared = append(in.undeclared[:len(in.undeclared):len(in.undeclared)], Variable{name, value})
+	in.undeclared = append(slices.Clip(in.undeclared), Variable{name, value})
 	return nil
 }

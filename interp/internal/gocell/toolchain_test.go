@@ -16,7 +16,6 @@ import (
 )
 
 var (
-	rewrite  = flag.Bool("rewrite", false, "write the toolchain's output into the case files")
 	seed     = flag.Uint64("seed", 1, "the first seed for random programs")
 	programs = flag.Int("programs", 60, "how many random programs to compare")
 )
@@ -45,16 +44,17 @@ func compiledOutput(t *testing.T, code string) string {
 }
 
 func TestCasesAgreeWithToolchain(t *testing.T) {
+	rewrite := flag.Lookup("rewrite").Value.String() == "true" // package datadriven declares it
 	for _, file := range caseFiles(t) {
 		var rewritten []string
 		for _, c := range readCases(t, file) {
 			got := compiledOutput(t, c.code)
 			rewritten = append(rewritten, fmt.Sprintf("== %s\n%s-- prints\n%s\n", c.name, c.code, got))
-			if got != c.want && !*rewrite {
+			if got != c.want && !rewrite {
 				t.Errorf("%s: compiled, it prints\n%s", c.name, got)
 			}
 		}
-		if *rewrite {
+		if rewrite {
 			if err := os.WriteFile(file, []byte(strings.Join(rewritten, "\n")), 0o600); err != nil {
 				t.Fatal(err)
 			}

@@ -37,8 +37,7 @@ func (c *Cell) explain(problem types.Error) error {
 	err := diag.Errorf(c.spanOfProblem(problem), diag.Type, "%s", message)
 	if name, selector := c.nameAt(problem.Pos); name != nil && (strings.Contains(message, "undefined") || strings.HasPrefix(message, "unknown field")) {
 		err.Code = diag.UnknownName
-		c.suggest(err, name, selector)
-		return err
+		return c.suggest(err, name, selector)
 	}
 	if strings.Contains(message, "redeclared") || strings.Contains(message, "already declared") {
 		return err.Hintf(redeclaredHint)
@@ -98,21 +97,22 @@ func isStruct(t types.Type) bool {
 	return ok
 }
 
-func (c *Cell) suggest(err *diag.Error, name *ast.Ident, around ast.Expr) {
+func (c *Cell) suggest(err *diag.Error, name *ast.Ident, around ast.Expr) *diag.Error {
 	var names []string
 	for _, candidate := range c.candidates(name, around) {
 		if candidate.Name() != name.Name {
 			names = append(names, candidate.Name())
 		}
 	}
-	err.Suggest(name.Name, names)
+	err = err.Suggest(name.Name, names)
 	if selector, ok := around.(*ast.SelectorExpr); ok && err.Hint == "" {
 		if owner, ok := selector.X.(*ast.Ident); ok && len(library.Named(owner.Name)) > 0 {
 			if _, isVar := c.Info.Uses[owner].(*types.Var); isVar {
-				err.Hintf("the variable %s hides the package; to have that back, run: import %q", owner.Name, library.Named(owner.Name)[0])
+				return err.Hintf("the variable %s hides the package; to have that back, run: import %q", owner.Name, library.Named(owner.Name)[0])
 			}
 		}
 	}
+	return err
 }
 
 // candidates returns what could stand in the place of a name.

@@ -138,9 +138,9 @@ func (m *Machine) Abandon(cell *check.Cell) {
 
 // Compile compiles a cell's declarations, and calls statements to have the
 // pieces of its statements compiled.
-func (m *Machine) Compile(cell *check.Cell, statements func(*Unit)) (*Unit, error) {
+func (m *Machine) Compile(cell *check.Cell, statements func(*Unit)) error {
 	if err := rtype.Verify(); err != nil {
-		return nil, diag.Errorf(cell.Span, diag.Unsupported, "Go cells are not supported: %w", err).Hintf("build runnel with Go 1.26")
+		return diag.Errorf(cell.Span, diag.Unsupported, "Go cells are not supported: %w", err).Hintf("build runnel with Go 1.26")
 	}
 	u := m.newUnit()
 	u.source = source{cell.Info, cell}
@@ -160,7 +160,7 @@ func (m *Machine) Compile(cell *check.Cell, statements func(*Unit)) (*Unit, erro
 		}
 		statements(u)
 	})
-	return u, diag.At(cell.Span, diag.Internal, err)
+	return diag.At(cell.Span, diag.Internal, err)
 }
 
 func (m *Machine) pinUses(decl *ast.FuncDecl, info *types.Info) {

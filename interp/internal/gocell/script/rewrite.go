@@ -134,11 +134,11 @@ func (s *Script) set(expression string, places ...string) {
 	for i := range names {
 		names[i] = fmt.Sprint("v", i)
 	}
-	line := fmt.Sprintf("%s := %s", strings.Join(names, ", "), expression)
+	s.emit("{ %s := %s", strings.Join(names, ", "), expression)
 	for i, place := range places {
-		line += fmt.Sprintf("; %s = %s", place, names[i])
+		s.emit("%s = %s", place, names[i])
 	}
-	s.emit("{ %s }", line)
+	s.emit("}")
 }
 
 // store emits the evaluation of an expression into a new variable, and returns that.

@@ -46,7 +46,7 @@ type Result struct {
 // Compile prepares a cell.
 func Compile(m *closure.Machine, cell *check.Cell) (*Script, error) {
 	s := &Script{info: cell.Info, symbols: map[string]reflect.Value{}}
-	_, err := m.Compile(cell, func(u *closure.Unit) {
+	err := m.Compile(cell, func(u *closure.Unit) {
 		s.unit = u
 		s.rewrite(cell.Statements)
 	})
@@ -60,8 +60,8 @@ func Compile(m *closure.Machine, cell *check.Cell) (*Script, error) {
 	return s, nil
 }
 
-// Source returns the cell as yaegi gets it.
-func (s *Script) Source() string {
+// source returns the cell as yaegi gets it.
+func (s *Script) source() string {
 	return "package script\n\nimport \"cell\"\n\nfunc Run() {\n" + strings.Join(s.lines, "\n") + "\n}\n"
 }
 
@@ -76,7 +76,7 @@ func (s *Script) load() error {
 	if err := yaegi.Use(interp.Exports{"cell/cell": s.symbols}); err != nil {
 		return err
 	}
-	if _, err := yaegi.Eval(s.Source()); err != nil {
+	if _, err := yaegi.Eval(s.source()); err != nil {
 		return err
 	}
 	run, err := yaegi.Eval("script.Run")
