@@ -41,7 +41,12 @@ func overview() string {
 	var text strings.Builder
 	text.WriteString(introduction + "\n")
 	for _, c := range commands() {
-		fmt.Fprintf(&text, "  %-16s %s\n", c.usage(), c.doc)
+		usage := c.usage()
+		if c.options != nil {
+			usage = strings.Replace(usage, strings.Join(c.options, "|"), "KIND", 1)
+		}
+		summary, _, _ := strings.Cut(strings.TrimSuffix(c.doc, "."), ". ")
+		fmt.Fprintf(&text, "  %-14s %s.\n", usage, summary)
 	}
 	text.WriteString("\nMore: %help functions, %help connectors, %help settings, or %help with any name from those.\n")
 	return text.String()

@@ -64,6 +64,14 @@ func (l *jobList) all() []jobEntry {
 	return slices.Clone(l.entries)
 }
 
+func (l *jobList) completions() []Completion {
+	var ids []Completion
+	for _, entry := range l.all() {
+		ids = append(ids, Completion{Text: strconv.Itoa(entry.id), Kind: "job", Detail: entry.name})
+	}
+	return ids
+}
+
 func (l *jobList) clear() {
 	l.mu.Lock()
 	defer l.mu.Unlock()

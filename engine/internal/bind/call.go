@@ -47,6 +47,9 @@ func (b exprBinder) call(call *syntax.Call) (*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	if args, err = jsonArgs(call, args); err != nil {
+		return nil, err
+	}
 	if call.Name == "CURRENT_WATERMARK" && len(args) == 1 && !b.isEventTime(args[0].Value) {
 		return nil, diag.Errorf(args[0].Span, diag.Type, "CURRENT_WATERMARK needs an event time").
 			Hintf("pass the column of the table's WATERMARK, unchanged")
@@ -96,6 +99,20 @@ func (b exprBinder) callArgs(call *syntax.Call) ([]expr.Arg, error) {
 	return args, nil
 }
 
+// jsonArgs adds the keywords by which JSON functions learn of nested JSON and of RETURNING.
+func jsonArgs(call *syntax.Call, args []expr.Arg) ([]expr.Arg, error) {
+	for i, arg := range slices.Backward(call.Args) {
+		if inner, ok := arg.(*syntax.Call); ok && fn.EmbedsJSON(call.Name) && fn.GivesJSON(inner.Name) {
+			args = slices.Insert(args, i, expr.Arg{Symbol: fn.Embedded})
+		}
+	}
+	if call.Returning == nil {
+		return args, nil
+	}
+	t, err := Type(call.Returning)
+	return append(args, expr.Arg{Symbol: fn.Returning}, expr.Arg{Value: expr.Null(t), Span: call.Returning.Span()}), err
+}
+
 func isSymbol(e syntax.Expr) bool {
 	_, ok := e.(*syntax.Symbol)
 	return ok
@@ -108,7 +125,7 @@ func checkPlainCall(call *syntax.Call) error {
 		return diag.Errorf(call.Span(), diag.Invalid, "%s is not an aggregate function", call.Name).Hintf("give it plain arguments")
 	case call.ArgNames != nil:
 		return unsupported(call, "naming the arguments of "+call.Name).Hintf("give them in order")
-	case call.Returning != nil:
+	case call.Returning != nil && call.Name != "JSON_VALUE" && call.Name != "JSON_QUERY":
 		return unsupported(call.Returning, "RETURNING").Hintf("CAST the result")
 	default:
 		return nil

@@ -37,7 +37,7 @@ func literal(e *syntax.Literal) (*expr.Expr, error) {
 	case syntax.TimestampLiteral:
 		return constant(fn.TemporalLiteral(types.KindTimestamp, e.Text))
 	case syntax.TimestampLTZLiteral:
-		return nil, unsupported(e, "this literal").Hintf("write CAST(TIMESTAMP '%s' AS TIMESTAMP_LTZ)", e.Text)
+		return constant(fn.TemporalLiteral(types.KindTimestampLTZ, e.Text))
 	default:
 		return constant(fn.NumberLiteral(e.Text))
 	}

@@ -19,3 +19,18 @@ func (System) Now() time.Time { return time.Now() }
 
 // AfterFunc calls f on its own goroutine once d has passed.
 func (System) AfterFunc(d time.Duration, f func()) func() bool { return time.AfterFunc(d, f).Stop }
+
+// OfBatchJob is the clock of a batch job, in which the query has one time.
+type OfBatchJob struct {
+	Clock
+	Started time.Time
+}
+
+// QueryTime returns the time of CURRENT_TIMESTAMP and its kin: that of the row
+// in a stream, and that of the job's start in batch mode.
+func QueryTime(c Clock) time.Time {
+	if batch, ok := c.(OfBatchJob); ok {
+		return batch.Started
+	}
+	return c.Now()
+}

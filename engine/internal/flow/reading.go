@@ -78,7 +78,7 @@ func (e *Env) prefersSerial(q opt.Query) bool {
 	var bytes int64
 	plan.Walk(func(n *plan.Node) {
 		if scan, ok := n.Op.(*plan.Scan); ok {
-			bytes += scan.Source.Traits().Bytes
+			bytes += scan.Traits.Bytes
 		}
 	}, q.Root)
 	return q.Streaming || bytes <= smallInput

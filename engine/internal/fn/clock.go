@@ -1,7 +1,10 @@
 package fn
 
 import (
+	"time"
+
 	"github.com/runnel/runnel/engine/internal/batch"
+	"github.com/runnel/runnel/engine/internal/clock"
 	"github.com/runnel/runnel/engine/internal/datetime"
 	"github.com/runnel/runnel/engine/internal/types"
 )
@@ -9,30 +12,33 @@ import (
 func clockFunctions() []*Scalar {
 	instant := types.TimestampLTZ(3)
 	now := func(usage, doc string, t types.Type) *Scalar {
-		return function(usage, doc, Example{SQL: usage}, bindNow(t))
+		return function(usage, doc, Example{SQL: usage}, bindNow(t, clock.QueryTime))
+	}
+	rowTime := func(usage, doc string) *Scalar {
+		return function(usage, doc, Example{SQL: usage}, bindNow(instant, clock.Clock.Now))
 	}
 	return []*Scalar{
 		now("CURRENT_TIMESTAMP", "Gives the current instant.", instant),
 		now("NOW()", "Gives the current instant.", instant),
-		now("CURRENT_ROW_TIMESTAMP()", "Gives the instant at which the row is processed.", instant),
-		now("PROCTIME()", "Gives the processing time. As a computed column, it makes a processing-time attribute.", instant),
+		rowTime("CURRENT_ROW_TIMESTAMP()", "Gives the instant at which the row is processed."),
+		rowTime("PROCTIME()", "Gives the processing time."),
 		now("LOCALTIMESTAMP", "Gives the current date and time in the session's zone.", types.Timestamp(3)),
 		now("CURRENT_DATE", "Gives the current date in the session's zone.", types.Date),
 		now("CURRENT_TIME", "Gives the current time of day in the session's zone.", types.Time(0)),
 		now("LOCALTIME", "Gives the current time of day in the session's zone.", types.Time(0)),
 		function("CURRENT_WATERMARK(rowtime)", "Gives the watermark that stood when the row was read, or NULL before the first.",
-			Example{SQL: "CURRENT_WATERMARK(CURRENT_TIMESTAMP)"}, takes(aTimestamp).seeingNulls().volatile().with(bindWatermark)),
+			Example{SQL: "CURRENT_WATERMARK(ts) FROM bids"}, takes(aTimestamp).seeingNulls().volatile().with(bindWatermark)),
 	}
 }
 
 var aTimestamp = param{what: "a timestamp", accepts: types.Type.IsTimestamp, as: types.Timestamp(3)}
 
 // bindNow reads the clock once for each batch.
-func bindNow(t types.Type) binder {
+func bindNow(t types.Type, read func(clock.Clock) time.Time) binder {
 	return takes().gives(t).volatile().with(func(c *Call, b *Binding) error {
 		line := timeline{t, c.Zone}
 		b.NewKernel = loop(func(in *Input, out *batch.Vector) {
-			now := in.Clock.Now()
+			now := read(in.Clock)
 			stored := now.UnixMilli()
 			if t.Kind != types.KindTimestampLTZ {
 				stored, _ = line.store(datetime.Wall(now, c.Zone))

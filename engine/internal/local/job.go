@@ -41,6 +41,7 @@ type Options struct {
 type Job struct {
 	options Options
 	graph   *jobgraph.Graph
+	started time.Time
 	ctx     context.Context
 	// stop ends the job. The first cause that it is given is the outcome.
 	stop context.CancelCauseFunc
@@ -82,7 +83,7 @@ func Start(ctx context.Context, graph *jobgraph.Graph, options Options) (*Job, e
 }
 
 func prepare(ctx context.Context, graph *jobgraph.Graph, options Options) (*Job, error) {
-	j := &Job{options: options, graph: graph, stages: map[*physical.Step][]*stage{}, done: make(chan struct{})}
+	j := &Job{options: options, graph: graph, started: options.Clock.Now(), stages: map[*physical.Step][]*stage{}, done: make(chan struct{})}
 	j.ctx, j.stop = context.WithCancelCause(ctx)
 	if err := j.deploy(); err != nil {
 		j.stop(err)

@@ -43,7 +43,7 @@ func (j *Job) BytesRead() (read, total int64) {
 			if task.Head().Node.Unbounded {
 				return j.bytesRead.Load(), 0
 			}
-			total += scan.Source.Traits().Bytes
+			total += scan.Traits.Bytes
 		}
 	}
 	return j.bytesRead.Load(), total

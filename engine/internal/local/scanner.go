@@ -28,7 +28,7 @@ type scanner struct {
 
 func newScanner(owner *subtask, scan *plan.Scan, splits []connector.Split) *scanner {
 	head := owner.stages[0]
-	traits := scan.Source.Traits()
+	traits := scan.Traits
 	s := &scanner{stage: head, endless: traits.Unbounded, decoder: newDecoder(head, types.TypesOf(head.step.Columns))}
 	s.watermark.Store(batch.NoWatermark)
 	ahead := 0

@@ -5,6 +5,7 @@ import (
 
 	"github.com/runnel/runnel/engine/internal/account"
 	"github.com/runnel/runnel/engine/internal/batch"
+	"github.com/runnel/runnel/engine/internal/clock"
 	"github.com/runnel/runnel/engine/internal/connector"
 	"github.com/runnel/runnel/engine/internal/gofn"
 	"github.com/runnel/runnel/engine/internal/operator"
@@ -45,6 +46,9 @@ func newStage(owner *subtask, step *physical.Step, writer connector.Writer) *sta
 		Context: owner.job.ctx, Emit: s.emit, Ledger: &s.ledger, Writer: writer,
 		Clock: options.Clock, Zone: options.Zone, BatchRows: options.BatchRows,
 		Task: gofn.NewTask(gofn.TaskInfo{Name: step.Name(), Subtask: owner.index, Parallelism: step.Parallelism, Params: options.Params}),
+	}
+	if !step.Streaming {
+		s.env.Clock = clock.OfBatchJob{Clock: options.Clock, Started: owner.job.started}
 	}
 	s.open()
 	return s

@@ -49,6 +49,10 @@ func checkWindowTime(op *plan.AssignWindows, input *plan.Node) error {
 		return nil
 	}
 	err := diag.Errorf(op.TimeSpan, diag.Invalid, "a window on a stream needs an event time, but %q is a plain %s", column.Name, column.Type)
+	if readsProcessingTime(input) {
+		return diag.Errorf(op.TimeSpan, diag.Unsupported, "windows in processing time are not supported").
+			Hintf("declare a WATERMARK on a timestamp column, and use that")
+	}
 	if at := slices.IndexFunc(input.Columns, plan.Column.IsEventTime); at >= 0 {
 		return err.Hintf("the event time here is %q", input.Columns[at].Name)
 	}
@@ -57,6 +61,13 @@ func checkWindowTime(op *plan.AssignWindows, input *plan.Node) error {
 			lost.Op.Name(), lost.Span)
 	}
 	return err.Hintf("add WATERMARK FOR %[1]s AS %[1]s - INTERVAL '5' SECOND to the table, or %s", column.Name, useBatch)
+}
+
+func readsProcessingTime(root *plan.Node) (found bool) {
+	plan.Walk(func(n *plan.Node) {
+		found = found || slices.ContainsFunc(n.Exprs(), func(e *expr.Expr) bool { return e.Name == "PROCTIME" })
+	}, root)
+	return found
 }
 
 // whereTimeIsLost returns the last step that is given an event time, on the way

@@ -66,7 +66,7 @@ func (p *Planner) choose(n *plan.Node, want order) (*Step, error) {
 			return nil, err
 		}
 	}
-	step := &Step{Node: n, Columns: n.Fields(), Updating: p.streaming && n.Updating}
+	step := &Step{Node: n, Columns: n.Fields(), Streaming: p.streaming, Updating: p.streaming && n.Updating}
 	switch op := n.Op.(type) {
 	case *plan.Scan:
 		return step, p.scan(step, op, want)
@@ -123,7 +123,7 @@ func (p *Planner) scan(step *Step, op *plan.Scan, want order) (err error) {
 		return diag.At(step.Node.Span, diag.IO, err)
 	}
 	switch {
-	case want == anyOrder && op.Source.Traits().Bytes > 0:
+	case want == anyOrder && op.Traits.Bytes > 0:
 		step.Parallelism, step.SharedSplits = p.TableParallelism, true
 	case want == totalOrder:
 		step.Parallelism = 1

@@ -66,7 +66,7 @@ func estimateBytes(n *plan.Node) float64 {
 	}
 	switch op := n.Op.(type) {
 	case *plan.Scan:
-		return float64(op.Source.Traits().Bytes)
+		return float64(op.Traits.Bytes)
 	case *plan.Filter:
 		return total / 2
 	case *plan.Aggregate:

@@ -19,6 +19,8 @@ type Step struct {
 	Parallelism int
 	// Columns are the node's, except after a Local aggregation.
 	Columns []types.Field
+	// Streaming is the mode of the step's query.
+	Streaming bool
 	// Updating is set if the step makes other changes than inserts.
 	Updating bool
 

@@ -12,6 +12,8 @@ import (
 type Scan struct {
 	Table  string
 	Source connector.Source
+	// Traits are the source's when the scan was made; asking may list a folder.
+	Traits connector.SourceTraits
 	// Physical describes all of the source's columns, and Read lists those that
 	// the scan decodes, ascending.
 	Physical []types.Field
@@ -36,7 +38,7 @@ func (w *Watermark) IsInstant() bool { return w.Time.Type.Kind == types.KindTime
 
 // NewScan returns a scan of all of a source's columns.
 func NewScan(table string, source connector.Source, columns []types.Field) *Scan {
-	scan := &Scan{Table: table, Source: source, Physical: columns, Read: make([]int, len(columns))}
+	scan := &Scan{Table: table, Source: source, Traits: source.Traits(), Physical: columns, Read: make([]int, len(columns))}
 	for i := range scan.Read {
 		scan.Read[i] = i
 	}
@@ -65,8 +67,7 @@ func (s *Scan) fields() []types.Field {
 }
 
 func (s *Scan) derive(n *Node) {
-	traits := s.Source.Traits()
-	n.Columns, n.Unbounded, n.Updating = columnsOf(s.fields()), traits.Unbounded, traits.Updating
+	n.Columns, n.Unbounded, n.Updating = columnsOf(s.fields()), s.Traits.Unbounded, s.Traits.Updating
 }
 
 // Sink writes its input.

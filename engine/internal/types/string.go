@@ -9,8 +9,8 @@ var kindNames = [...]string{
 	KindNull: "NULL", KindBoolean: "BOOLEAN", KindTinyInt: "TINYINT", KindSmallInt: "SMALLINT", KindInt: "INT",
 	KindBigInt: "BIGINT", KindDecimal: "DECIMAL", KindFloat: "FLOAT", KindDouble: "DOUBLE", KindChar: "CHAR",
 	KindVarchar: "VARCHAR", KindBinary: "BINARY", KindVarbinary: "VARBINARY", KindDate: "DATE", KindTime: "TIME",
-	KindTimestamp: "TIMESTAMP", KindTimestampLTZ: "TIMESTAMP_LTZ", KindIntervalMonths: "INTERVAL YEAR TO MONTH",
-	KindIntervalMillis: "INTERVAL DAY TO SECOND", KindArray: "ARRAY", KindMap: "MAP", KindMultiset: "MULTISET",
+	KindTimestamp: "TIMESTAMP", KindTimestampLTZ: "TIMESTAMP_LTZ", KindIntervalMonths: "INTERVAL MONTH",
+	KindIntervalMillis: "INTERVAL SECOND(3)", KindArray: "ARRAY", KindMap: "MAP", KindMultiset: "MULTISET",
 	KindRow: "ROW", KindRecord: "RAW",
 }
 

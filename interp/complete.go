@@ -1,0 +1,219 @@
+package interp
+
+import (
+	"go/scanner"
+	"go/token"
+	"slices"
+	"strings"
+
+	"github.com/runnel/runnel/internal/assist"
+	"github.com/runnel/runnel/internal/diag"
+)
+
+// Completion is text that could be typed at the cursor.
+type Completion = assist.Completion
+
+// region is a stretch of a cell in one language.
+type region struct {
+	language   language
+	start, end int
+}
+
+// regions divides a cell. The code that a command takes is a region of its own.
+func regions(text string, onlySQL bool) []region {
+	statements, _ := split(&diag.Source{Text: text}, onlySQL)
+	var all []region
+	for _, next := range statements {
+		r := region{next.language, next.span.Start, next.span.End}
+		if spec, _ := findCommand(strings.Fields(next.span.Text())[0]); r.language == command && spec.takesCode {
+			if option, start := spec.splitOptions(next.span.Text()); start > len(spec.name) && (option != "" || spec.options == nil) {
+				all = append(all, region{command, r.start, r.start + start})
+				if r.language, r.start = goCode, r.start+start; looksLikeSQL(text[r.start:r.end]) {
+					r.language = sqlCode
+				}
+			}
+		}
+		all = append(all, r)
+	}
+	return all
+}
+
+// regionAt returns the region that typing at the cursor would change. Between
+// statements, that is an empty one of Go.
+func regionAt(text string, cursor int, onlySQL bool) region {
+	for _, r := range slices.Backward(regions(text, onlySQL)) {
+		if r.start <= cursor && cursor <= r.end && (r.language != sqlCode || !strings.HasSuffix(text[r.start:cursor], ";")) {
+			return r
+		}
+	}
+	if line := strings.LastIndexByte(text[:cursor], '\n') + 1; strings.HasPrefix(text[line:cursor], "%") {
+		return region{command, line, cursor}
+	}
+	if onlySQL {
+		return region{sqlCode, cursor, cursor}
+	}
+	return region{goCode, cursor, cursor}
+}
+
+// Complete lists what could replace text[start:cursor] in a cell. Offsets count
+// bytes. It must not be called while a cell runs.
+func (s *Session) Complete(text string, cursor int, onlySQL bool) (start int, candidates []Completion) {
+	r := regionAt(text, cursor, onlySQL)
+	complete := map[language]func(string, int) (int, []Completion){goCode: s.completeGo, sqlCode: s.completeSQL, command: s.completeCommand}
+	start, candidates = complete[r.language](text[r.start:r.end], cursor-r.start)
+	return r.start + start, candidates
+}
+
+// wordStart returns where the word that ends at the cursor starts.
+func wordStart(text string, cursor int) int {
+	return len(strings.TrimRightFunc(text[:cursor], isWordPart))
+}
+
+func (s *Session) completeSQL(sql string, cursor int) (int, []Completion) {
+	start := wordStart(sql, cursor)
+	if !strings.HasSuffix(sql[:start], "${") {
+		return s.tenv.Complete(sql, cursor)
+	}
+	var variables []Completion
+	for _, v := range s.golang.Variables() {
+		variables = append(variables, Completion{Text: v.Name, Kind: "variable", Detail: v.Type})
+	}
+	return start, assist.Matching(sql[start:cursor], variables)
+}
+
+func (s *Session) completeGo(code string, cursor int) (int, []Completion) {
+	if first, end, ok := stringAt(code, cursor); ok {
+		if !looksLikeSQL(skipTrivia(code[first:end])) {
+			return first, assist.Paths(code[first:cursor])
+		}
+		start, candidates := s.completeSQL(code[first:end], cursor-first)
+		return first + start, candidates
+	}
+	start, names := s.golang.Complete(code, cursor)
+	var candidates []Completion
+	for _, name := range names {
+		candidates = append(candidates, Completion(name))
+	}
+	// A first word may yet turn out to be SQL.
+	if word := code[:cursor]; wordStart(code, cursor) == 0 && word != "" {
+		_, keywords := s.tenv.Complete(word, cursor)
+		for _, keyword := range keywords {
+			if among(queryWords+" "+otherWords, keyword.Text) {
+				candidates = append(candidates, keyword)
+			}
+		}
+	}
+	return start, candidates
+}
+
+// stringAt returns the range of the content of the Go string around the cursor.
+func stringAt(code string, cursor int) (first, end int, ok bool) {
+	scanGo(code, func(start int, tok token.Token, text string) {
+		if tok != token.STRING {
+			return
+		}
+		last := min(start+len(text), len(code))
+		if len(text) > 1 && text[len(text)-1] == text[0] {
+			last--
+		}
+		if start < cursor && cursor <= last {
+			first, end, ok = start+1, last, true
+		}
+	})
+	return first, end, ok
+}
+
+// scanGo visits the tokens of code, however unfinished, comments included.
+func scanGo(code string, visit func(start int, tok token.Token, text string)) {
+	var tokens scanner.Scanner
+	file := token.NewFileSet().AddFile("", -1, len(code))
+	tokens.Init(file, []byte(code), nil, scanner.ScanComments)
+	for {
+		pos, tok, text := tokens.Scan()
+		if tok == token.EOF {
+			return
+		}
+		visit(file.Offset(pos), tok, text)
+	}
+}
+
+func (s *Session) completeCommand(line string, cursor int) (int, []Completion) {
+	name, _, hasArgument := strings.Cut(line[:cursor], " ")
+	var candidates []Completion
+	if !hasArgument {
+		for _, c := range commands() {
+			candidates = append(candidates, Completion{Text: c.name, Kind: "command", Detail: c.doc})
+		}
+		return 0, assist.Matching(name, candidates)
+	}
+	argument := strings.TrimLeft(line[len(name):cursor], " ")
+	spec, _ := findCommand(name)
+	names := spec.options
+	switch spec.arguments {
+	case "FILE":
+		candidates = assist.Paths(argument)
+	case "[TOPIC]":
+		names = s.topicNames()
+	case "ID":
+		candidates = s.jobs.completions()
+	}
+	for _, name := range names {
+		candidates = append(candidates, Completion{Text: name, Kind: "topic"})
+	}
+	return cursor - len(argument), assist.Matching(argument, candidates)
+}
+
+// Inspect gives help on the name at the cursor, or on the call around it.
+func (s *Session) Inspect(text string, cursor int, onlySQL bool) (string, bool) {
+	r := regionAt(text, cursor, onlySQL)
+	code, cursor := text[r.start:r.end], cursor-r.start
+	switch r.language {
+	case command:
+		return s.explainTopic(strings.Fields(code + " %")[0])
+	case goCode:
+		first, end, ok := stringAt(code, cursor)
+		if !ok {
+			return s.golang.Describe(code, cursor)
+		}
+		code, cursor = code[first:end], cursor-first
+	}
+	return s.inspectSQL(code, cursor)
+}
+
+func (s *Session) inspectSQL(sql string, cursor int) (string, bool) {
+	isKeyPart := func(r rune) bool { return isWordPart(r) || r == '.' || r == '-' }
+	first := len(strings.TrimRightFunc(sql[:cursor], isKeyPart))
+	if key := sql[first : len(sql)-len(strings.TrimLeftFunc(sql[cursor:], isKeyPart))]; strings.HasSuffix(sql[:first], "'") {
+		return s.explainTopic(key)
+	}
+	start := wordStart(sql, cursor)
+	word, rest := firstWord(sql[start:])
+	if !strings.HasPrefix(rest, "(") {
+		_, candidates := s.tenv.Complete(sql, start+len(word))
+		for _, c := range candidates {
+			if c.Kind == "column" && c.Text == word {
+				return word + " " + c.Detail + "\n", true
+			}
+		}
+	}
+	if page, ok := s.explainTopic(word); ok {
+		return page, true
+	}
+	return s.explainTopic(enclosingCall(sql[:cursor]))
+}
+
+// enclosingCall returns the name before the last parenthesis that is open.
+func enclosingCall(before string) string {
+	var open []int
+	for rest := before; rest != ""; rest = skipSQLToken(rest) {
+		if rest[0] == '(' {
+			open = append(open, len(before)-len(rest))
+		} else if rest[0] == ')' && len(open) > 0 {
+			open = open[:len(open)-1]
+		}
+	}
+	if len(open) == 0 {
+		return ""
+	}
+	return before[wordStart(before, open[len(open)-1]):open[len(open)-1]]
+}
