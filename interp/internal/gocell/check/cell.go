@@ -136,7 +136,37 @@ func (c *Cell) checkDeclarations() error {
 			}
 		}
 	}
-	return err
+	return earliest([]error{c.refuseEarlyUse(decls), err})
+}
+
+// refuseEarlyUse finds a declaration that names a variable of the cell's
+// statements, as in len(array). Declarations are checked first, so they would
+// see an earlier cell's variable or none.
+func (c *Cell) refuseEarlyUse(decls []ast.Decl) error {
+	declaredAt := map[string]int{}
+	for _, statement := range slices.Backward(c.statements.Decls[0].(*ast.FuncDecl).Body.List) {
+		for _, name := range DeclaredBy(statement) {
+			declaredAt[name.Name] = c.offset(name.Pos())
+		}
+	}
+	for node := range ast.Preorder(&ast.File{Name: c.declarations.Name, Decls: decls}) {
+		call, ok := node.(*ast.CallExpr)
+		if !ok {
+			continue
+		}
+		for node := range ast.Preorder(call) {
+			name, ok := node.(*ast.Ident)
+			if !ok {
+				continue
+			}
+			at, declared := declaredAt[name.Name]
+			if obj := c.Info.ObjectOf(name); declared && at < c.offset(name.Pos()) && (obj == nil || obj == c.outer.Lookup(name.Name)) {
+				return diag.Errorf(c.SpanOf(name.Pos(), name.End()), diag.Unsupported,
+					"a constant or type that uses a variable of the same cell is not supported").Hintf("declare it in a later cell")
+			}
+		}
+	}
+	return nil
 }
 
 // checkBodies checks each function again, with its body and without its name.
@@ -181,7 +211,7 @@ func (c *Cell) Commit() (notes []string) {
 		c.scope.Insert(obj)
 	}
 	c.recordUses()
-	return c.scope.outdated(replaced)
+	return append(c.scope.outdated(replaced), c.holdersOfEarlierMethods()...)
 }
 
 // Abandon takes back what checking the cell has done to earlier cells' types.

@@ -6,6 +6,8 @@ import (
 	"go/types"
 	"slices"
 	"strings"
+
+	"github.com/runnel/runnel/interp/internal/gocell/library"
 )
 
 // recordUses notes which of the session's names the cell's code goes on using
@@ -43,7 +45,7 @@ func mayHoldCode(t types.Type) (holds bool) {
 		case *types.Signature:
 			holds = holds || part.Recv() == nil
 		case *types.Named:
-			holds = holds || part.Obj().Pkg() != nil && strings.Contains(part.Obj().Pkg().Path(), ".")
+			holds = holds || library.InEngine(part.Obj())
 		}
 	})
 	return holds
@@ -82,6 +84,40 @@ func (s *Scope) outdated(replaced []types.Object) (notes []string) {
 		}
 	}
 	return notes
+}
+
+// holdersOfEarlierMethods names the variables that may keep values of an extended
+// type where new methods do not reach them: in an interface or in the engine.
+func (c *Cell) holdersOfEarlierMethods() (notes []string) {
+	for _, base := range c.Extended {
+		var holders []string
+		for _, name := range c.scope.Names() {
+			v, ok := c.scope.Lookup(name).(*types.Var)
+			if ok && v.Pos() > base.Obj().Pos() && !slices.Contains(c.Globals, v) && mayHoldAnything(v.Type()) {
+				holders = append(holders, name)
+			}
+		}
+		if len(holders) > 0 {
+			notes = append(notes, fmt.Sprintf("any %s inside %s keeps its earlier methods; run that code again to use the new ones",
+				base.Obj().Name(), strings.Join(holders, ", ")))
+		}
+	}
+	return notes
+}
+
+// isOpenInterface leaves out error, which nearly every session has a variable
+// of, and type parameters, which methods' signatures lead to.
+func isOpenInterface(t types.Type) bool {
+	_, isParam := t.(*types.TypeParam)
+	return !isParam && types.IsInterface(t) && t != types.Universe.Lookup("error").Type()
+}
+
+func mayHoldAnything(t types.Type) (holds bool) {
+	Walk(t, map[types.Type]bool{}, func(part types.Type) {
+		named, ok := part.(*types.Named)
+		holds = holds || isOpenInterface(part) || ok && library.InEngine(named.Obj())
+	})
+	return holds
 }
 
 // title returns the name of a declaration, and whether cells can still refer to it.
