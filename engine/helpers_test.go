@@ -37,3 +37,12 @@ func writeFile(t testing.TB, path, content string) {
 		t.Fatal(err)
 	}
 }
+
+func execute(t testing.TB, tenv *table.Environment, sql string) *table.Result {
+	t.Helper()
+	result, err := tenv.ExecuteSQL(sql)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}

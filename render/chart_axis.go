@@ -82,7 +82,7 @@ func numberAxis(low, high float64, n int) axis {
 	if margin := max(math.Abs(low)*1e-9, 1e-300); high-low < margin {
 		low, high = low-max(1, margin), high+max(1, margin)
 	}
-	step := roundStep(high/float64(n) - low/float64(n))
+	step := min(roundStep(high/float64(n)-low/float64(n)), 1e308)
 	first, last := math.Floor(low/step), math.Ceil(high/step)
 	a := axis{low: max(first*step, -math.MaxFloat64), high: min(last*step, math.MaxFloat64)}
 	for i := range int(last-first) + 1 {

@@ -114,6 +114,11 @@ func (d draft) fromItems() []string {
 	for i < len(d.tokens) && !d.is(i, "FROM "+afterFrom) {
 		i = d.next(i)
 	}
+	if !d.is(i, "FROM") { // a parenthesis that is not closed yet may have hidden it
+		for i = d.at; i < len(d.tokens) && !d.is(i, "FROM "+afterFrom); {
+			i = d.next(i)
+		}
+	}
 	var items []string
 	for d.is(i, "FROM JOIN ,") {
 		first := i + 1

@@ -10,6 +10,9 @@ import (
 )
 
 func (b Binder) from(e syntax.TableExpr) (scope, error) {
+	if unnest, alias, ok := asUnnest(e); ok {
+		return b.unnest(scope{node: oneRow(e.Span())}, unnest, alias, false)
+	}
 	switch e := e.(type) {
 	case *syntax.TableRef:
 		return b.tableRef(e)
@@ -35,8 +38,6 @@ func (b Binder) from(e syntax.TableExpr) (scope, error) {
 		return b.aliased(e)
 	case *syntax.Join:
 		return b.join(e)
-	case *syntax.Unnest:
-		return scope{}, unsupported(e, "UNNEST")
 	case *syntax.Snapshot:
 		return scope{}, unsupported(e, "FOR SYSTEM_TIME AS OF")
 	default:

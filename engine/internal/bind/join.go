@@ -14,6 +14,9 @@ func (b Binder) join(e *syntax.Join) (scope, error) {
 	if err != nil {
 		return left, err
 	}
+	if unnest, alias, ok := asUnnest(e.Right); ok {
+		return b.joinUnnest(e, left, unnest, alias)
+	}
 	right, err := b.from(e.Right)
 	if err != nil {
 		return right, err

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/runnel/runnel/engine/internal/text"
+	"github.com/runnel/runnel/engine/internal/types"
 )
 
 // Format writes e for people to read, naming the input's columns.
@@ -53,6 +54,9 @@ func (e *Expr) formatLiteral() string {
 	value := string(text.Append(nil, e.Value, 0, time.UTC))
 	if e.Type.IsText() && !e.Value.IsNull(0) {
 		return "'" + strings.ReplaceAll(value, "'", "''") + "'"
+	}
+	if e.Type.Kind == types.KindIntervalMillis && !e.Value.IsNull(0) {
+		return (time.Duration(e.Value.Ints[0]) * time.Millisecond).String()
 	}
 	return value
 }

@@ -83,6 +83,8 @@ func New(step *physical.Step, env *Env) Operator {
 		return newStreamJoin(step, op, env)
 	case *plan.Sort:
 		return newOrder(step, op, env)
+	case *plan.Unnest:
+		return newUnnest(step, op, env)
 	case *plan.Fold:
 		return newFold(step, env)
 	case *plan.Box:

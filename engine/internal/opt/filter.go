@@ -29,12 +29,9 @@ func pushFilters(n *plan.Node, conditions []*expr.Expr) *plan.Node {
 	case *plan.Aggregate:
 		return pushBelowAggregate(n, op, conditions)
 	case *plan.AssignWindows:
-		return pushThrough(n, conditions, func(column int) *expr.Expr {
-			if input := n.Inputs[0]; column < len(input.Columns) {
-				return input.Ref(column)
-			}
-			return nil
-		})
+		return pushThrough(n, conditions, passedOn(n.Inputs[0], len(n.Inputs[0].Columns)))
+	case *plan.Unnest:
+		return pushThrough(n, conditions, passedOn(n.Inputs[0], len(n.Inputs[0].Columns)-1))
 	}
 	// A scan must see every row, to move its watermark. A limit must too.
 	inputs := make([]*plan.Node, len(n.Inputs))
@@ -42,6 +39,16 @@ func pushFilters(n *plan.Node, conditions []*expr.Expr) *plan.Node {
 		inputs[i] = pushFilters(input, nil)
 	}
 	return filter(n.With(inputs...), conditions)
+}
+
+// passedOn gives the origins of a step that starts with some of its input's columns.
+func passedOn(input *plan.Node, count int) func(column int) *expr.Expr {
+	return func(column int) *expr.Expr {
+		if column < count {
+			return input.Ref(column)
+		}
+		return nil
+	}
 }
 
 // pushBelowAggregate drops unwanted groups before they occupy state: a test of

@@ -86,6 +86,10 @@ func (p pruner) prune(n *plan.Node, needed columnSet) (*plan.Node, columnSet) {
 		return p.sort(n, *op, needed)
 	case *plan.AssignWindows:
 		return p.windows(n, *op, needed)
+	case *plan.Unnest:
+		last := len(n.Inputs[0].Columns) - 1
+		passed := needed[:needed.place(last)]
+		return plan.New(n.Span, op, p.exact(n.Inputs[0], passed.with(last))), passed.with(allColumns(n)[last:]...)
 	}
 	_, isUnion := n.Op.(*plan.Union)
 	if !isUnion {

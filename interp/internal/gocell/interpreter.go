@@ -19,6 +19,7 @@ import (
 // time. Its other methods may be called at any time, also from the hooks.
 type Interpreter struct {
 	options Options
+	calls   *callWatcher
 
 	mu      sync.Mutex // not held while a cell runs
 	scope   *check.Scope
@@ -31,7 +32,8 @@ type Interpreter struct {
 
 // New returns an interpreter. It loads nothing until the first cell.
 func New(options Options) *Interpreter {
-	return &Interpreter{options: options, scope: check.NewScope(), undeclared: options.Variables}
+	calls := &callWatcher{options: options, dropping: map[callEnd]bool{}}
+	return &Interpreter{options: options, calls: calls, scope: check.NewScope(), undeclared: options.Variables}
 }
 
 // lock takes the interpreter's lock and makes it ready for use.
@@ -40,7 +42,7 @@ func (in *Interpreter) lock() {
 	if o := in.options; in.machine == nil {
 		in.machine = closure.NewMachine(closure.Options{
 			Stdin: o.Stdin, Stdout: o.Stdout, Stderr: o.Stderr,
-			Overrides: o.Overrides, BeforeCall: o.BeforeCall, AfterCall: o.AfterCall,
+			Overrides: o.Overrides, BeforeCall: in.calls.before, AfterCall: in.calls.after,
 		})
 	}
 	for _, v := range in.undeclared {
@@ -89,6 +91,7 @@ func (in *Interpreter) compile(span diag.Span) (*check.Cell, *script.Script, err
 	if err != nil {
 		return nil, nil, err
 	}
+	in.calls.add(cell)
 	compiled, err := script.Compile(in.machine, cell)
 	if err != nil {
 		in.abandon(cell)

@@ -1,0 +1,70 @@
+package bind
+
+import (
+	"github.com/runnel/runnel/engine/internal/plan"
+	"github.com/runnel/runnel/engine/internal/syntax"
+	"github.com/runnel/runnel/engine/internal/types"
+	"github.com/runnel/runnel/internal/diag"
+)
+
+// asUnnest takes apart UNNEST(...) [AS alias [(columns)]].
+func asUnnest(e syntax.TableExpr) (*syntax.Unnest, syntax.Aliased, bool) {
+	var alias syntax.Aliased
+	if aliased, ok := e.(*syntax.Aliased); ok {
+		alias, e = *aliased, aliased.Table
+	}
+	unnest, ok := e.(*syntax.Unnest)
+	return unnest, alias, ok
+}
+
+// joinUnnest binds a join whose right side is an UNNEST of the left's columns.
+func (b Binder) joinUnnest(e *syntax.Join, left scope, unnest *syntax.Unnest, alias syntax.Aliased) (scope, error) {
+	if e.Natural || e.Using != nil || e.Kind == syntax.RightJoin || e.Kind == syntax.FullJoin {
+		return left, unsupported(e, "this join with UNNEST").Hintf("use CROSS JOIN, or LEFT JOIN ... ON TRUE")
+	}
+	s, err := b.unnest(left, unnest, alias, e.Kind == syntax.LeftJoin)
+	if err != nil || e.On == nil {
+		return s, err
+	}
+	condition, err := b.in("ON", s).condition(e.On)
+	switch {
+	case err != nil || len(condition.Conjuncts()) == 0:
+		return s, err
+	case e.Kind == syntax.LeftJoin:
+		return s, unsupported(e.On, "a condition on a LEFT JOIN with UNNEST").Hintf("write ON TRUE, and filter with WHERE")
+	default:
+		s.node = plan.New(e.On.Span(), &plan.Filter{Condition: condition}, s.node)
+		return s, nil
+	}
+}
+
+func (b Binder) unnest(left scope, e *syntax.Unnest, alias syntax.Aliased, outer bool) (scope, error) {
+	if len(e.Args) != 1 {
+		return left, unsupported(e, "UNNEST of several collections")
+	}
+	collection, err := b.in("UNNEST", left).expr(e.Args[0])
+	if err != nil {
+		return left, err
+	}
+	if collection.Type.Storage() != types.StoreList {
+		return left, diag.Errorf(collection.Span, diag.Type, "UNNEST needs an ARRAY or a MAP, but this is %s", collection.Type).
+			Hintf("SPLIT(text, ' ') makes an ARRAY of text")
+	}
+	names := left.node.Names()
+	input := &plan.Project{Exprs: append(left.node.Refs(), collection), Names: append(names, collection.Format(names))}
+	s := scope{node: plan.New(e.Span(), &plan.Unnest{Outer: outer, Ordinality: e.Ordinality}, plan.New(e.Span(), input, left.node))}
+	added := scopeOf(s.node, alias.Alias.Name).columns[len(names):]
+	switch {
+	case len(alias.Columns) > 0:
+		if err := checkColumnList(alias.Columns, len(added)); err != nil {
+			return s, err
+		}
+		for i, name := range alias.Columns {
+			added[i].name = name.Name
+		}
+	case len(added) == 1 && added[0].name == "f0" && alias.Alias.Name != "":
+		added[0].name = alias.Alias.Name
+	}
+	s.columns = append(append(s.columns, left.columns...), added...)
+	return s, nil
+}
