@@ -59,6 +59,7 @@ func (p *program) rootCommand() *cobra.Command {
 	}
 	root.Flags().AddFlagSet(p.sessionFlags())
 	root.AddCommand(p.runCommand())
+	root.AddCommand(p.kernelCommand())
 	return root
 }
 

@@ -1,0 +1,115 @@
+// Package spec registers the kernels with Jupyter.
+package spec
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// Kernel is one entry in Jupyter's launcher.
+type Kernel struct {
+	Name, DisplayName, Language string
+	// Arguments follow the program; Jupyter fills in {connection_file}.
+	Arguments []string
+}
+
+const logo = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 64 64"><rect width="64" height="64" rx="12" fill="#3d85d8"/>` +
+	`<path d="M11 20q10.5-9 21 0t21 0M11 32q10.5-9 21 0t21 0M11 44q10.5-9 21 0t21 0" fill="none" stroke="#fff" ` +
+	`stroke-width="4" stroke-linecap="round"/></svg>` + "\n"
+
+// DataDir returns the folder in which Jupyter looks for this user's kernels.
+func DataDir() (string, error) {
+	dir, err := dataDir(runtime.GOOS)
+	if err != nil {
+		return "", fmt.Errorf("cannot find Jupyter's folder: %w; set JUPYTER_DATA_DIR", err)
+	}
+	return filepath.Abs(dir)
+}
+
+func dataDir(goos string) (string, error) {
+	if dir := os.Getenv("JUPYTER_DATA_DIR"); dir != "" {
+		return dir, nil
+	}
+	home, err := os.UserHomeDir()
+	switch appData, xdg := os.Getenv("APPDATA"), os.Getenv("XDG_DATA_HOME"); {
+	case goos == "darwin":
+		return filepath.Join(home, "Library", "Jupyter"), err
+	case goos == "windows" && appData != "":
+		return filepath.Join(appData, "jupyter"), nil
+	case goos == "windows":
+		return filepath.Join(home, ".jupyter", "data"), err
+	case xdg != "":
+		return filepath.Join(xdg, "jupyter"), nil
+	default:
+		return filepath.Join(home, ".local", "share", "jupyter"), err
+	}
+}
+
+// Write registers a kernel that runs program, and returns its folder.
+func Write(dataDir string, k Kernel, program string) (string, error) {
+	dir := filepath.Join(dataDir, "kernels", k.Name)
+	description, err := json.MarshalIndent(map[string]any{
+		"argv": append([]string{program}, k.Arguments...), "display_name": k.DisplayName, "language": k.Language,
+		"interrupt_mode": "message", // Windows has no signal for it
+	}, "", "  ")
+	if err == nil {
+		err = replace(filepath.Join(dir, "logo-svg.svg"), strings.NewReader(logo), 0o644)
+	}
+	if err == nil {
+		err = replace(filepath.Join(dir, "kernel.json"), strings.NewReader(string(description)+"\n"), 0o644)
+	}
+	return dir, err
+}
+
+// Lasting returns a path at which program will stay: its own, so that upgrades
+// take effect, or that of a copy if it is temporary.
+func Lasting(dataDir, program string) (string, error) {
+	kept := filepath.Join(dataDir, "runnel", "runnel")
+	if runtime.GOOS == "windows" {
+		kept += ".exe"
+	}
+	if !isTemporary(program) {
+		return program, nil
+	}
+	original, err := os.Open(program)
+	if err != nil {
+		return "", err
+	}
+	defer original.Close()
+	return kept, replace(kept, original, 0o755)
+}
+
+// isTemporary knows the places where "go run" leaves a program: a work folder,
+// or an entry of the build cache, wherever that is.
+func isTemporary(program string) bool {
+	const cacheEntryLength = 64 + len("-d")
+	inTemp, err := filepath.Rel(os.TempDir(), program)
+	return err == nil && filepath.IsLocal(inTemp) ||
+		slices.ContainsFunc(strings.Split(filepath.ToSlash(filepath.Dir(program)), "/"), func(dir string) bool {
+			return strings.HasPrefix(dir, "go-build") || len(dir) == cacheEntryLength && strings.HasSuffix(dir, "-d")
+		})
+}
+
+// replace writes a file whole or not at all, even one that a kernel is running.
+func replace(path string, content io.Reader, mode os.FileMode) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	draft, err := os.CreateTemp(filepath.Dir(path), ".new-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	_, err = io.Copy(draft, content)
+	if err := errors.Join(err, draft.Chmod(mode), draft.Close()); err != nil {
+		return err
+	}
+	return os.Rename(draft.Name(), path)
+}

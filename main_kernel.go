@@ -1,0 +1,64 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/runnel/runnel/kernel"
+	"github.com/runnel/runnel/repl"
+)
+
+func (p *program) kernelCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "kernel", Short: "Use runnel in Jupyter", Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
+	}
+	command.AddCommand(p.kernelInstallCommand(), p.kernelStartCommand())
+	return command
+}
+
+func (p *program) kernelInstallCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "install",
+		Short: "Register the kernels runnel and runnel-sql for this user",
+		Long: "Register the Jupyter kernels runnel (Go and SQL) and runnel-sql (SQL alone) for this user,\n" +
+			"in JUPYTER_DATA_DIR if that is set.",
+		Args: cobra.NoArgs,
+		Run:  func(*cobra.Command, []string) { p.endKernelCommand(kernel.Install(p.streams.Stdout)) },
+	}
+}
+
+func (p *program) kernelStartCommand() *cobra.Command {
+	var onlySQL bool
+	command := &cobra.Command{
+		Use:   "start CONNECTION_FILE",
+		Short: "Run a kernel; Jupyter does this for you",
+		// Some launchers, such as "jupyter run", pass their own arguments on.
+		Args:               cobra.MinimumNArgs(1),
+		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
+		Run: func(_ *cobra.Command, args []string) {
+			ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
+			defer stop()
+			interrupts := make(chan os.Signal, 1)
+			signal.Notify(interrupts, os.Interrupt)
+			defer signal.Stop(interrupts)
+			options := kernel.Options{ConnectionFile: args[0], OnlySQL: onlySQL, Interrupts: interrupts, Log: p.streams.Stderr}
+			p.endKernelCommand(kernel.Run(ctx, options))
+		},
+	}
+	command.Flags().BoolVar(&onlySQL, "sql", false, "take cells for SQL")
+	return command
+}
+
+// endKernelCommand reports a failure that is not one of usage.
+func (p *program) endKernelCommand(err error) {
+	if err != nil {
+		fmt.Fprintln(p.streams.Stderr, "runnel:", err)
+		p.status = repl.Failed
+	}
+}
