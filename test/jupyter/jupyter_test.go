@@ -1,0 +1,54 @@
+//go:build integration
+
+// Package jupyter tests the kernel with Jupyter's own programs, which
+// test/setup.sh installs.
+package jupyter
+
+import (
+	"context"
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+	"time"
+)
+
+var screenshots = flag.String("screenshots", "", "an absolute `folder` for pictures of JupyterLab")
+
+// run fails the test if a command does, or takes unreasonably long.
+func run(t *testing.T, dir, program string, args ...string) {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
+	defer cancel()
+	command := exec.CommandContext(ctx, program, args...)
+	command.Dir, command.WaitDelay = dir, 10*time.Second
+	command.Cancel = func() error { return command.Process.Signal(os.Interrupt) } // lets it stop its servers
+	output, err := command.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v: %v\n%s", command, err, output)
+	}
+	t.Logf("%s", output)
+}
+
+func TestJupyter(t *testing.T) {
+	root, err := filepath.Abs("../..")
+	if err != nil {
+		t.Fatal(err)
+	}
+	python := filepath.Join(root, ".tools", "python", "bin", "python")
+	if _, err := os.Stat(python); err != nil {
+		t.Fatalf("run test/setup.sh first: %v", err)
+	}
+	for _, name := range []string{"JUPYTER_DATA_DIR", "JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"} {
+		t.Setenv(name, t.TempDir())
+	}
+	t.Setenv("PYTHONPYCACHEPREFIX", filepath.Join(root, ".tools", "pycache"))
+	t.Setenv("RUNNEL_SCREENSHOTS", *screenshots)
+	// Every test below runs what is left when "go run" has cleaned up.
+	run(t, root, "go", "run", ".", "kernel", "install")
+
+	for _, module := range []string{"test_protocol", "test_notebooks", "test_lab"} {
+		t.Run(module, func(t *testing.T) { run(t, ".", python, "-m", "unittest", module) })
+	}
+}

@@ -1,0 +1,123 @@
+"""JupyterLab, driven as a user would."""
+
+import contextlib
+import os
+import pathlib
+import re
+import shutil
+import tempfile
+import unittest
+
+import nbformat
+from playwright.sync_api import expect
+
+import lab
+
+DATA = pathlib.Path(__file__).resolve().parents[2] / "examples" / "data"
+
+BIDS = """CREATE TABLE bids (auction INT, price INT) WITH ('connector' = 'datagen', 'rows-per-second' = '200',
+  'fields.auction.min' = '1', 'fields.auction.max' = '8', 'fields.price.min' = '1', 'fields.price.max' = '999');"""
+LIVE = "SELECT auction, COUNT(*) AS bids, MAX(price) AS top FROM bids GROUP BY auction;"
+CHART = "%plot line SELECT ts, CAST(auction AS STRING), price FROM 'data/bids.csv' WHERE auction < 5 ORDER BY auction;"
+MARKUP = r"<b>bold</b> <img src=x> &amp; $x^2$ \(y\)"
+
+expect.set_options(timeout=30_000)
+
+
+class Lab(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        running = contextlib.ExitStack()
+        cls.addClassCleanup(running.close)
+        cls.root = pathlib.Path(running.enter_context(tempfile.TemporaryDirectory()))
+        shutil.copytree(DATA, cls.root / "data")
+        cls.address, cls.token = running.enter_context(lab.server(cls.root))
+        cls.browser = running.enter_context(lab.browser())
+
+    def open(self, name, *sources):
+        notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source) for source in sources])
+        notebook.metadata.kernelspec = {"name": "runnel", "display_name": "runnel"}
+        nbformat.write(notebook, self.root / name)
+        self.visit(name)
+
+    def visit(self, name):
+        self.page = self.browser.new_page(viewport={"width": 1080, "height": 1080})
+        self.addCleanup(self.page.close)
+        self.page.goto(f"{self.address}/lab/tree/{name}?reset&token={self.token}")
+        expect(self.page.get_by_text("runnel | Idle")).to_be_visible()
+        self.command("application:toggle-left-area")
+
+    def command(self, name, **args):
+        self.page.evaluate("([name, args]) => window.jupyterapp.commands.execute(name, args).then(() => {})", [name, args])
+
+    def cell(self, index):
+        return self.page.locator(".jp-CodeCell").nth(index)
+
+    def run_cell(self, index):
+        self.cell(index).locator(".cm-content").click()
+        self.page.keyboard.press("Control+Enter")
+        return self.cell(index).locator(".jp-OutputArea-output")
+
+    def screenshot(self, name):
+        if folder := os.environ.get("RUNNEL_SCREENSHOTS"):
+            self.page.mouse.move(0, 0)
+            self.page.screenshot(path=pathlib.Path(folder) / name)
+
+    def test_live_query_updates_in_place_until_interrupted(self):
+        self.open("bids.ipynb", CHART, BIDS, LIVE, "6 * 7")
+        chart = self.run_cell(0).locator("img")
+        expect(chart).to_have_js_property("naturalWidth", 720)
+        self.run_cell(1)
+        live = self.run_cell(2)
+        expect(live).to_contain_text("live · 8 rows")
+        expect(live).to_contain_text(re.compile(r"last 10 of [1-9],\d+ changes"))
+        expect(live).to_have_count(1)
+        expect(live.get_by_text("+U").first).to_have_css("color", "rgb(61, 133, 216)")
+        self.screenshot("notebook.png")
+
+        self.page.locator('[data-command="notebook:interrupt-kernel"]').click()
+        expect(live).to_contain_text("stopped · 8 rows")
+        expect(live).to_have_count(1)
+        expect(live.locator("table").first.locator("tbody tr")).to_have_count(8)
+        expect(self.run_cell(3)).to_have_text("42")
+
+        self.command("apputils:change-theme", theme="JupyterLab Dark")
+        self.addCleanup(self.command, "apputils:change-theme", theme="JupyterLab Light")
+        expect(self.page.locator("body")).to_have_attribute("data-jp-theme-light", "false")
+        expect(self.page.locator("#jupyterlab-splash")).to_have_count(0)
+        expect(live.locator("td").first).to_have_css("color", re.compile(r"255, 255, 255"))
+        self.screenshot("notebook-dark.png")
+
+    def test_outputs_keep_their_looks_when_untrusted_and_text_stays_text(self):
+        self.open("trusted.ipynb", f"SELECT '{MARKUP}' AS `{MARKUP}`, 1 AS n;", CHART)
+        table = self.run_cell(0)
+        expect(self.run_cell(1).locator("img")).to_be_visible()
+        self.check_table(table)
+        self.command("docmanager:save")
+
+        notebook = nbformat.read(self.root / "trusted.ipynb", as_version=4)
+        notebook.metadata.title = "changed, so that its signature no longer holds"
+        nbformat.write(notebook, self.root / "untrusted.ipynb")
+        self.visit("untrusted.ipynb")
+        expect(self.page.get_by_title(re.compile("0 of 2 code cells trusted"))).to_be_visible()
+        self.check_table(self.cell(0).locator(".jp-OutputArea-output"))
+        expect(self.cell(1).locator(".jp-OutputArea-output img")).to_have_js_property("naturalWidth", 720)
+
+    def check_table(self, table):
+        self.page.wait_for_timeout(1000)  # gives MathJax its chance
+        expect(table.locator("td")).to_have_text([MARKUP, "1"])
+        expect(table.locator("th").first).to_contain_text(MARKUP)
+        expect(table.locator("b, img, mjx-container")).to_have_count(0)
+        expect(table.locator("td").first).to_have_css("text-align", "left")
+
+    def test_an_error_stops_run_all(self):
+        self.open("error.ipynb", "SELECT prise FROM 'data/bids.csv';", 'fmt.Println("ran")', "SELECT cha")
+        self.command("notebook:run-all-cells")
+        expect(self.cell(0)).to_contain_text('^^^^^ did you mean "price"?')
+        expect(self.page.get_by_text("runnel | Idle")).to_be_visible()
+        expect(self.cell(1).locator(".jp-OutputArea-output")).to_have_count(0)
+
+        self.cell(2).locator(".cm-content").click()
+        self.page.keyboard.press("End")
+        self.page.keyboard.press("Tab")
+        expect(self.page.locator(".jp-Completer-item", has_text="CHAR_LENGTH")).to_contain_text("function")
