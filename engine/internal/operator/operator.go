@@ -8,7 +8,6 @@ package operator
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/runnel/runnel/engine/internal/account"
@@ -16,8 +15,6 @@ import (
 	"github.com/runnel/runnel/engine/internal/clock"
 	"github.com/runnel/runnel/engine/internal/connector"
 	"github.com/runnel/runnel/engine/internal/gofn"
-	"github.com/runnel/runnel/engine/internal/physical"
-	"github.com/runnel/runnel/engine/internal/plan"
 	"github.com/runnel/runnel/engine/internal/state"
 	"github.com/runnel/runnel/engine/internal/text"
 	"github.com/runnel/runnel/engine/internal/types"
@@ -59,67 +56,6 @@ type Env struct {
 	Task      *gofn.Task
 	// Writer is set for a sink.
 	Writer connector.Writer
-}
-
-// New returns the operator of a step. That of a scan just passes rows on.
-func New(step *physical.Step, env *Env) Operator {
-	switch op := step.Node.Op.(type) {
-	case *plan.Scan, *plan.Union:
-		return &pass{env: env}
-	case *plan.Sink:
-		return &sink{env: env}
-	case *plan.Filter:
-		return newFilter(op, env)
-	case *plan.Project:
-		return newProject(op, env)
-	case *plan.AssignWindows:
-		return newAssignWindows(step, op, env)
-	case *plan.Aggregate:
-		return newAggregate(step, op, env)
-	case *plan.Join:
-		if step.Strategy == physical.HashJoin {
-			return newHashJoin(step, op, env)
-		}
-		return newStreamJoin(step, op, env)
-	case *plan.Sort:
-		return newOrder(step, op, env)
-	case *plan.Unnest:
-		return newUnnest(step, op, env)
-	case *plan.Fold:
-		return newFold(step, env)
-	case *plan.Box:
-		return &box{env: env, out: newBatch(step.Columns)}
-	case *plan.Apply:
-		return newApply(step, op, env)
-	case *plan.Extract:
-		return newExtract(step, op, env)
-	case *plan.Reduce:
-		return newReduce(step, op, env)
-	default:
-		panic(fmt.Sprintf("operator: none for %T", op))
-	}
-}
-
-func newAggregate(step *physical.Step, op *plan.Aggregate, env *Env) Operator {
-	switch step.Strategy {
-	case physical.RunningAggregate:
-		return newRunningAggregate(step, env)
-	case physical.WindowAggregate:
-		return newWindowAggregate(step, op, env)
-	default:
-		return newHashAggregate(step, env)
-	}
-}
-
-func newOrder(step *physical.Step, op *plan.Sort, env *Env) Operator {
-	switch step.Strategy {
-	case physical.Limit:
-		return &limit{env: env, spec: op}
-	case physical.TopN:
-		return newTopN(step, op, env)
-	default:
-		return newSort(step, op, env)
-	}
 }
 
 // defaults is embedded by operators that need not implement every method.

@@ -70,52 +70,19 @@ func (p *Planner) choose(n *plan.Node, want order) (*Step, error) {
 	switch op := n.Op.(type) {
 	case *plan.Scan:
 		return step, p.scan(step, op, want)
-	case *plan.Aggregate:
-		p.aggregate(step, op, inputs[0])
-	case *plan.Join:
-		p.join(step, op, inputs)
-	case *plan.Sort:
-		return p.sort(step, op, inputs[0]), nil
 	case *plan.Reduce:
 		p.reduce(step, op, inputs[0])
-	case *plan.Fold:
-		step.gather(inputs...)
 	case *plan.Sink:
 		if step.forward(inputs...); op.Ordered {
 			step.gather(inputs...)
 		}
 	default:
-		step.forward(inputs...)
+		step = p.relational(step, inputs)
 	}
 	if mustRunAlone(n) {
 		step.gather(inputs...)
 	}
 	return step, nil
-}
-
-// inputOrder returns the order that a step needs, if want is asked of it.
-func (p *Planner) inputOrder(n *plan.Node, want order) order {
-	switch op := n.Op.(type) {
-	case *plan.Sink:
-		if op.Ordered {
-			return totalOrder
-		}
-	case *plan.Sort:
-		if len(op.Keys) == 0 {
-			return totalOrder
-		}
-		return p.orderForState()
-	case *plan.Aggregate, *plan.Join:
-		return p.orderForState()
-	}
-	return want
-}
-
-func (p *Planner) orderForState() order {
-	if p.streaming {
-		return splitOrder
-	}
-	return anyOrder
 }
 
 func (p *Planner) scan(step *Step, op *plan.Scan, want order) (err error) {

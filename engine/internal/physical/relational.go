@@ -8,6 +8,48 @@ import (
 	"github.com/runnel/runnel/engine/internal/types"
 )
 
+// relational plans a step of SQL, and returns the step that stands for it.
+func (p *Planner) relational(step *Step, inputs []*Step) *Step {
+	switch op := step.Node.Op.(type) {
+	case *plan.Aggregate:
+		p.aggregate(step, op, inputs[0])
+	case *plan.Join:
+		p.join(step, op, inputs)
+	case *plan.Sort:
+		return p.sort(step, op, inputs[0])
+	case *plan.Fold:
+		step.gather(inputs...)
+	default:
+		step.forward(inputs...)
+	}
+	return step
+}
+
+// inputOrder returns the order that a step needs, if want is asked of it.
+func (p *Planner) inputOrder(n *plan.Node, want order) order {
+	switch op := n.Op.(type) {
+	case *plan.Sink:
+		if op.Ordered {
+			return totalOrder
+		}
+	case *plan.Sort:
+		if len(op.Keys) == 0 {
+			return totalOrder
+		}
+		return p.orderForState()
+	case *plan.Aggregate, *plan.Join:
+		return p.orderForState()
+	}
+	return want
+}
+
+func (p *Planner) orderForState() order {
+	if p.streaming {
+		return splitOrder
+	}
+	return anyOrder
+}
+
 func (p *Planner) aggregate(step *Step, op *plan.Aggregate, input *Step) {
 	rows := step.Node.Inputs[0]
 	step.Grouping = agg.Spec{Input: rows.Fields(), Keys: op.Keys, Calls: op.Calls, Retracts: input.Updating}
