@@ -8,8 +8,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
-	"slices"
 	"strings"
 )
 
@@ -86,15 +86,13 @@ func Lasting(dataDir, program string) (string, error) {
 	return kept, replace(kept, original, 0o755)
 }
 
-// isTemporary knows the places where "go run" leaves a program: a work folder,
-// or an entry of the build cache, wherever that is.
+// goFolder matches the places where "go run" leaves a program: a work folder, or
+// an entry of the build cache, wherever that is.
+const goFolder = `/(go-build\d+|[0-9a-f]{64}-d)/`
+
 func isTemporary(program string) bool {
-	const cacheEntryLength = 64 + len("-d")
 	inTemp, err := filepath.Rel(os.TempDir(), program)
-	return err == nil && filepath.IsLocal(inTemp) ||
-		slices.ContainsFunc(strings.Split(filepath.ToSlash(filepath.Dir(program)), "/"), func(dir string) bool {
-			return strings.HasPrefix(dir, "go-build") || len(dir) == cacheEntryLength && strings.HasSuffix(dir, "-d")
-		})
+	return err == nil && filepath.IsLocal(inTemp) || regexp.MustCompile(goFolder).MatchString(filepath.ToSlash(program))
 }
 
 // replace writes a file whole or not at all, even one that a kernel is running.
