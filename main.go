@@ -54,7 +54,11 @@ func (p *program) rootCommand() *cobra.Command {
 			"preview each step, and execute them. With piped input, it runs that as a script.",
 		SilenceErrors: true, SilenceUsage: true,
 		RunE: func(*cobra.Command, []string) error {
-			return p.runScript(repl.Script{Format: render.Box}, "-", nil)
+			if !p.streams.Interactive() {
+				return p.runScript(repl.Script{Format: render.Box}, "-", nil)
+			}
+			p.status = repl.Prompt{Streams: p.streams, Configure: p.configure}.Run()
+			return nil
 		},
 	}
 	root.Flags().AddFlagSet(p.sessionFlags())

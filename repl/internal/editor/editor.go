@@ -1,0 +1,120 @@
+// Package editor reads a cell from a terminal: multi-line editing, highlighting,
+// history, completion and help.
+package editor
+
+import (
+	"io"
+	"strings"
+
+	"github.com/runnel/runnel/interp"
+	"github.com/runnel/runnel/repl/internal/history"
+	"github.com/runnel/runnel/repl/internal/tty"
+)
+
+const (
+	firstPrompt = "runnel> "
+	morePrompt  = "   ...> "
+)
+
+// Assistant knows what can be typed. *interp.Session is one.
+type Assistant interface {
+	Complete(text string, cursor int, onlySQL bool) (start int, candidates []interp.Completion)
+	Inspect(text string, cursor int, onlySQL bool) (string, bool)
+}
+
+// Editor reads cells.
+type Editor struct {
+	terminal  *tty.Terminal
+	assistant Assistant
+	history   *history.History
+	// browse is called for Ctrl-O.
+	browse func()
+	loop   *loop
+	killed string
+
+	draft
+}
+
+// draft is the state of one cell's editing.
+type draft struct {
+	buffer
+	outcome outcome
+	undo    []buffer
+	lastKey string
+	// indented is set if the last line break brought automatic indentation.
+	indented bool
+	// top is the first row on the screen, of a text that is taller than it.
+	top    int
+	menu   *menu
+	search *search
+	recall *recall
+	help   string
+}
+
+type outcome uint8
+
+const (
+	editing outcome = iota
+	submitted
+	left
+)
+
+// New returns an editor. It calls browse when the user presses Ctrl-O.
+func New(terminal *tty.Terminal, assistant Assistant, past *history.History, browse func()) *Editor {
+	e := &Editor{terminal: terminal, assistant: assistant, history: past, browse: browse}
+	if !terminal.Dumb {
+		e.loop = newLoop(e)
+	}
+	return e
+}
+
+// Read returns the next cell, or io.EOF if the user leaves or the terminal ends.
+func (e *Editor) Read() (string, error) {
+	if e.terminal.Dumb {
+		return e.readLines()
+	}
+	e.draft = draft{}
+	text := e.loop.run()
+	if e.terminal.Print(e.transcript() + "\n"); e.outcome == left {
+		return "", io.EOF
+	}
+	return text, nil
+}
+
+// await draws the draft, and keeps it drawn until there is a key.
+func (e *Editor) await() {
+	for e.outcome == editing && !e.terminal.Keyboard.Pending() {
+		e.terminal.Draw(e.frame(e.terminal.Size()))
+		select {
+		case <-e.terminal.Keyboard.Ready():
+		case <-e.terminal.Resized():
+		case <-e.terminal.Context().Done():
+			return
+		}
+	}
+}
+
+// applyKeys takes the keys that have come, but none that follows the cell's end.
+func (e *Editor) applyKeys() {
+	if e.terminal.Context().Err() != nil {
+		e.outcome = left
+	}
+	for e.outcome == editing {
+		key, ok := e.terminal.Keyboard.Take()
+		if !ok {
+			return
+		}
+		e.press(key)
+	}
+}
+
+// IsExit reports whether a cell asks to end the session.
+func IsExit(text string) bool {
+	word := strings.TrimRight(strings.TrimSpace(text), "; ")
+	return strings.EqualFold(word, "exit") || strings.EqualFold(word, "quit")
+}
+
+// isFinished reports whether Enter after text submits it.
+func isFinished(text string) bool {
+	return isBlank(text[strings.LastIndexByte(text, '\n')+1:]) || IsExit(text) || !interp.NeedsMore(text, false)
+}

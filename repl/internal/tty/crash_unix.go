@@ -1,0 +1,46 @@
+//go:build unix
+
+package tty
+
+import (
+	"os"
+	"os/exec"
+	"runtime/debug"
+
+	"golang.org/x/sys/unix"
+)
+
+// afterCrash waits for the first line of a crash report, and undoes raw mode,
+// bracketed paste, the full screen and the hidden cursor.
+const afterCrash = `trap '' INT QUIT; read -r line <&3 || exit 0
+stty echo icanon isig iexten icrnl ixon; printf '\033[?2004l\033[?1047l\033[?25h'`
+
+// watchForCrash restores the terminal after what no deferred call can catch: a
+// panic on another goroutine, or a fatal error such as a cell's concurrent map
+// writes. The runtime copies its report to a small shell process. If that cannot
+// be started, the session goes on without it.
+func watchForCrash(in, out *os.File) (dismiss func()) {
+	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM, 0)
+	if err != nil {
+		return func() {}
+	}
+	unix.CloseOnExec(pair[0])
+	unix.CloseOnExec(pair[1])
+	report, listener := os.NewFile(uintptr(pair[0]), "crash report"), os.NewFile(uintptr(pair[1]), "crash listener")
+	defer report.Close()
+	defer listener.Close()
+	// With the least buffer, the dying program waits for the watcher, so the
+	// terminal is restored before the user's shell gets it.
+	_ = unix.SetsockoptInt(pair[0], unix.SOL_SOCKET, unix.SO_SNDBUF, 1)
+	watcher := exec.Command("/bin/sh", "-c", afterCrash)
+	watcher.Stdin, watcher.Stdout, watcher.ExtraFiles = in, out, []*os.File{listener}
+	if watcher.Start() != nil {
+		return func() {}
+	}
+	_ = debug.SetCrashOutput(report, debug.CrashOptions{})
+	return func() {
+		_ = debug.SetCrashOutput(nil, debug.CrashOptions{})
+		_ = watcher.Process.Kill()
+		_ = watcher.Wait()
+	}
+}

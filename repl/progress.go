@@ -1,0 +1,51 @@
+package repl
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/runnel/runnel/engine"
+	"github.com/runnel/runnel/render"
+	"github.com/runnel/runnel/repl/internal/tty"
+)
+
+const (
+	// progressDelay spares a quick job its bar.
+	progressDelay  = time.Second
+	redrawInterval = 200 * time.Millisecond
+)
+
+// showProgress keeps a job's bar below all output until ctx ends.
+func showProgress(ctx context.Context, screen *tty.Screen, color bool, job *engine.Job) {
+	defer screen.Draw(tty.Frame{})
+	for wait := progressDelay; ; wait = redrawInterval {
+		select {
+		case <-time.After(wait):
+			width, _ := screen.Size()
+			bar := render.Meter(job.Progress()).Bar(render.Style{Width: width - 1, Color: color})
+			screen.Draw(tty.Frame{Rows: []string{bar}})
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// withProgress returns a query that shows its job's progress, and a function
+// that clears the progress away.
+func withProgress(q render.Query, show func(context.Context, *engine.Job)) (_ render.Query, finish func()) {
+	var shown sync.WaitGroup
+	showing, stop := context.WithCancel(context.Background())
+	open := q.Open
+	q.Open = func(ctx context.Context, options engine.PreviewOptions) (*engine.Cursor, error) {
+		cursor, err := open(ctx, options)
+		if err == nil {
+			shown.Go(func() { show(showing, cursor.Job()) })
+		}
+		return cursor, err
+	}
+	return q, func() {
+		stop()
+		shown.Wait()
+	}
+}
