@@ -40,6 +40,7 @@ func (s *Session) plot(ctx context.Context, c call) error {
 	if err := checkChart(c, cursor.Columns()); err != nil {
 		return err
 	}
+	s.jobs.track(ctx, cursor.Job(), s.options.Display)
 	var rows []engine.Row
 	for err == nil {
 		var more []engine.Row

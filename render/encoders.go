@@ -2,7 +2,6 @@ package render
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/json"
 	"strings"
 
@@ -47,58 +46,6 @@ func (e *boxEncoder) release(last bool) {
 	}
 	e.out.WriteString(text.String())
 }
-
-// csvEncoder leaves NULL empty and quotes the empty string, to keep them apart.
-type csvEncoder struct {
-	out     *bufio.Writer
-	changes bool
-	field   []byte
-}
-
-func newCSVEncoder(out *bufio.Writer, columns []engine.Column, changes bool) *csvEncoder {
-	e := &csvEncoder{out: out, changes: changes}
-	if changes {
-		out.WriteString("op,")
-	}
-	for i, column := range columns {
-		if i > 0 {
-			out.WriteByte(',')
-		}
-		e.write([]byte(column.Name))
-	}
-	out.WriteByte('\n')
-	return e
-}
-
-func (e *csvEncoder) rows(rows []engine.Row) {
-	for _, row := range rows {
-		if e.changes {
-			e.out.WriteString(row.Kind().String() + ",")
-		}
-		for i := range row.Len() {
-			if i > 0 {
-				e.out.WriteByte(',')
-			}
-			if !row.IsNull(i) {
-				e.field = row.AppendText(e.field[:0], i)
-				e.write(e.field)
-			}
-		}
-		e.out.WriteByte('\n')
-	}
-}
-
-func (e *csvEncoder) write(field []byte) {
-	if len(field) > 0 && !bytes.ContainsAny(field, ",\"\r\n") {
-		e.out.Write(field)
-		return
-	}
-	e.out.WriteByte('"')
-	e.out.Write(bytes.ReplaceAll(field, []byte(`"`), []byte(`""`)))
-	e.out.WriteByte('"')
-}
-
-func (*csvEncoder) end() {}
 
 type jsonEncoder struct {
 	out     *bufio.Writer

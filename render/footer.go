@@ -46,11 +46,16 @@ func Count(n int64, thing string) string {
 	if n != 1 {
 		thing += "s"
 	}
+	return Number(n) + " " + thing
+}
+
+// Number writes a count in groups of three digits.
+func Number(n int64) string {
 	digits := strconv.FormatInt(n, 10)
 	for at := len(digits) - 3; at > 0; at -= 3 {
 		digits = digits[:at] + "," + digits[at:]
 	}
-	return digits + " " + thing
+	return digits
 }
 
 // Duration writes a time with as many digits as a person cares about.

@@ -24,6 +24,12 @@ func (t *Table) Text(s Style) string {
 	return text.String() + footer.Text(s)
 }
 
+// Fits reports whether Text shows every column and value whole.
+func (t *Table) Fits(s Style) bool {
+	whole := newGrid(t, Style{})
+	return s.Width == 0 || whole.total(whole.widths) <= s.Width
+}
+
 // grid is the layout of a table's box.
 type grid struct {
 	style   Style

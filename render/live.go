@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
+	"slices"
 	"sync"
 
 	"github.com/runnel/runnel/engine"
@@ -18,6 +18,7 @@ type Live struct {
 	cursor   *engine.Cursor
 	cancel   context.CancelFunc
 	capacity int
+	endless  bool
 	done     chan struct{}
 	err      error // set before done is closed
 
@@ -29,13 +30,23 @@ type Live struct {
 
 // Follow starts a query, and keeps up to capacity rows of it until ctx ends.
 func Follow(ctx context.Context, q Query, capacity int) (*Live, error) {
+	return follow(ctx, q, engine.PreviewOptions{Changelog: true}, capacity)
+}
+
+// FollowFirst starts a query that ends, and keeps the first rows of its finished
+// table, up to capacity. It reads no further.
+func FollowFirst(ctx context.Context, q Query, capacity int) (*Live, error) {
+	return follow(ctx, q, engine.PreviewOptions{Limit: capacity}, capacity)
+}
+
+func follow(ctx context.Context, q Query, options engine.PreviewOptions, capacity int) (*Live, error) {
 	ctx, cancel := context.WithCancel(ctx)
-	cursor, err := q.Open(ctx, engine.PreviewOptions{Changelog: true})
+	cursor, err := q.Open(ctx, options)
 	if err != nil {
 		cancel()
 		return nil, err
 	}
-	l := &Live{cursor: cursor, cancel: cancel, capacity: capacity, done: make(chan struct{})}
+	l := &Live{cursor: cursor, cancel: cancel, capacity: capacity, endless: q.Endless, done: make(chan struct{})}
 	if cursor.Updating() {
 		l.table = &foldedTable{capacity: capacity, byText: map[string][]*list.Element{}}
 	}
@@ -76,13 +87,63 @@ func (l *Live) Updating() bool { return l.table != nil }
 // Done is closed when the query has ended.
 func (l *Live) Done() <-chan struct{} { return l.done }
 
-// Stop ends the query, and returns its error if it had failed.
-func (l *Live) Stop() error {
-	l.cancel()
-	if <-l.done; errors.Is(l.err, context.Canceled) {
+// Endless reports whether the query would never end by itself.
+func (l *Live) Endless() bool { return l.endless }
+
+func (l *Live) hasEnded() bool {
+	select {
+	case <-l.done:
+		return true
+	default:
+		return false
+	}
+}
+
+// State is "live", "finished", or "stopped" if the query did not come to its end.
+func (l *Live) State() string {
+	switch {
+	case !l.hasEnded():
+		return "live"
+	case l.err != nil || l.Truncated():
+		return "stopped"
+	default:
+		return "finished"
+	}
+}
+
+// Truncated reports whether FollowFirst has left rows unread.
+func (l *Live) Truncated() bool { return l.hasEnded() && l.cursor.Truncated() }
+
+// Err returns the query's error, if it has failed.
+func (l *Live) Err() error {
+	if !l.hasEnded() || errors.Is(l.err, context.Canceled) {
 		return nil
 	}
 	return l.err
+}
+
+// Stop ends the query, and returns its error if it had failed.
+func (l *Live) Stop() error {
+	l.cancel()
+	<-l.done
+	return l.Err()
+}
+
+// Held is what a Live keeps at one moment. The counts include what it has dropped.
+type Held struct {
+	Rows, Changes         []engine.Row
+	RowCount, ChangeCount int64
+}
+
+// Held returns the table together with the changes that led to it.
+func (l *Live) Held() Held {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	changes := l.newestChanges()
+	if l.table == nil {
+		return Held{Rows: changes, Changes: changes, RowCount: l.count, ChangeCount: l.count}
+	}
+	return Held{Rows: l.table.kept(), Changes: changes, RowCount: l.table.total, ChangeCount: l.count}
 }
 
 // Changes returns the newest changes, oldest first, and how many there have
@@ -90,11 +151,15 @@ func (l *Live) Stop() error {
 func (l *Live) Changes() (rows []engine.Row, total int64) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	return l.newestChanges(), l.count
+}
+
+func (l *Live) newestChanges() []engine.Row {
 	oldest := 0
 	if len(l.changes) == l.capacity {
 		oldest = int(l.count % int64(l.capacity))
 	}
-	return append(append(rows, l.changes[oldest:]...), l.changes[:oldest]...), l.count
+	return slices.Concat(l.changes[oldest:], l.changes[:oldest])
 }
 
 // Rows returns the newest rows of the table, and how many it has in all.
@@ -104,22 +169,12 @@ func (l *Live) Rows() (rows []engine.Row, total int64) {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for e := l.table.rows.Front(); e != nil; e = e.Next() {
-		rows = append(rows, e.Value.(*foldedRow).row)
-	}
-	return rows, l.table.total
+	return l.table.kept(), l.table.total
 }
 
 // Snapshot returns the newest limit rows of the table as it is now.
 func (l *Live) Snapshot(limit int) *Table {
-	state := "live"
-	select {
-	case <-l.done:
-		if state = "finished"; l.err != nil {
-			state = "stopped"
-		}
-	default:
-	}
+	state := l.State()
 	rows, total := l.Rows()
 	rows = rows[max(len(rows)-limit, 0):]
 	t := &Table{Columns: l.Columns(), Truncated: int64(len(rows)) < total}
@@ -132,95 +187,4 @@ func (l *Live) Snapshot(limit int) *Table {
 	}
 	t.Footer = append(Footer{state}, rowsFooter(count, l.Job())...)
 	return t
-}
-
-// foldedTable applies changes to the rows that it has room for. An update keeps
-// its row's place.
-type foldedTable struct {
-	capacity int
-	rows     list.List // of *foldedRow
-	byText   map[string][]*list.Element
-	total    int64 // rows, including those that there was no room for
-
-	text    []byte
-	applied int // changes since the rows were last detached
-}
-
-type foldedRow struct {
-	row      engine.Row
-	text     string
-	detached bool
-}
-
-// detachEvery bounds the memory that kept rows share with rows long gone.
-const detachEvery = 1 << 17
-
-func (t *foldedTable) apply(changes []engine.Row) {
-	var vacant *list.Element // left by the change before
-	for _, row := range changes {
-		if vacant != nil && row.Kind().Retracts() {
-			t.rows.Remove(vacant)
-		}
-		if row.Kind().Retracts() {
-			vacant, t.total = t.take(t.spell(row)), t.total-1
-			continue
-		}
-		t.put(row, vacant)
-		vacant, t.total = nil, t.total+1
-	}
-	if vacant != nil {
-		t.rows.Remove(vacant)
-	}
-	if t.applied += len(changes); t.applied >= detachEvery {
-		t.detach()
-	}
-}
-
-func (t *foldedTable) spell(row engine.Row) []byte {
-	t.text = t.text[:0]
-	for i := range row.Len() {
-		// The length keeps values apart that would run together; NULL has none.
-		if start := len(t.text); !row.IsNull(i) {
-			t.text = row.AppendText(t.text, i)
-			t.text = strconv.AppendInt(append(t.text, 0), int64(len(t.text)-start), 10)
-		}
-		t.text = append(t.text, 0)
-	}
-	return t.text
-}
-
-// take forgets the oldest row with a text, and returns its place, or nil.
-func (t *foldedTable) take(text []byte) *list.Element {
-	equal := t.byText[string(text)]
-	if len(equal) == 0 {
-		return nil
-	}
-	if key := equal[0].Value.(*foldedRow).text; len(equal) == 1 {
-		delete(t.byText, key)
-	} else {
-		t.byText[key] = equal[1:]
-	}
-	return equal[0]
-}
-
-func (t *foldedTable) put(row engine.Row, place *list.Element) {
-	if place == nil && t.rows.Len() == t.capacity {
-		place = t.take([]byte(t.rows.Front().Value.(*foldedRow).text))
-		t.rows.MoveToBack(place)
-	}
-	if place == nil {
-		place = t.rows.PushBack(&foldedRow{})
-	}
-	text := string(t.spell(row))
-	*place.Value.(*foldedRow) = foldedRow{row: row, text: text}
-	t.byText[text] = append(t.byText[text], place)
-}
-
-func (t *foldedTable) detach() {
-	t.applied = 0
-	for e := t.rows.Front(); e != nil; e = e.Next() {
-		if kept := e.Value.(*foldedRow); !kept.detached {
-			kept.row, kept.detached = kept.row.Clone(), true
-		}
-	}
 }

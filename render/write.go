@@ -32,6 +32,9 @@ type Writer struct {
 	Changelog bool
 	// Color applies to the table format.
 	Color bool
+	// ForSpreadsheet applies to CSV. It puts an apostrophe before text that a
+	// spreadsheet would take for a formula.
+	ForSpreadsheet bool
 }
 
 // encoder writes one result. It need not check for errors: its bufio.Writer
@@ -77,10 +80,19 @@ func (w Writer) Write(ctx context.Context, q Query) (Footer, error) {
 	return rowsFooter(Count(count, thing), cursor.Job()), err
 }
 
+// WriteRows writes rows that are at hand.
+func (w Writer) WriteRows(columns []engine.Column, rows []engine.Row) error {
+	out := bufio.NewWriter(w.Output)
+	enc := w.newEncoder(out, columns, w.Changelog, false)
+	enc.rows(rows)
+	enc.end()
+	return out.Flush()
+}
+
 func (w Writer) newEncoder(out *bufio.Writer, columns []engine.Column, changes, endless bool) encoder {
 	switch w.Format {
 	case CSV:
-		return newCSVEncoder(out, columns, changes)
+		return newCSVEncoder(out, columns, changes, w.ForSpreadsheet)
 	case JSONLines:
 		return jsonEncoder{out, changes}
 	case Markdown:

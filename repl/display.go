@@ -1,6 +1,7 @@
 package repl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -9,11 +10,16 @@ import (
 	"github.com/runnel/runnel/engine"
 	"github.com/runnel/runnel/render"
 	"github.com/runnel/runnel/repl/internal/tty"
+	"github.com/runnel/runnel/repl/internal/viewer"
 )
 
 const (
 	// followedRows is how many rows of a live query are kept.
 	followedRows = 10_000
+	// browsedRows is how many rows the viewer reads of a query that ends.
+	browsedRows = 100_000
+	// viewerDelay keeps the screen from flashing for a query that fails at once.
+	viewerDelay = 50 * time.Millisecond
 	// tableMargin is the lines that a table needs beside its rows: its box, its
 	// footer, and the prompts before and after it.
 	tableMargin = 9
@@ -24,6 +30,8 @@ const (
 // promptDisplay shows previews that fit the window.
 type promptDisplay struct {
 	terminal *tty.Terminal
+	// reopen shows the cell's last result in the viewer. It is nil if there is none.
+	reopen func(context.Context) error
 }
 
 func (d *promptDisplay) style() render.Style {
@@ -49,10 +57,12 @@ func (d *promptDisplay) Rows(ctx context.Context, q render.Query) error {
 	if err != nil {
 		return err
 	}
-	d.redraw(ctx, live.View())
-	err = live.Stop()
-	d.Show(live.Snapshot(d.previewRows()))
-	return err
+	err = d.view(ctx, live)
+	failure := live.Stop()
+	if _, changes := live.Changes(); failure == nil || changes > 0 {
+		d.showLast(live)
+	}
+	return cmp.Or(failure, err)
 }
 
 func (d *promptDisplay) firstRows(ctx context.Context, q render.Query) error {
@@ -61,8 +71,53 @@ func (d *promptDisplay) firstRows(ctx context.Context, q render.Query) error {
 	if finish(); err != nil {
 		return err
 	}
-	d.Show(table)
+	d.reopen = func(ctx context.Context) error {
+		live, err := render.FollowFirst(ctx, q, browsedRows)
+		if err != nil {
+			return err
+		}
+		err = viewer.Run(ctx, d.terminal, live)
+		return cmp.Or(live.Stop(), err)
+	}
+	d.showTable(table)
 	return nil
+}
+
+// view opens the viewer on a query, unless that ends at once.
+func (d *promptDisplay) view(ctx context.Context, live *render.Live) error {
+	select {
+	case <-live.Done():
+	case <-ctx.Done():
+	case <-time.After(viewerDelay):
+		return viewer.Run(ctx, d.terminal, live)
+	}
+	return nil
+}
+
+// showLast leaves a live query's newest rows on the screen.
+func (d *promptDisplay) showLast(live *render.Live) {
+	d.reopen = func(ctx context.Context) error { return viewer.Run(ctx, d.terminal, live) }
+	table := live.Snapshot(d.previewRows())
+	if table.Footer[0] == "live" {
+		table.Footer[0] = "still running"
+	}
+	d.showTable(table)
+}
+
+func (d *promptDisplay) showTable(table *render.Table) {
+	if !d.terminal.Dumb && (table.Truncated || !table.Fits(d.style())) {
+		table.Footer = append(table.Footer, "Ctrl-O shows more")
+	}
+	d.Show(table)
+}
+
+// browse opens the viewer on the last result.
+func (d *promptDisplay) browse(ctx context.Context) error {
+	if d.reopen == nil {
+		d.Show(render.Note("Ctrl-O browses the rows of the last cell, which had none"))
+		return nil
+	}
+	return d.reopen(ctx)
 }
 
 // printChanges follows an endless query on a terminal that cannot redraw.
@@ -76,6 +131,10 @@ func (d *promptDisplay) printChanges(ctx context.Context, q render.Query) error 
 }
 
 func (d *promptDisplay) Watch(ctx context.Context, view render.View) error {
+	if view.Live != nil && !d.terminal.Dumb {
+		defer d.showLast(view.Live)
+		return d.view(ctx, view.Live)
+	}
 	d.redraw(ctx, view)
 	d.Show(view.Draw(d.previewRows()))
 	return nil
@@ -117,7 +176,3 @@ func (d *promptDisplay) Progress(ctx context.Context, job *engine.Job) {
 		showProgress(ctx, d.terminal.Screen, d.terminal.Color, job)
 	}
 }
-
-func (d *promptDisplay) forgetResult() {}
-
-func (d *promptDisplay) browse(context.Context) error { return nil }

@@ -98,7 +98,7 @@ func (c *conversation) warn(err error) {
 
 // run runs a cell up to its first error.
 func (c *conversation) run(ctx context.Context, text string) error {
-	c.display.forgetResult()
+	c.display.reopen = nil // the cell may change what the query reads
 	c.input.openUntil(ctx)
 	for err := range c.session.Run(ctx, interp.Cell{Text: text}) {
 		if err != nil {

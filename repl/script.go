@@ -10,6 +10,7 @@ import (
 	"github.com/runnel/runnel/engine"
 	"github.com/runnel/runnel/interp"
 	"github.com/runnel/runnel/render"
+	"github.com/runnel/runnel/repl/internal/tty"
 )
 
 // The exit statuses.
@@ -73,6 +74,8 @@ func (s Script) Run(ctx context.Context, cell interp.Cell) int {
 type scriptDisplay struct {
 	stdout, stderr *stream
 	rows           render.Writer
+	// screen is nil if progress cannot be shown.
+	screen *tty.Screen
 	// answered is set once the statement has its line of a transcript.
 	answered bool
 }
@@ -80,6 +83,7 @@ type scriptDisplay struct {
 func newScriptDisplay(s Script) *scriptDisplay {
 	turns := &sync.Mutex{}
 	d := &scriptDisplay{stdout: newStream(s.Stdout, turns), stderr: newStream(s.Stderr, turns)}
+	d.screen = shareScreen(d.stdout, d.stderr)
 	d.rows = render.Writer{Output: d.stdout, Format: s.Format, Changelog: s.Changelog, Color: d.stdout.style().Color}
 	if s.Format != render.Box {
 		d.rows.Output = d.stdout.forData()
@@ -100,7 +104,12 @@ func (d *scriptDisplay) Show(output render.Output) {
 }
 
 func (d *scriptDisplay) Rows(ctx context.Context, q render.Query) error {
+	finish := func() {}
+	if d.screen != nil && (!q.Endless || d.stdout.terminal == nil) {
+		q, finish = withProgress(q, d.Progress)
+	}
 	footer, err := d.rows.Write(ctx, q)
+	finish()
 	if d.answered = err == nil; err == nil || errors.Is(err, context.Canceled) {
 		d.Show(footer)
 	}
@@ -120,7 +129,11 @@ func (d *scriptDisplay) Watch(ctx context.Context, view render.View) error {
 	return ctx.Err()
 }
 
-func (d *scriptDisplay) Progress(context.Context, *engine.Job) {}
+func (d *scriptDisplay) Progress(ctx context.Context, job *engine.Job) {
+	if d.screen != nil {
+		showProgress(ctx, d.screen, d.stderr.style().Color, job)
+	}
+}
 
 func (d *scriptDisplay) endStatement(err error) {
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/runnel/runnel/render"
+	"github.com/runnel/runnel/repl/internal/tty"
 )
 
 // Streams are the standard streams.
@@ -27,7 +28,7 @@ type stream struct {
 
 func newStream(w io.Writer, turns *sync.Mutex) *stream {
 	s := &stream{w: w, turns: turns}
-	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+	if file, ok := tty.Is(w); ok {
 		s.terminal = file
 	}
 	return s
@@ -52,5 +53,25 @@ func (s *stream) style() render.Style {
 		return render.Style{}
 	}
 	width, _, _ := term.GetSize(int(s.terminal.Fd())) // 0 if unknown, which is no limit
-	return render.Style{Width: width, Color: os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+	return render.Style{Width: width, Color: tty.TakesColor(s.terminal)}
+}
+
+// shareScreen makes output go round a progress bar, and returns the screen to
+// draw that on. It returns nil if there can be none: without a terminal, or if
+// results go through a pipe, to a program that may draw on the same terminal.
+func shareScreen(stdout, stderr *stream) *tty.Screen {
+	results, isFile := stdout.w.(*os.File)
+	if !isFile || !tty.TakesEscapes(stderr.w) {
+		return nil
+	}
+	resultsInfo, err := results.Stat()
+	if err != nil || resultsInfo.Mode()&(os.ModeNamedPipe|os.ModeSocket) != 0 {
+		return nil
+	}
+	screen := tty.NewScreen(stderr.terminal)
+	if info, err := stderr.terminal.Stat(); err == nil && os.SameFile(info, resultsInfo) {
+		stdout.w = screen
+	}
+	stderr.w = screen
+	return screen
 }

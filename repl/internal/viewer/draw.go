@@ -1,0 +1,168 @@
+package viewer
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/runnel/runnel/render"
+	"github.com/runnel/runnel/repl/internal/tty"
+)
+
+// statusHeight is the lines of the state above the table, and of the position
+// and the keys below it.
+const statusHeight = 3
+
+func (m *model) bodyHeight() int {
+	return max(m.height-headHeight-statusHeight-len(m.notices()), 1)
+}
+
+// draw returns the whole screen.
+func (m *model) draw() string {
+	g := m.layOut()
+	below := append(m.notices(), m.position(len(g.shown)), m.lastLine())
+	room := max(m.height-1-len(below), 0)
+	middle := g.draw()
+	if m.page != nil {
+		middle = m.page.draw(m.painter, m.width, room)
+	} else if len(m.rows) == 0 {
+		middle = append(middle, m.painter.Paint(tty.Faint, " "+m.whyEmpty()))
+	}
+	middle = append(middle, make([]string, room)...)[:room]
+	lines := slices.Concat([]string{m.state()}, middle, below)
+	for i, line := range lines {
+		lines[i] = tty.Clip(line, m.width)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (m *model) unit() string {
+	if m.changelog {
+		return "change"
+	}
+	return "row"
+}
+
+func (m *model) whyEmpty() string {
+	switch {
+	case m.search != "":
+		return "nothing matches"
+	case m.running:
+		return "no rows yet"
+	default:
+		return "no rows"
+	}
+}
+
+// state tells how the query is doing.
+func (m *model) state() string {
+	badge, look := m.live.State(), tty.Blue
+	if m.paused {
+		badge, look = "paused", tty.Yellow
+	} else if m.running {
+		look = tty.Green
+	}
+	view := "table"
+	if m.changelog {
+		view = "changelog"
+	}
+	_, total := m.source()
+	now := m.recent[len(m.recent)-1]
+	parts := []string{render.Count(m.rate(), "row") + "/s read"}
+	if !now.Watermark.IsZero() {
+		parts = append(parts, "watermark "+now.Watermark.Format(time.DateTime))
+	}
+	parts = append(parts, render.Count(total, m.unit()), render.Duration(now.Elapsed), m.live.Job().Mode())
+	lead := m.painter.Paint(look.With(tty.Reverse), " "+badge+" ") + " " + m.painter.Paint(tty.Bold, view) + " · "
+	return lead + fitting(parts, " · ", m.width-tty.Width(lead))
+}
+
+// fitting joins as many of the first parts as fit a width.
+func fitting(parts []string, separator string, width int) string {
+	for len(parts) > 1 && tty.Width(strings.Join(parts, separator)) > width {
+		parts = parts[:len(parts)-1]
+	}
+	return strings.Join(parts, separator)
+}
+
+// mostNotices leaves the screen to the rows. The footer after the viewer has all.
+const mostNotices = 3
+
+// notices tell of rows that are missing, and of what else may surprise.
+func (m *model) notices() []string {
+	var notices []string
+	switch rows, total := m.source(); {
+	case int64(len(rows)) < total:
+		notices = append(notices, fmt.Sprintf("%s dropped; sort, search and save see the newest %s",
+			render.Count(total-int64(len(rows)), "older "+m.unit()), render.Number(int64(len(rows)))))
+	case m.live.Truncated():
+		notices = append(notices, "there are more; sort, search and save see the first "+render.Count(total, m.unit()))
+	}
+	notices = append(notices, m.live.Job().Notes()...)
+	notices = notices[:min(len(notices), mostNotices, m.height/8)]
+	for i, notice := range notices {
+		notices[i] = m.painter.Paint(tty.Yellow, " "+render.Safe(notice))
+	}
+	return notices
+}
+
+// position tells where the selection is, or what is wrong with a field's text.
+func (m *model) position(columnsShown int) string {
+	if m.field != nil && m.message.text != "" {
+		return m.messageLine()
+	}
+	count := render.Count(int64(len(m.rows)), m.unit())
+	if len(m.rows) > 0 {
+		count = render.Number(int64(m.row+1)) + " of " + count
+	}
+	if m.search != "" {
+		count += ` with "` + render.Safe(m.search) + `"`
+	}
+	parts := []string{count}
+	if columnsShown < len(m.columns) {
+		parts = append(parts, fmt.Sprintf("columns %d to %d of %d", m.left+1, m.left+columnsShown, len(m.columns)))
+	}
+	if m.paused && m.running {
+		parts = append(parts, "the query goes on")
+	}
+	return m.painter.Paint(tty.Faint, " "+strings.Join(parts, " · "))
+}
+
+func (m *model) messageLine() string {
+	return m.painter.Paint(m.message.look, " "+render.Safe(m.message.text))
+}
+
+func (m *model) lastLine() string {
+	switch {
+	case m.field != nil:
+		label, text := " "+m.field.label, []rune(render.Safe(m.field.text))
+		for text = text[max(len(text)-m.width, 0):]; len(text) > 0 && tty.Width(label+string(text)) >= m.width; {
+			text = text[1:]
+		}
+		return m.painter.Paint(tty.Cyan, label) + string(text) + m.painter.Paint(tty.Reverse, " ")
+	case m.message.text != "":
+		return m.messageLine()
+	case m.page != nil:
+		return m.helpLine("Esc back", "↑↓ scroll")
+	}
+	keys := []string{"q quit", "? help"}
+	if m.paused {
+		keys = append(keys, "Space resume")
+	} else if m.running {
+		keys = append(keys, "Space pause")
+	}
+	other := "Tab changes"
+	if m.changelog {
+		other = "Tab table"
+	}
+	return m.helpLine(append(keys, other, "s sort", "/ search", "w save", "Enter detail", "←↑↓→ move")...)
+}
+
+func (m *model) helpLine(keys ...string) string {
+	for i, key := range keys {
+		name, does, _ := strings.Cut(key, " ")
+		keys[i] = m.painter.Paint(tty.Cyan, name) + " " + does
+	}
+	return " " + fitting(keys, "  ", m.width-1)
+}
