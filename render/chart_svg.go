@@ -3,16 +3,14 @@ package render
 import (
 	"fmt"
 	"html"
+	"slices"
 	"strings"
 )
 
-// The drawing and its plot area, in pixels.
 const (
-	svgWidth, svgHeight   = 720, 340
-	plotLeft, plotRight   = 70, 700
-	plotTop, plotBottom   = 36, 290
-	pixelsPerCharacter    = 7
-	neutralInk, neutralLo = "#808080", "#80808033"
+	neutralInk, faintInk = "#808080", "#80808033"
+	// maxMarked is the most points of a line that get a dot each.
+	maxMarked = 40
 )
 
 // seriesColours read on white and on near black, as the neutral ink does: an
@@ -20,50 +18,33 @@ const (
 var seriesColours = [maxSeries]string{"#3d85d8", "#e8862d", "#3aa55d", "#dd4b4b", "#9b6dd6", "#1fa7ad", "#d662a8", "#a5982b"}
 
 // SVG draws the chart, without its footer, on a transparent ground.
-func (c *Chart) SVG() string {
-	d := &drawing{}
+func (c *Chart) SVG() string { return newDrawing(c).svg() }
+
+func (d *drawing) svg() string {
+	c := d.chart
 	fmt.Fprintf(d, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" `+
-		`font-family="sans-serif" font-size="12" fill="%s">`, svgWidth, svgHeight, neutralInk)
+		`font-family="sans-serif" font-size="12" fill="%s">`, svgWidth, d.height, neutralInk)
 	if len(c.series) == 0 {
-		d.text(svgWidth/2, svgHeight/2, "middle", "nothing to draw")
+		d.text(svgWidth/2, float64(d.height)/2, "middle", "nothing to draw")
 		return d.String() + "</svg>"
 	}
-	d.x, d.y = c.xAxis(c.ticksThatFit()), c.yAxis(5)
-	d.axes(c)
+	d.axes()
+	dense := slices.ContainsFunc(c.series, func(s series) bool { return len(s.points) > maxMarked })
 	for n, s := range c.series {
 		switch c.kind {
 		case Line:
-			d.polyline(s.points, seriesColours[n])
+			if d.polyline(s.points, seriesColours[n]); !dense || len(s.points) == 1 {
+				d.dots(s.points, seriesColours[n])
+			}
 		case Scatter:
 			d.dots(s.points, seriesColours[n])
 		default:
-			d.bars(c, n)
+			d.bars(n)
 		}
 	}
-	d.legend(c)
+	d.nameSeries()
 	return d.String() + "</svg>"
 }
-
-const maxTickLabel = 16
-
-func (c *Chart) ticksThatFit() int {
-	if c.labels == nil {
-		return 7
-	}
-	widest := 1
-	for _, label := range c.labels {
-		widest = max(widest, min(width(Safe(label)), maxTickLabel))
-	}
-	return (plotRight - plotLeft) / (widest*pixelsPerCharacter + 8)
-}
-
-type drawing struct {
-	strings.Builder
-	x, y axis
-}
-
-func (d *drawing) across(x float64) float64 { return plotLeft + d.x.place(x)*(plotRight-plotLeft) }
-func (d *drawing) down(y float64) float64   { return plotBottom - d.y.place(y)*(plotBottom-plotTop) }
 
 func (d *drawing) text(x, y float64, anchor, text string) {
 	// XML forbids these two even when escaped.
@@ -71,32 +52,33 @@ func (d *drawing) text(x, y float64, anchor, text string) {
 	fmt.Fprintf(d, `<text x="%.1f" y="%.1f" text-anchor="%s">%s</text>`, x, y, anchor, html.EscapeString(text))
 }
 
-func (d *drawing) axes(c *Chart) {
+func (d *drawing) axes() {
 	for _, t := range d.y.ticks {
-		fmt.Fprintf(d, `<path d="M%d %.1fH%d" stroke="%s"/>`, plotLeft, d.down(t.value), plotRight, neutralLo)
-		d.text(plotLeft-8, d.down(t.value)+4, "end", t.label)
+		fmt.Fprintf(d, `<path d="M%.1f %.1fH%d" stroke="%s"/>`, d.left, d.down(t.value), plotRight, faintInk)
+		d.text(d.left-8, d.down(t.value)+4, "end", t.label)
 	}
 	for _, t := range d.x.ticks {
 		fmt.Fprintf(d, `<path d="M%.1f %dv5" stroke="%s"/>`, d.across(t.value), plotBottom, neutralInk)
-		label := cut(Safe(t.label), maxTickLabel)
-		d.text(min(d.across(t.value), svgWidth-float64(width(label)*pixelsPerCharacter)/2), plotBottom+19, "middle", label)
+		if d.slanted {
+			fmt.Fprintf(d, `<g transform="translate(%.1f %d) rotate(-45)">`, d.across(t.value)+3, plotBottom+lineHeight)
+			d.text(0, 0, "end", label(t.label))
+			d.WriteString("</g>")
+		} else {
+			d.text(d.labelCentre(t), plotBottom+lineHeight+4, "middle", label(t.label))
+		}
 	}
-	fmt.Fprintf(d, `<path d="M%d %dH%d" stroke="%s"/>`, plotLeft, plotBottom, plotRight, neutralInk)
-	d.text((plotLeft+plotRight)/2, svgHeight-8, "middle", c.xTitle)
-	d.text(8, 18, "start", cut(Safe(c.yTitle), maxTickLabel*2))
+	fmt.Fprintf(d, `<path d="M%.1f %dH%d" stroke="%s"/>`, d.left, plotBottom, plotRight, neutralInk)
+	d.text((d.left+plotRight)/2, float64(d.height-8), "middle", cut(Safe(d.chart.xTitle), 2*maxLabel))
+	d.text(8, titleLine, "start", label(d.chart.yTitle))
 }
 
-func (d *drawing) legend(c *Chart) {
-	if len(c.series) == 1 {
+func (d *drawing) nameSeries() {
+	if len(d.legend) == 1 {
 		return
 	}
-	x := float64(max(plotLeft, 24+min(width(Safe(c.yTitle)), maxTickLabel*2)*pixelsPerCharacter))
-	longest := max((svgWidth-int(x))/len(c.series)/pixelsPerCharacter-4, 3)
-	for n, s := range c.series {
-		name := cut(Safe(s.name), longest)
-		fmt.Fprintf(d, `<rect x="%.1f" y="9" width="10" height="10" fill="%s"/>`, x, seriesColours[n])
-		d.text(x+14, 18, "start", name)
-		x += float64(28 + width(name)*pixelsPerCharacter)
+	for n, at := range d.legend {
+		fmt.Fprintf(d, `<rect x="%.1f" y="%.1f" width="10" height="10" fill="%s"/>`, at.x, at.y-9, seriesColours[n])
+		d.text(at.x+14, at.y, "start", label(d.chart.series[n].name))
 	}
 }
 
@@ -121,9 +103,6 @@ func (d *drawing) polyline(points []point, colour string) {
 		rest = rest[n:]
 	}
 	d.WriteString(`"/>`)
-	if len(points) <= 40 {
-		d.dots(points, colour)
-	}
 }
 
 // dots draws one dot for all the points that share a spot.
@@ -141,8 +120,8 @@ func (d *drawing) dots(points []point, colour string) {
 
 // bars shares a label's room among the series, and among the rows of a series
 // that have that label.
-func (d *drawing) bars(c *Chart, n int) {
-	filled := 0.8
+func (d *drawing) bars(n int) {
+	c, filled := d.chart, 0.8
 	if c.kind == Histogram {
 		filled = 0.96
 	}

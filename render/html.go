@@ -93,8 +93,9 @@ func (plan Plan) writeHTML(p *page) {
 }
 
 func (c *Chart) writeHTML(p *page) {
+	d := newDrawing(c)
 	description := fmt.Sprintf("%s chart of %s by %s", c.kind, cmp.Or(c.yTitle, "values"), c.xTitle)
 	fmt.Fprintf(p, `<img alt="%s" width="%d" height="%d" style="max-width:100%%;height:auto" src="data:image/svg+xml;base64,%s">`,
-		html.EscapeString(Safe(description)), svgWidth, svgHeight, base64.StdEncoding.EncodeToString([]byte(c.SVG())))
+		html.EscapeString(Safe(description)), svgWidth, d.height, base64.StdEncoding.EncodeToString([]byte(d.svg())))
 	c.Footer.writeHTML(p)
 }

@@ -16,19 +16,21 @@ const (
 )
 
 func (t *Table) writeHTML(p *page) {
-	p.within("div", "max-height:440px;overflow:auto", func() {
-		p.within("table", "border-collapse:collapse;margin:0;font-size:13px", func() {
-			p.within("thead", "border-bottom:1px solid "+cssNeutral, func() {
-				p.within("tr", "", func() { t.writeHeadings(p) })
-			})
-			p.within("tbody", "", func() {
-				for _, row := range t.Rows {
-					p.within("tr", "", func() { t.writeCells(p, row) })
-				}
-			})
+	p.within("div", "max-height:440px;overflow:auto", func() { t.writeGrid(p) })
+	t.Footer.writeHTML(p)
+}
+
+func (t *Table) writeGrid(p *page) {
+	p.within("table", "border-collapse:collapse;margin:0;font-size:13px", func() {
+		p.within("thead", "border-bottom:1px solid "+cssNeutral, func() {
+			p.within("tr", "", func() { t.writeHeadings(p) })
+		})
+		p.within("tbody", "", func() {
+			for _, row := range t.Rows {
+				p.within("tr", "", func() { t.writeCells(p, row) })
+			}
 		})
 	})
-	t.Footer.writeHTML(p)
 }
 
 func alignment(column engine.Column) string {
@@ -106,11 +108,11 @@ func (l *Live) NewestChanges(limit int) *Table {
 func (both TableAndChanges) Text(s Style) string { return both.Table.Text(s) + both.Changes.Text(s) }
 
 // writeHTML puts the footers below both, or their changing length would move
-// the second table about.
+// the second table about. Neither scrolls by itself, since each redrawing would
+// send it back to the top.
 func (both TableAndChanges) writeHTML(p *page) {
-	for _, t := range []Table{*both.Table, *both.Changes} {
-		t.Footer = nil
-		p.within("div", "display:inline-block;vertical-align:top;max-width:100%;margin:0 32px 4px 0", func() { t.writeHTML(p) })
+	for _, t := range []*Table{both.Table, both.Changes} {
+		p.within("div", "display:inline-block;vertical-align:top;margin:0 32px 4px 0", func() { t.writeGrid(p) })
 	}
 	state := min(2, len(both.Table.Footer)) // the state and the number of rows
 	slices.Concat(both.Table.Footer[:state], both.Changes.Footer, both.Table.Footer[state:]).writeHTML(p)

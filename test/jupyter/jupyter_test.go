@@ -7,20 +7,26 @@ package jupyter
 import (
 	"context"
 	"flag"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 )
 
 var screenshots = flag.String("screenshots", "", "an absolute `folder` for pictures of JupyterLab")
 
-// run fails the test if a command does, or takes unreasonably long.
+// run fails the test if a command does. It stops one in time to report its output.
 func run(t *testing.T, dir, program string, args ...string) {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
-	defer cancel()
+	ctx := t.Context()
+	if deadline, ok := t.Deadline(); ok {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, deadline.Add(-20*time.Second))
+		defer cancel()
+	}
 	command := exec.CommandContext(ctx, program, args...)
 	command.Dir, command.WaitDelay = dir, 10*time.Second
 	command.Cancel = func() error { return command.Process.Signal(os.Interrupt) } // lets it stop its servers
@@ -31,8 +37,22 @@ func run(t *testing.T, dir, program string, args ...string) {
 	t.Logf("%s", output)
 }
 
+// dependOnSources lists the project's folders. Only other processes read them, so
+// "go test" would otherwise repeat a cached result after they had changed.
+func dependOnSources(root string) error {
+	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && path != root && strings.HasPrefix(entry.Name(), ".") {
+			return fs.SkipDir
+		}
+		return err
+	})
+}
+
 func TestJupyter(t *testing.T) {
 	root, err := filepath.Abs("../..")
+	if err == nil {
+		err = dependOnSources(root)
+	}
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -48,7 +68,7 @@ func TestJupyter(t *testing.T) {
 	// Every test below runs what is left when "go run" has cleaned up.
 	run(t, root, "go", "run", ".", "kernel", "install")
 
-	for _, module := range []string{"test_protocol", "test_notebooks", "test_lab"} {
+	for _, module := range []string{"test_protocol", "test_console", "test_notebooks", "test_lab"} {
 		t.Run(module, func(t *testing.T) { run(t, ".", python, "-m", "unittest", module) })
 	}
 }

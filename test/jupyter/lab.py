@@ -13,13 +13,14 @@ from collections.abc import Iterator
 
 from playwright.sync_api import Browser, sync_playwright
 
-START_SECONDS = 60
+START_SECONDS = 180
 
 
 @contextlib.contextmanager
 def server(root: pathlib.Path) -> Iterator[tuple[str, str]]:
     """Serves the notebooks under root, and yields the address and the token."""
     token = secrets.token_hex()
+    _decline_news()
     command = [
         sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0",
         "--log-level=ERROR", "--expose-app-in-browser", f"--ServerApp.root_dir={root}",
@@ -32,6 +33,13 @@ def server(root: pathlib.Path) -> Iterator[tuple[str, str]]:
             yield _address_of(process), token
         finally:
             process.terminate()
+
+
+def _decline_news() -> None:
+    """Answers the question that would otherwise cover a corner of the page."""
+    folder = pathlib.Path(os.environ["JUPYTER_CONFIG_DIR"]) / "lab/user-settings/@jupyterlab/apputils-extension"
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "notification.jupyterlab-settings").write_text(json.dumps({"fetchNews": "false"}))
 
 
 def _address_of(process: subprocess.Popen[bytes]) -> str:

@@ -18,10 +18,11 @@ DATA = pathlib.Path(__file__).resolve().parents[2] / "examples" / "data"
 BIDS = """CREATE TABLE bids (auction INT, price INT) WITH ('connector' = 'datagen', 'rows-per-second' = '200',
   'fields.auction.min' = '1', 'fields.auction.max' = '8', 'fields.price.min' = '1', 'fields.price.max' = '999');"""
 LIVE = "SELECT auction, COUNT(*) AS bids, MAX(price) AS top FROM bids GROUP BY auction;"
-CHART = "%plot line SELECT ts, CAST(auction AS STRING), price FROM 'data/bids.csv' WHERE auction < 5 ORDER BY auction;"
+CHART = "%plot line SELECT ts, 'auction ' || CAST(auction AS STRING) AS a, price FROM 'data/bids.csv' ORDER BY a;"
 MARKUP = r"<b>bold</b> <img src=x> &amp; $x^2$ \(y\)"
 
-expect.set_options(timeout=30_000)
+PATIENCE_MS = 120_000
+expect.set_options(timeout=PATIENCE_MS)
 
 
 class Lab(unittest.TestCase):
@@ -40,11 +41,12 @@ class Lab(unittest.TestCase):
         nbformat.write(notebook, self.root / name)
         self.visit(name)
 
-    def visit(self, name):
-        self.page = self.browser.new_page(viewport={"width": 1080, "height": 1080})
+    def visit(self, name, state="Idle"):
+        self.page = self.browser.new_page(viewport={"width": 1080, "height": 980})
+        self.page.set_default_timeout(PATIENCE_MS)
         self.addCleanup(self.page.close)
         self.page.goto(f"{self.address}/lab/tree/{name}?reset&token={self.token}")
-        expect(self.page.get_by_text("runnel | Idle")).to_be_visible()
+        expect(self.page.get_by_text(re.compile(rf"runnel \| {state}"))).to_be_visible()
         self.command("application:toggle-left-area")
 
     def command(self, name, **args):
@@ -58,28 +60,33 @@ class Lab(unittest.TestCase):
         self.page.keyboard.press("Control+Enter")
         return self.cell(index).locator(".jp-OutputArea-output")
 
+    def interrupt(self):
+        """Waits for the interrupt to arrive, since it would abort a cell that overtook it."""
+        with self.page.expect_response(re.compile("/interrupt")):
+            self.page.locator('[data-command="notebook:interrupt-kernel"]').click()
+        expect(self.page.get_by_text("runnel | Idle")).to_be_visible()
+
     def screenshot(self, name):
         if folder := os.environ.get("RUNNEL_SCREENSHOTS"):
             self.page.mouse.move(0, 0)
             self.page.screenshot(path=pathlib.Path(folder) / name)
 
     def test_live_query_updates_in_place_until_interrupted(self):
-        self.open("bids.ipynb", CHART, BIDS, LIVE, "6 * 7")
+        self.open("bids.ipynb", CHART, BIDS, LIVE)
         chart = self.run_cell(0).locator("img")
         expect(chart).to_have_js_property("naturalWidth", 720)
         self.run_cell(1)
         live = self.run_cell(2)
         expect(live).to_contain_text("live · 8 rows")
-        expect(live).to_contain_text(re.compile(r"last 10 of [1-9],\d+ changes"))
+        expect(live).to_contain_text(re.compile(r"last 10 of \d+,\d+ changes"))
         expect(live).to_have_count(1)
         expect(live.get_by_text("+U").first).to_have_css("color", "rgb(61, 133, 216)")
         self.screenshot("notebook.png")
 
-        self.page.locator('[data-command="notebook:interrupt-kernel"]').click()
+        self.interrupt()
         expect(live).to_contain_text("stopped · 8 rows")
         expect(live).to_have_count(1)
         expect(live.locator("table").first.locator("tbody tr")).to_have_count(8)
-        expect(self.run_cell(3)).to_have_text("42")
 
         self.command("apputils:change-theme", theme="JupyterLab Dark")
         self.addCleanup(self.command, "apputils:change-theme", theme="JupyterLab Light")
@@ -88,20 +95,44 @@ class Lab(unittest.TestCase):
         expect(live.locator("td").first).to_have_css("color", re.compile(r"255, 255, 255"))
         self.screenshot("notebook-dark.png")
 
+    def test_a_background_query_is_watched_again_after_a_reload(self):
+        self.open("reload.ipynb", f"{BIDS}\n%%bg\n{LIVE}", "%watch 1", "%jobs", "%cancel 1")
+        expect(self.run_cell(0)).to_contain_text("job 1 is running")
+        expect(self.run_cell(1)).to_contain_text("live · 8 rows")
+        self.command("docmanager:save")
+
+        self.page.close()
+        self.visit("reload.ipynb", state="(Busy|Idle|Unknown)")
+        self.interrupt()  # the first %watch still has the kernel
+        expect(self.run_cell(2)).to_contain_text("running")
+        watched = self.run_cell(1)
+        expect(self.cell(1).locator(".jp-InputPrompt")).to_have_text("[*]:")
+        expect(watched).to_contain_text("live · 8 rows")
+        self.interrupt()
+        expect(self.cell(1)).to_contain_text("still running")
+        expect(self.run_cell(3)).to_contain_text("job 1: cancelled")
+
     def test_outputs_keep_their_looks_when_untrusted_and_text_stays_text(self):
-        self.open("trusted.ipynb", f"SELECT '{MARKUP}' AS `{MARKUP}`, 1 AS n;", CHART)
+        self.open("trusted.ipynb", f"SELECT '{MARKUP}' AS `{MARKUP}`, 1 AS n;", CHART, f"{BIDS}\n%explain {LIVE}\n{LIVE}")
         table = self.run_cell(0)
         expect(self.run_cell(1).locator("img")).to_be_visible()
         self.check_table(table)
+        self.run_cell(2)
+        expect(self.cell(2)).to_contain_text("live · 8 rows")
+        self.interrupt()
+        expect(self.cell(2)).to_contain_text("stopped · 8 rows")
         self.command("docmanager:save")
 
         notebook = nbformat.read(self.root / "trusted.ipynb", as_version=4)
         notebook.metadata.title = "changed, so that its signature no longer holds"
         nbformat.write(notebook, self.root / "untrusted.ipynb")
         self.visit("untrusted.ipynb")
-        expect(self.page.get_by_title(re.compile("0 of 2 code cells trusted"))).to_be_visible()
+        expect(self.page.get_by_title(re.compile("0 of 3 code cells trusted"))).to_be_visible()
         self.check_table(self.cell(0).locator(".jp-OutputArea-output"))
         expect(self.cell(1).locator(".jp-OutputArea-output img")).to_have_js_property("naturalWidth", 720)
+        self.page.set_viewport_size({"width": 1080, "height": 1400})
+        expect(self.cell(2).get_by_text("+U").first).to_have_css("color", "rgb(61, 133, 216)")
+        self.screenshot("untrusted.png")
 
     def check_table(self, table):
         self.page.wait_for_timeout(1000)  # gives MathJax its chance

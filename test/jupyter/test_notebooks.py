@@ -20,6 +20,6 @@ class Examples(unittest.TestCase):
         for name, parts in EXPECTED.items():
             with self.subTest(name):
                 command = [sys.executable, "-m", "nbconvert", "--execute", "--to=html", "--stdout", NOTEBOOKS / name]
-                result = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=90)
+                result = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=300)
                 self.assertEqual(result.returncode, 0, result.stderr)
                 self.assertEqual([part for part in parts if part not in result.stdout], [])

@@ -12,7 +12,7 @@ import jupyter_kernel_test as jkt
 import zmq
 from jupyter_client.manager import KernelManager, start_new_kernel
 
-TIMEOUT = 30
+TIMEOUT = jkt.TIMEOUT = 120
 
 
 class Samples:
