@@ -22,15 +22,15 @@ In Go, env builds streams, benv data sets, and tenv tables. In SQL, ${name} is a
 func (s *Session) help(_ context.Context, c call) error {
 	topic := strings.Trim(c.argument.Text(), "'")
 	if topic == "" {
-		s.show(render.Value(overview()))
+		s.show(render.Help(overview()))
 		return nil
 	}
 	if text, ok := s.explainTopic(topic); ok {
-		s.show(render.Value(text))
+		s.show(render.Help(text))
 		return nil
 	}
 	if text, ok := s.golang.Describe(topic, len(topic)); ok {
-		s.show(render.Value(text))
+		s.show(render.Help(text))
 		return nil
 	}
 	return diag.Errorf(c.argument, diag.UnknownName, "no help on %q", topic).

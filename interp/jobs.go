@@ -172,7 +172,7 @@ func (s *Session) followInBackground(q render.Query, from statement) error {
 	if err != nil {
 		return err
 	}
-	s.jobs.add(jobEntry{name: shorten(from.span.Text(), 50), job: live.Job(), live: live})
+	s.jobs.add(jobEntry{name: shorten(Redact(from.span.Text()), 50), job: live.Job(), live: live})
 	s.show(render.Note(s.jobs.describe(live.Job())))
 	return nil
 }

@@ -26,7 +26,7 @@ func (f Footer) Text(s Style) string {
 	}
 	var text strings.Builder
 	for _, line := range lines {
-		text.WriteString(s.paint(faint, line) + "\n")
+		text.WriteString(s.paint(faint, s.wrap(line)) + "\n")
 	}
 	return text.String()
 }

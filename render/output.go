@@ -71,4 +71,4 @@ func (p Plan) Text(s Style) string {
 type Note string
 
 // Text implements Output.
-func (n Note) Text(s Style) string { return s.paint(faint, safeLines(string(n))) + "\n" }
+func (n Note) Text(s Style) string { return s.paint(faint, s.wrap(safeLines(string(n)))) + "\n" }

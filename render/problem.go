@@ -53,7 +53,7 @@ func (p Problem) Text(s Style) string {
 		text.WriteString("  " + s.paint(look, carets) + "\n")
 	}
 	if hint != "" {
-		text.WriteString("  " + hint + "\n")
+		text.WriteString(s.wrap("  "+hint) + "\n")
 	}
 	return text.String()
 }

@@ -98,7 +98,7 @@ func chartOfSQL(t *testing.T, kind ChartKind, sql string) *Chart {
 
 func TestBarsAreInProportion(t *testing.T) {
 	got := chartOfSQL(t, Bar, "SELECT * FROM (VALUES ('a', 6), ('b', -2), ('c', NULL)) AS t(k, n)").Text(Style{Width: 16})
-	if want := "k   n\na │   ██████ 6\nb │ ██ -2\n1 value not drawn: NULL or not finite\n"; got != want {
+	if want := "k   n\na │   ██████ 6\nb │ ██ -2\n1 value not\ndrawn: NULL or\nnot finite\n"; got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
 }

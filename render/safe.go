@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -42,14 +43,30 @@ func escapeControls(text, allowed string) string {
 // reordersText reports whether r would change the direction of what follows it.
 func reordersText(r rune) bool { return 0x202a <= r && r <= 0x202e || 0x2066 <= r && r <= 0x2069 }
 
-// SafeWriter returns a writer that passes whole lines of data to a terminal,
-// with control characters spelled out.
-func SafeWriter(terminal io.Writer) io.Writer { return safeWriter{terminal} }
+// SafeWriter returns a writer that passes data to a terminal, with control
+// characters spelled out. It is safe for concurrent use.
+func SafeWriter(terminal io.Writer) io.Writer { return &safeWriter{terminal: terminal} }
 
-type safeWriter struct{ terminal io.Writer }
+type safeWriter struct {
+	terminal io.Writer
 
-func (w safeWriter) Write(p []byte) (int, error) {
-	if _, err := io.WriteString(w.terminal, safeLines(string(p))); err != nil {
+	mu sync.Mutex
+	// partial is the start of a character whose end the next write may bring.
+	partial string
+}
+
+func (w *safeWriter) Write(p []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	text := w.partial + string(p)
+	end := len(text)
+	for at := max(end-utf8.UTFMax+1, 0); at < end; at++ {
+		if !utf8.FullRuneInString(text[at:]) {
+			end = at
+		}
+	}
+	w.partial = text[end:]
+	if _, err := io.WriteString(w.terminal, safeLines(text[:end])); err != nil {
 		return 0, err
 	}
 	return len(p), nil

@@ -13,7 +13,7 @@ import (
 	"github.com/runnel/runnel/repl/internal/tty"
 )
 
-const greeting = "Type Flink SQL, ended by a semicolon, or Go. Tab completes, %help explains, Ctrl-D leaves."
+const greeting = "Type Flink SQL or Go. Tab completes, %help explains, Ctrl-D leaves."
 
 // Prompt says how to run an interactive session.
 type Prompt struct {

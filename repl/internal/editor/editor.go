@@ -114,7 +114,13 @@ func IsExit(text string) bool {
 	return strings.EqualFold(word, "exit") || strings.EqualFold(word, "quit")
 }
 
-// isFinished reports whether Enter after text submits it.
+// isFinished reports whether Enter after text submits it. An empty line stands
+// for a missing semicolon. Anything else that is open may hold empty lines, so
+// it takes two in a row.
 func isFinished(text string) bool {
-	return isBlank(text[strings.LastIndexByte(text, '\n')+1:]) || IsExit(text) || !interp.NeedsMore(text, false)
+	if IsExit(text) || !interp.NeedsMore(text, false) {
+		return true
+	}
+	emptyLines := strings.Count(text[len(strings.TrimRight(text, " \t\n")):], "\n")
+	return emptyLines > 1 || emptyLines == 1 && !interp.NeedsMore(text+";", false)
 }

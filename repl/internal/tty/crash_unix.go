@@ -10,15 +10,15 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// afterCrash waits for the first line of a crash report, and undoes raw mode,
-// bracketed paste, the full screen and the hidden cursor.
-const afterCrash = `trap '' INT QUIT; read -r line <&3 || exit 0
+// afterCrash waits for the first line of a crash report, or for the program to
+// vanish, and undoes raw mode, bracketed paste, the full screen and the hidden cursor.
+const afterCrash = `trap '' HUP INT QUIT TERM; read -r line <&3
 stty echo icanon isig iexten icrnl ixon; printf '\033[?2004l\033[?1047l\033[?25h'`
 
 // watchForCrash restores the terminal after what no deferred call can catch: a
-// panic on another goroutine, or a fatal error such as a cell's concurrent map
-// writes. The runtime copies its report to a small shell process. If that cannot
-// be started, the session goes on without it.
+// panic on another goroutine, a fatal error, or SIGKILL. The runtime copies its
+// report to a small shell process. If that cannot be started, the session goes
+// on without it.
 func watchForCrash(in, out *os.File) (dismiss func()) {
 	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM, 0)
 	if err != nil {
@@ -37,10 +37,13 @@ func watchForCrash(in, out *os.File) (dismiss func()) {
 	if watcher.Start() != nil {
 		return func() {}
 	}
-	_ = debug.SetCrashOutput(report, debug.CrashOptions{})
-	return func() {
-		_ = debug.SetCrashOutput(nil, debug.CrashOptions{})
+	dismiss = func() {
 		_ = watcher.Process.Kill()
 		_ = watcher.Wait()
+		_ = debug.SetCrashOutput(nil, debug.CrashOptions{})
 	}
+	if debug.SetCrashOutput(report, debug.CrashOptions{}) != nil {
+		dismiss() // or it would take the closing of report for the program's end
+	}
+	return dismiss
 }

@@ -31,6 +31,7 @@ func (m *model) draw() string {
 	}
 	middle = append(middle, make([]string, room)...)[:room]
 	lines := slices.Concat([]string{m.state()}, middle, below)
+	lines = lines[max(len(lines)-m.height, 0):]
 	for i, line := range lines {
 		lines[i] = tty.Clip(line, m.width)
 	}

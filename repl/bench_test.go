@@ -1,0 +1,89 @@
+//go:build unix
+
+package repl_test
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+)
+
+// These benchmarks time the real program from a key on a pty until the answer
+// is on the screen. Each sample has a new process, so no cache of its own is warm.
+
+// sample reports the median and the worst time of what prepare returns.
+func sample(b *testing.B, home string, prepare func(*user) (timed func())) {
+	var times []time.Duration
+	for b.Loop() {
+		start := time.Now()
+		u := setup{home: home}.start(b)
+		if u.awaitPrompt(); prepare != nil {
+			timed := prepare(u)
+			start = time.Now()
+			timed()
+		}
+		times = append(times, time.Since(start))
+		u.kill()
+	}
+	slices.Sort(times)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(times[len(times)/2].Seconds()*1000, "median-ms")
+	b.ReportMetric(times[len(times)-1].Seconds()*1000, "worst-ms")
+}
+
+// typing enters text and waits for ready, and then times a key until answer is seen.
+func typing(text, ready, key, answer string) func(*user) func() {
+	return func(u *user) func() {
+		u.press(text)
+		u.see(ready)
+		return func() {
+			u.press(key)
+			u.see(answer)
+		}
+	}
+}
+
+func BenchmarkTerminal(b *testing.B) {
+	home := b.TempDir()
+	writeGigabyte(filepath.Join(home, "big.csv"))
+	const (
+		flood    = `^ live .* watermark(?s:.*)^ \d+,\d+,\d+ older`
+		stopped  = `^(interrupted|stopped)(?s:.*)` + emptyPrompt
+		slowScan = `SELECT COUNT(*) FROM 'big.csv' WHERE MD5(note) = '';` + enter
+	)
+	endless := ticks(1_000_000) + "SELECT * FROM ticks;" + enter
+	for _, c := range []struct {
+		name    string
+		prepare func(*user) func()
+	}{
+		{"start", nil},
+		{"complete-column", typing("SELECT * FROM 'big.csv' WHERE pri", `pri\z`, "\t", `WHERE price|price +column`)},
+		{"complete-function", typing("SELECT SUBS", `SUBS\z`, "\t", `SUBSTR`)},
+		{"complete-go", typing(`env.FromElements(1).Fl`, `Fl\z`, "\t", `FlatMap`)},
+		{"preview-1GB", typing("SELECT * FROM 'big.csv';", `csv';\z`, enter, `there are more(?s:.*)`+emptyPrompt)},
+		{"cancel-scan", typing(slowScan, `% · .* left`, ctrlC, stopped)},
+		{"cancel-viewer", typing(endless, flood, ctrlC, stopped)},
+		{"cancel-go", typing(`fmt.Println("looping"); for {}`+enter, `^looping$`, ctrlC, stopped)},
+		{"viewer-sort", typing(endless, flood, "s", `k ↑`)},
+	} {
+		b.Run(c.name, func(b *testing.B) { sample(b, home, c.prepare) })
+	}
+}
+
+func writeGigabyte(path string) {
+	var block bytes.Buffer
+	for n := range 100_000 {
+		fmt.Fprintf(&block, "%d,2026-01-%02d 10:%02d:00,%d.%02d,order number %d\n", n, 1+n%28, n%60, n%977, n%100, n*7919)
+	}
+	file := must(os.Create(path))
+	must(file.WriteString("id,ts,price,note\n"))
+	for size := 0; size < 1<<30; {
+		size += must(file.Write(block.Bytes()))
+	}
+	check(file.Sync()) // or writing back would go on during the samples
+	check(file.Close())
+}
