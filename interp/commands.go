@@ -2,13 +2,16 @@ package interp
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/runnel/runnel/engine"
 	"github.com/runnel/runnel/engine/table"
+	"github.com/runnel/runnel/internal/assist"
 	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/interp/internal/gocell"
 	"github.com/runnel/runnel/render"
@@ -33,7 +36,7 @@ func (c commandSpec) usage() string { return strings.TrimSpace(c.name + " " + c.
 func commands() []commandSpec {
 	return []commandSpec{
 		{name: "%help", arguments: "[TOPIC]", run: (*Session).help, example: "%help SUBSTRING",
-			doc: "Explains a command, a SQL function, a connector, a setting or a Go name."},
+			doc: "Explains a command, a SQL word, a connector, a setting or a Go name. TOPIC? does the same."},
 		{name: "%tables", run: (*Session).listTables, example: "%tables", doc: "Lists the tables and views, with their columns."},
 		{name: "%vars", run: (*Session).listVariables, example: "%vars", doc: "Lists the Go variables."},
 		{name: "%history", run: (*Session).showHistory, example: "%history", doc: "Shows the cells of this session."},
@@ -87,6 +90,12 @@ func (c call) wrongUsage() error {
 
 func (s *Session) runCommand(ctx context.Context, next statement) error {
 	text := strings.TrimRight(next.span.Text(), "; \t\r\n")
+	if IsExit(text) {
+		return ErrExit
+	}
+	if start, end, ok := helpShorthand(text); ok {
+		return s.help(ctx, call{argument: next.span.Slice(start, end)})
+	}
 	name := strings.Fields(text)[0]
 	spec, ok := findCommand(name)
 	if !ok {
@@ -103,8 +112,9 @@ func (s *Session) runCommand(ctx context.Context, next statement) error {
 	switch {
 	case spec.run == nil || given != (spec.arguments != "") && !optional:
 		return c.wrongUsage()
-	case next.background:
-		return diag.Errorf(c.whole, diag.Invalid, "a command cannot run in the background").Hintf("remove %%%%bg")
+	case next.background.Known():
+		return diag.Errorf(c.whole, diag.Invalid, "a command cannot run in the background").
+			Hintf("put %%%%bg right before a query, an INSERT or an Execute")
 	default:
 		return spec.run(s, ctx, c)
 	}
@@ -119,6 +129,10 @@ func (s *Session) dataflowOf(ctx context.Context, code diag.Span) (engine.Datafl
 	}
 	if _, isVariable := s.golang.Variable(code.Text()); !isVariable && s.hasTable(code.Text()) {
 		t := s.tenv.SQLQuery("TABLE `" + code.Text() + "`")
+		return t, t.Err()
+	}
+	if strings.HasPrefix(code.Text(), "'") {
+		t := s.tenv.SQLQuery("SELECT * FROM " + code.Text())
 		return t, t.Err()
 	}
 	result, err := s.golang.Run(ctx, code)
@@ -182,11 +196,7 @@ func (s *Session) listVariables(ctx context.Context, _ call) error {
 	err := gocell.Guard(ctx, func() error {
 		var rows [][]string
 		for _, v := range s.golang.Variables() {
-			text := ""
-			if !isEngineValue(v.Value) {
-				text = shorten(Redact(valueText(v.Value)), 60)
-			}
-			rows = append(rows, []string{v.Name, v.Type, text})
+			rows = append(rows, []string{v.Name, v.Type, summaryOf(v.Name, v.Value)})
 		}
 		listed <- rows
 		return nil
@@ -197,10 +207,20 @@ func (s *Session) listVariables(ctx context.Context, _ call) error {
 	return err
 }
 
+// summaryOf returns the start of a variable's value, unless its type says all.
+func summaryOf(name string, value any) string {
+	if isEngineValue(value) || reflect.ValueOf(value).Kind() == reflect.Func {
+		return ""
+	}
+	assignment := name + " = " // the name may mark it as a secret
+	start, _ := cutAfter(valueText(value), longestValue)
+	return shorten(strings.TrimPrefix(render.Redact(assignment+start), assignment), 60)
+}
+
 func (s *Session) showHistory(context.Context, call) error {
 	var text strings.Builder
 	for i, cell := range s.history {
-		indented := strings.ReplaceAll(strings.TrimSpace(Redact(cell)), "\n", "\n      ")
+		indented := strings.ReplaceAll(strings.TrimSpace(render.Redact(cell)), "\n", "\n      ")
 		fmt.Fprintf(&text, "%4d  %s\n", i+1, indented)
 	}
 	s.show(render.Value(text.String()))
@@ -212,7 +232,7 @@ const maxLoadDepth = 16
 
 func (s *Session) load(ctx context.Context, c call) error {
 	path := strings.Trim(c.argument.Text(), `'"`)
-	content, err := os.ReadFile(path)
+	content, err := os.ReadFile(assist.ExpandHome(path))
 	if err != nil {
 		return diag.Errorf(c.argument, diag.IO, "cannot load the script: %w", err).Hintf("check the path")
 	}
@@ -225,7 +245,9 @@ func (s *Session) load(ctx context.Context, c call) error {
 			}
 		}
 	}
-	s.loading--
+	if s.loading--; errors.Is(err, ErrExit) {
+		return nil // it ends only the script
+	}
 	return err
 }
 

@@ -173,7 +173,7 @@ func (s *Session) Inspect(text string, cursor int, onlySQL bool) (string, bool) 
 	case goCode:
 		first, end, ok := stringAt(code, cursor)
 		if !ok {
-			return s.golang.Describe(code, cursor)
+			return s.describeGo(code, cursor)
 		}
 		code, cursor = code[first:end], cursor-first
 	}
@@ -181,14 +181,14 @@ func (s *Session) Inspect(text string, cursor int, onlySQL bool) (string, bool) 
 }
 
 func (s *Session) inspectSQL(sql string, cursor int) (string, bool) {
-	isKeyPart := func(r rune) bool { return isWordPart(r) || r == '.' || r == '-' }
 	first := len(strings.TrimRightFunc(sql[:cursor], isKeyPart))
 	if key := sql[first : len(sql)-len(strings.TrimLeftFunc(sql[cursor:], isKeyPart))]; strings.HasSuffix(sql[:first], "'") {
 		return s.explainTopic(key)
 	}
 	start := wordStart(sql, cursor)
 	word, rest := firstWord(sql[start:])
-	if !strings.HasPrefix(rest, "(") {
+	isCall := strings.HasPrefix(rest, "(")
+	if !isCall {
 		_, candidates := s.tenv.Complete(sql, start+len(word))
 		for _, c := range candidates {
 			if c.Kind == "column" && c.Text == word {
@@ -196,22 +196,20 @@ func (s *Session) inspectSQL(sql string, cursor int) (string, bool) {
 			}
 		}
 	}
-	if page, ok := s.explainTopic(word); ok {
+	// In TUMBLE(TABLE t, ...), the call says more than the keyword.
+	names := []string{word, enclosingCall(sql[:cursor])}
+	if !isCall && sqlPage(word) != "" {
+		slices.Reverse(names)
+	}
+	if page, ok := s.explainTopic(names[0]); ok {
 		return page, true
 	}
-	return s.explainTopic(enclosingCall(sql[:cursor]))
+	return s.explainTopic(names[1])
 }
 
 // enclosingCall returns the name before the last parenthesis that is open.
 func enclosingCall(before string) string {
-	var open []int
-	for rest := before; rest != ""; rest = skipSQLToken(rest) {
-		if rest[0] == '(' {
-			open = append(open, len(before)-len(rest))
-		} else if rest[0] == ')' && len(open) > 0 {
-			open = open[:len(open)-1]
-		}
-	}
+	open := openParentheses(before)
 	if len(open) == 0 {
 		return ""
 	}

@@ -3,6 +3,7 @@ package interp
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/runnel/runnel/engine/table"
@@ -25,16 +26,24 @@ func (s *Session) help(_ context.Context, c call) error {
 		s.show(render.Help(overview()))
 		return nil
 	}
-	if text, ok := s.explainTopic(topic); ok {
-		s.show(render.Help(text))
-		return nil
-	}
-	if text, ok := s.golang.Describe(topic, len(topic)); ok {
+	if text := s.helpOn(topic); text != "" {
 		s.show(render.Help(text))
 		return nil
 	}
 	return diag.Errorf(c.argument, diag.UnknownName, "no help on %q", topic).
 		Hintf("%%help alone lists the topics").Suggest(topic, s.topicNames())
+}
+
+// helpOn looks a topic up. Letter case tells Go's Map from SQL's MAP.
+func (s *Session) helpOn(topic string) string {
+	if page := goPage(topic); page != "" {
+		return page
+	}
+	if page, ok := s.explainTopic(topic); ok {
+		return page
+	}
+	declaration, _ := s.describeGo(topic, len(topic))
+	return declaration
 }
 
 func overview() string {
@@ -48,12 +57,12 @@ func overview() string {
 		summary, _, _ := strings.Cut(strings.TrimSuffix(c.doc, "."), ". ")
 		fmt.Fprintf(&text, "  %-14s %s.\n", usage, summary)
 	}
-	text.WriteString("\nMore: %help functions, %help connectors, %help settings, or %help with any name from those.\n")
+	text.WriteString("\nMore: %help sql, go, functions, connectors or settings, and any name from those.\n")
 	return text.String()
 }
 
 func (s *Session) topicNames() []string {
-	names := []string{"functions", "connectors", "settings"}
+	names := slices.Concat([]string{"sql", "go", "functions", "connectors", "settings"}, sqlPages.names(), goPages.names())
 	for _, c := range commands() {
 		names = append(names, c.name)
 	}
@@ -68,7 +77,7 @@ func (s *Session) explainTopic(name string) (string, bool) {
 	topics := s.tenv.Topics()
 	switch name {
 	case "functions":
-		return listFunctions(topics), true
+		return listNames(functionNames(topics)), true
 	case "connectors", "settings":
 		return listTopics(topics, func(t table.Topic) bool { return t.Kind+"s" == name }), true
 	}
@@ -77,6 +86,14 @@ func (s *Session) explainTopic(name string) (string, bool) {
 		if c.name == name || strings.TrimLeft(c.name, "%") == name {
 			pages = append(pages, fmt.Sprintf("%s\n  %s\n\nExample:\n  %s\n", c.usage(), c.doc, strings.ReplaceAll(c.example, "\n", "\n  ")))
 		}
+	}
+	switch page := sqlPage(name); {
+	case name == "sql":
+		pages = append(pages, listNames(sqlPages.names()))
+	case name == "go":
+		pages = append(pages, listNames(goPages.names()))
+	case page != "":
+		pages = append(pages, page)
 	}
 	for _, topic := range topics {
 		if strings.EqualFold(topic.Name, name) {
@@ -127,17 +144,23 @@ func listTopics(all []table.Topic, keep func(table.Topic) bool) string {
 	return text.String()
 }
 
-func listFunctions(all []table.Topic) string {
+func functionNames(all []table.Topic) (names []string) {
+	for _, topic := range all {
+		if topic.Kind == "function" {
+			names = append(names, topic.Name)
+		}
+	}
+	return names
+}
+
+func listNames(names []string) string {
 	const lineWidth = 78
 	lines := []string{""}
-	for _, topic := range all {
-		if topic.Kind != "function" {
-			continue
-		}
-		if len(lines[len(lines)-1])+len(topic.Name) >= lineWidth {
+	for _, name := range names {
+		if len(lines[len(lines)-1])+len(name) >= lineWidth {
 			lines = append(lines, "")
 		}
-		lines[len(lines)-1] += topic.Name + " "
+		lines[len(lines)-1] += name + " "
 	}
 	return strings.Join(lines, "\n") + "\n\n%help NAME explains one.\n"
 }

@@ -58,6 +58,13 @@ func (l *jobList) add(entry jobEntry) {
 	})
 }
 
+// started returns how many jobs there have been.
+func (l *jobList) started() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.lastID
+}
+
 func (l *jobList) all() []jobEntry {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -172,7 +179,7 @@ func (s *Session) followInBackground(q render.Query, from statement) error {
 	if err != nil {
 		return err
 	}
-	s.jobs.add(jobEntry{name: shorten(Redact(from.span.Text()), 50), job: live.Job(), live: live})
+	s.jobs.add(jobEntry{name: shorten(render.Redact(from.span.Text()), 50), job: live.Job(), live: live})
 	s.show(render.Note(s.jobs.describe(live.Job())))
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/runnel/runnel/engine"
 	"github.com/runnel/runnel/engine/table"
@@ -20,7 +21,7 @@ const enginePackage = "github.com/runnel/runnel/engine"
 
 func (s *Session) runSQL(ctx context.Context, next statement) error {
 	execute := s.tenv.ExecuteSQL
-	if next.background {
+	if next.background.Known() {
 		execute = s.tenv.ExecuteSQLAsync
 	}
 	if name := next.bindTo; name.Known() && !token.IsIdentifier(name.Text()) {
@@ -44,7 +45,7 @@ func (s *Session) runSQL(ctx context.Context, next statement) error {
 
 func (s *Session) runGo(ctx context.Context, next statement) error {
 	code := next.span
-	if next.background {
+	if next.background.Known() {
 		var err error
 		if code, err = withAsyncExecute(code); err != nil {
 			return err
@@ -141,7 +142,7 @@ func (s *Session) showSQLResult(ctx context.Context, result *table.Result, from 
 		s.show(render.Plan(result.Plan))
 	case result.Table != nil:
 		return s.preview(ctx, result.Table, from)
-	case result.Job != nil && (from.background || !hasEnded(result.Job)):
+	case result.Job != nil && (from.background.Known() || !hasEnded(result.Job)):
 		return s.showValue(ctx, result.Job, from)
 	case result.Job != nil:
 		finished, err := result.Job.Wait()
@@ -160,10 +161,31 @@ func (s *Session) showText(ctx context.Context, value any) error {
 		text <- valueText(value)
 		return nil
 	})
-	if err == nil {
-		s.show(render.Value(<-text))
+	if err != nil {
+		return err
 	}
-	return err
+	whole := <-text
+	if start, isCut := cutAfter(whole, longestValue); isCut && s.options.ShortValues {
+		s.show(render.Value(start + "…"))
+		s.show(render.Note(fmt.Sprintf("the first %s of %s; fmt.Println prints them all",
+			render.Number(longestValue), render.Count(int64(utf8.RuneCountInString(whole)), "character"))))
+	} else {
+		s.show(render.Value(whole))
+	}
+	return nil
+}
+
+// longestValue is how many characters of a Go value a person is shown.
+const longestValue = 2000
+
+// cutAfter returns at most so many of text's first characters.
+func cutAfter(text string, characters int) (start string, isCut bool) {
+	for at := range text {
+		if characters--; characters < 0 {
+			return text[:at], true
+		}
+	}
+	return text, false
 }
 
 // isEngineValue reports whether a value is an environment, a stream or the
@@ -198,7 +220,7 @@ func (s *Session) preview(ctx context.Context, x engine.Dataflow, from statement
 			s.show(render.Plan(plan))
 		}
 		return err
-	case from.background:
+	case from.background.Known():
 		return s.followInBackground(queryOf(x), from)
 	default:
 		return s.options.Display.Rows(ctx, queryOf(x))

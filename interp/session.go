@@ -3,7 +3,9 @@
 package interp
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -49,6 +51,8 @@ type Options struct {
 	DryRun bool
 	// PlansAsRows shows an EXPLAIN as a table of one value, as Flink does.
 	PlansAsRows bool
+	// ShortValues shows only the start of a huge Go value.
+	ShortValues bool
 }
 
 // Cell is a piece of input.
@@ -180,30 +184,48 @@ func (s *Session) Run(ctx context.Context, cell Cell) iter.Seq[error] {
 			earlier.Superseded.Store(true)
 		}
 		delete(s.runs, cell.ID)
-		statements, _ := split(&diag.Source{Name: cell.Name, Text: cell.Text}, cell.OnlySQL)
-		for _, next := range statements {
-			run := &host.Cell{}
-			if cell.ID != "" {
-				s.runs[cell.ID] = append(s.runs[cell.ID], run)
-			}
-			if !yield(s.runStatement(ctx, next, run)) || ctx.Err() != nil {
-				return
-			}
-		}
+		s.runStatements(ctx, cell, yield)
 	}
 }
 
-// NeedsMore reports whether text stops in the middle of a statement, so that a
-// prompt should ask for another line.
-func NeedsMore(text string, onlySQL bool) bool {
-	_, open := split(&diag.Source{Text: text}, onlySQL)
-	return open
+func (s *Session) runStatements(ctx context.Context, cell Cell, yield func(error) bool) {
+	statements, waiting := split(&diag.Source{Name: cell.Name, Text: cell.Text}, cell.OnlySQL)
+	var background diag.Span // a %%bg whose statements have started no job yet
+	for _, next := range statements {
+		run := &host.Cell{}
+		if cell.ID != "" {
+			s.runs[cell.ID] = append(s.runs[cell.ID], run)
+		}
+		next.background = cmp.Or(next.background, background)
+		jobs := s.jobs.started()
+		err := s.runStatement(ctx, next, run)
+		if !yield(err) || ctx.Err() != nil || errors.Is(err, ErrExit) {
+			return
+		}
+		if background = next.background; err != nil || s.jobs.started() > jobs || s.options.DryRun {
+			background = diag.Span{}
+		}
+	}
+	if unused := cmp.Or(background, waiting); unused.Known() {
+		s.show(render.Problem{Err: unusedDirective(unused), Warning: true})
+	}
+}
+
+func unusedDirective(line diag.Span) error {
+	switch line.Text() {
+	case "%%bg":
+		return diag.Errorf(line, diag.Invalid, "nothing ran in the background").Hintf("put a query, an INSERT or an Execute after it")
+	case "%%go", "%%sql":
+		return diag.Errorf(line, diag.Invalid, "no code follows %s", line.Text())
+	default:
+		return diag.Errorf(line, diag.Invalid, "%s was not defined", line.Text()).Hintf("put a query after it")
+	}
 }
 
 func (s *Session) runStatement(ctx context.Context, next statement, run *host.Cell) (err error) {
 	s.mu.Lock()
 	outer := s.current
-	s.current = activity{ctx: ctx, run: run, site: next.span, async: next.background}
+	s.current = activity{ctx: ctx, run: run, site: next.span, async: next.background.Known()}
 	s.mu.Unlock()
 	defer func() {
 		if value := recover(); value != nil {

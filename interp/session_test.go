@@ -136,18 +136,3 @@ func TestAnInterruptEndsAFunctionInsideAJob(t *testing.T) {
 		interrupt()
 	}
 }
-
-func TestRedact(t *testing.T) {
-	for text, want := range map[string]string{
-		`WITH ('password' = 'it''s', 'user' = 'ann')`:  `WITH ('password' = '***', 'user' = 'ann')`,
-		`'properties.sasl.jaas.config'='x pass="y";'`:  `'properties.sasl.jaas.config'='***'`,
-		`'url' = 'jdbc:postgresql://ann:p@ss@db/shop'`: `'url' = 'jdbc:postgresql://ann:***@db/shop'`,
-		`'db/shop?user=ann&password=hunter2&ssl=true'`: `'db/shop?user=ann&password=***&ssl=true'`,
-		`env.Config().Set("s3.secret-key", "a\"b")`:    `env.Config().Set("s3.secret-key", "***")`,
-		`SELECT token FROM words WHERE token = 'the'`:  `SELECT token FROM words WHERE token = 'the'`,
-	} {
-		if got := Redact(text); got != want {
-			t.Errorf("got  %s\nwant %s", got, want)
-		}
-	}
-}

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"go/scanner"
 	"go/token"
 	"strings"
@@ -24,8 +25,8 @@ type statement struct {
 	span     diag.Span
 	// bindTo is the name after %%sql.
 	bindTo diag.Span
-	// background is set after %%bg.
-	background bool
+	// background is the %%bg that applies to the statement.
+	background diag.Span
 	// open is set if more text could continue the statement.
 	open bool
 }
@@ -38,17 +39,18 @@ type splitter struct {
 
 	// What the %% lines so far ask of the next statement.
 	forced     *language
+	forcedBy   diag.Span
 	bindTo     diag.Span
-	background bool
+	background diag.Span
 }
 
-func split(source *diag.Source, onlySQL bool) (statements []statement, open bool) {
+// split also returns the %% line that still waits for its statement, if any.
+func split(source *diag.Source, onlySQL bool) (statements []statement, waiting diag.Span) {
 	s := splitter{rest: source.Whole(), onlySQL: onlySQL}
 	for {
 		s.advance(len(s.rest.Text()) - len(skipTrivia(s.rest.Text())))
 		if s.rest.Text() == "" {
-			awaited := s.forced != nil || s.bindTo.Known() || s.background
-			return statements, awaited || len(statements) > 0 && statements[len(statements)-1].open
+			return statements, cmp.Or(s.bindTo, s.background, s.forcedBy)
 		}
 		if !s.directive() {
 			statements = append(statements, s.next())
@@ -66,14 +68,15 @@ func (s *splitter) advance(n int) diag.Span {
 // directive reads a line that says how to take what follows, if one is next.
 func (s *splitter) directive() bool {
 	line, _, _ := strings.Cut(s.rest.Text(), "\n")
-	switch words := strings.Fields(line); {
+	words := strings.Fields(line)
+	switch name := s.rest.Slice(0, len(words[0])); {
 	case words[0] == "%%" && len(words) == 1:
 	case words[0] == "%%go" && len(words) == 1:
-		s.forced = new(goCode)
+		s.forced, s.forcedBy = new(goCode), name
 	case words[0] == "%%bg" && len(words) == 1:
-		s.background = true
+		s.background = name
 	case words[0] == "%%sql" && len(words) <= 2:
-		if s.forced = new(sqlCode); len(words) == 2 {
+		if s.forced, s.forcedBy = new(sqlCode), name; len(words) == 2 {
 			at := strings.LastIndex(line, words[1])
 			s.bindTo = s.rest.Slice(at, at+len(words[1]))
 		}
@@ -89,7 +92,7 @@ func (s *splitter) next() statement {
 	next := statement{background: s.background}
 	var length int
 	switch {
-	case text[0] == '%':
+	case text[0] == '%' || s.forced == nil && startsWithShorthand(text):
 		next.language = command
 		length, next.open = commandLength(text)
 	case s.forced != nil && *s.forced == sqlCode || s.forced == nil && (s.onlySQL || looksLikeSQL(text)):
@@ -101,7 +104,7 @@ func (s *splitter) next() statement {
 		length = goLength(text, s.forced != nil)
 		next.open = gocell.Incomplete(text[:length])
 	}
-	next.span, s.forced, s.background = s.advance(length), nil, false
+	next.span, s.forced, s.forcedBy, s.background = s.advance(length), nil, diag.Span{}, diag.Span{}
 	return next
 }
 
@@ -136,7 +139,7 @@ func goLength(text string, forced bool) int {
 		if tok == token.REM && startsLine(text, at) && (atStart && depth <= 0 || strings.HasPrefix(text[at:], "%%")) {
 			return at
 		}
-		if atStart && depth <= 0 && !forced && (tok == token.DEC || looksLikeSQL(text[at:])) {
+		if atStart && depth <= 0 && !forced && (tok == token.DEC || looksLikeSQL(text[at:]) || startsWithShorthand(text[at:])) {
 			return at
 		}
 		switch atStart = tok == token.SEMICOLON; tok {
@@ -166,7 +169,7 @@ func commandLength(text string) (length int, open bool) {
 	code := paragraph[start:]
 	if looksLikeSQL(code) {
 		length, _ = sqlLength(code)
-		return start + length, false
+		return start + length, breaksOff(code[:length])
 	}
 	for length = max(len(line), start); length < len(paragraph) && gocell.Incomplete(text[start:length]); {
 		next, _, _ := strings.Cut(text[length+1:], "\n")

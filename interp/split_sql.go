@@ -119,3 +119,24 @@ func skipSQLToken(text string) string {
 	}
 	return text[1:]
 }
+
+// breaksOff reports whether a query that needs no semicolon plainly goes on: it
+// leaves a parenthesis open, or ends in a comma or in a word that needs more.
+func breaksOff(sql string) bool {
+	sql = strings.TrimSpace(sql)
+	last := sql[wordStart(sql, len(sql)):]
+	return !strings.HasSuffix(sql, ";") && (len(openParentheses(sql)) > 0 || strings.HasSuffix(sql, ",") ||
+		among("SELECT FROM WHERE BY HAVING JOIN ON AND OR AS", last))
+}
+
+// openParentheses returns the offsets of those that sql does not close.
+func openParentheses(sql string) (open []int) {
+	for rest := sql; rest != ""; rest = skipSQLToken(rest) {
+		if rest[0] == '(' {
+			open = append(open, len(sql)-len(rest))
+		} else if rest[0] == ')' && len(open) > 0 {
+			open = open[:len(open)-1]
+		}
+	}
+	return open
+}

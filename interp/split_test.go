@@ -52,6 +52,7 @@ func TestNeedsMore(t *testing.T) {
 	for text, want := range map[string]bool{
 		"": false, "SELECT 1": true, "SELECT 1; -- done": false, "SELECT ';": true, "f(": true, "s.": true, "x := 1": false,
 		"%%sql top": true, "%%bg": true, "%help": false, "%explain s.Map(": true, "%explain SELECT 1": false,
+		"%plot bar SELECT a,": true, "%plot bar SELECT * FROM (SELECT 1": true, "%explain SELECT a FROM": true, "exit": false, "?": false,
 	} {
 		if got := NeedsMore(text, false); got != want {
 			t.Errorf("NeedsMore(%q) = %t", text, got)
@@ -73,7 +74,7 @@ func TestHighlight(t *testing.T) {
 
 // The prompt calls these on every key, so no text may make them panic.
 func FuzzUnfinishedInput(f *testing.F) {
-	for _, seed := range []string{"SELECT a.b FROM (t JOIN 'x", "%plot bar s.Map(`", "%%sql a\nWITH t AS (", "tenv.SQLQuery(\"SELECT ${", "%explain\n", "%"} {
+	for _, seed := range []string{"SELECT a.b FROM (t JOIN 'x", "%plot bar s.Map(`", "%%sql a\nWITH t AS (", "tenv.SQLQuery(\"SELECT ${", "%explain\n", "%", "help ?\n? a?"} {
 		f.Add(seed)
 	}
 	session, err := New(Options{})

@@ -93,6 +93,9 @@ func (s *server) isComplete(r request) (wire.Object, error) {
 		return nil, err
 	}
 	if !interp.NeedsMore(content.Code, s.onlySQL) {
+		if s.session.Malformed(content.Code, s.onlySQL) {
+			return wire.Object{"status": "invalid"}, nil
+		}
 		return wire.Object{"status": "complete"}, nil
 	}
 	last := content.Code[strings.LastIndexByte(content.Code, '\n')+1:]

@@ -3,6 +3,7 @@ package kernel
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -27,6 +28,8 @@ type execution struct {
 	// interruptedAt is the number of the newest request at the time of the
 	// interrupt, or 0. The server's mu guards it.
 	interruptedAt int64
+	// left is set if the cell said "exit".
+	left bool
 }
 
 type executeContent struct {
@@ -79,18 +82,26 @@ func (s *server) execute(e *execution) (wire.Object, error) {
 	}
 	var err error
 	if content.Silent {
-		s.area.Silently(func() { err = s.run(e.ctx, s.unrecorded(content.Code)) })
+		s.area.Silently(func() { err = s.run(e, s.unrecorded(content.Code)) })
 	} else {
 		err = s.runAloud(e, content)
 	}
 	reply := wire.Object{}
 	if err == nil {
-		reply["payload"], reply["user_expressions"] = []any{}, s.evaluate(e.ctx, content.UserExpressions)
+		reply["payload"], reply["user_expressions"] = e.payload(), s.evaluate(e, content.UserExpressions)
 	} else {
 		reply = failed(err)
 	}
 	reply["execution_count"] = len(s.history)
 	return reply, nil
+}
+
+// payload asks a console to close after "exit". A notebook pays it no heed.
+func (e *execution) payload() []wire.Object {
+	if !e.left {
+		return []wire.Object{}
+	}
+	return []wire.Object{{"source": "ask_exit", "keepkernel": false}}
 }
 
 // runAloud runs a cell whose outputs are shown.
@@ -103,7 +114,7 @@ func (s *server) runAloud(e *execution, content executeContent) error {
 	cell.ID = cellID(e.Metadata)
 	s.area.Open(e.Message, len(s.history))
 	s.publish(e.Message, "execute_input", wire.Object{"code": content.Code, "execution_count": len(s.history)})
-	err := s.run(e.ctx, cell)
+	err := s.run(e, cell)
 	if s.area.Flush(); content.StopOnError {
 		s.abortQueued(e, err)
 	}
@@ -129,9 +140,11 @@ func cellID(metadata json.RawMessage) string {
 }
 
 // run runs a cell up to its first error.
-func (s *server) run(ctx context.Context, cell interp.Cell) error {
-	for err := range s.session.Run(ctx, cell) {
-		if err != nil {
+func (s *server) run(e *execution, cell interp.Cell) error {
+	for err := range s.session.Run(e.ctx, cell) {
+		if errors.Is(err, interp.ErrExit) {
+			e.left = true
+		} else if err != nil {
 			return err
 		}
 	}
@@ -158,11 +171,11 @@ func (s *server) abortQueued(e *execution, err error) {
 	}
 }
 
-func (s *server) evaluate(ctx context.Context, expressions map[string]string) wire.Object {
+func (s *server) evaluate(e *execution, expressions map[string]string) wire.Object {
 	results := wire.Object{}
 	for _, name := range slices.Sorted(maps.Keys(expressions)) {
 		var err error
-		data := s.area.Silently(func() { err = s.run(ctx, s.unrecorded(expressions[name])) })
+		data := s.area.Silently(func() { err = s.run(e, s.unrecorded(expressions[name])) })
 		if results[name] = (wire.Object{"status": "ok", "data": data, "metadata": wire.Object{}}); err != nil {
 			results[name] = failed(err)
 		}

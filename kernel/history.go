@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/runnel/runnel/interp"
 	"github.com/runnel/runnel/kernel/internal/wire"
+	"github.com/runnel/runnel/render"
 )
 
 // history is the cells that have run; the first has the number 1. A notebook
@@ -55,7 +55,7 @@ func (h *history) answer(r request) (wire.Object, error) {
 func (h *history) find(q historyQuery) ([]historyEntry, error) {
 	var entries []historyEntry
 	for i, code := range *h {
-		entries = append(entries, historyEntry{i + 1, interp.Redact(code)})
+		entries = append(entries, historyEntry{i + 1, render.Redact(code)})
 	}
 	switch q.Access {
 	case "range":

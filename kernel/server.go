@@ -64,7 +64,7 @@ func (s *server) serve(p ports, interrupts <-chan os.Signal) (err error) {
 	}
 	defer s.stop()
 	s.session, err = interp.New(interp.Options{
-		Display: s.area, Stdin: s.input,
+		Display: s.area, Stdin: s.input, ShortValues: true,
 		Stdout: s.area.Stream("stdout"), Stderr: s.area.Stream("stderr"), Printed: render.SafeWriter(s.area.Stream("stdout")),
 	})
 	if err != nil {

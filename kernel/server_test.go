@@ -59,6 +59,9 @@ func TestIsComplete(t *testing.T) {
 	c := newClient(t)
 	for code, want := range map[string]object{
 		"SELECT 1;":             {"status": "complete"},
+		"SELECT * FROM absent;": {"status": "complete"},
+		"SELECT FROM;":          {"status": "invalid"},
+		"f(1))":                 {"status": "invalid"},
 		"SELECT 1\n  FROM":      {"status": "incomplete", "indent": "  "},
 		"func f() {\n  if ok {": {"status": "incomplete", "indent": "      "},
 	} {

@@ -29,15 +29,15 @@ func (p Problem) Text(s Style) string {
 	case errors.Is(p.Err, context.Canceled):
 		return s.paint(yellow, "interrupted") + "\n"
 	case !ok:
-		return s.paint(look, prefix+safeLines(p.Err.Error())) + "\n"
+		return s.paint(look, prefix+safeLines(Redact(p.Err.Error()))) + "\n"
 	}
 	var text strings.Builder
 	if mistake.Span.Known() {
 		text.WriteString(s.paint(bold, Safe(mistake.Span.String())+":") + " ")
 	}
-	text.WriteString(s.paint(look, prefix+safeLines(mistake.Message)) + "\n")
+	text.WriteString(s.paint(look, prefix+safeLines(Redact(mistake.Message))) + "\n")
 
-	limit, hint, carets := s.Width, safeLines(mistake.Hint), ""
+	limit, hint, carets := s.Width, safeLines(Redact(mistake.Hint)), ""
 	if limit == 0 {
 		limit = defaultWidth
 	}
@@ -61,7 +61,7 @@ func (p Problem) Text(s Style) string {
 // excerpt returns the span's line, cut to a width around the span's start.
 func excerpt(span diag.Span, limit int) (before, within, after string) {
 	plain := func(text string) string { return Safe(strings.ReplaceAll(text, "\t", " ")) }
-	before, within, after = span.Excerpt()
+	before, within, after = redactedExcerpt(span)
 	before, within, after = strings.TrimLeft(plain(before), " "), plain(within), plain(after)
 	if runes := []rune(before); width(before+within) > limit && len(runes) > limit/4 {
 		before = "…" + string(runes[len(runes)-limit/4:])
@@ -70,4 +70,20 @@ func excerpt(span diag.Span, limit int) (before, within, after string) {
 		return before, cut(within, room), ""
 	}
 	return before, within, cut(after, max(limit-width(before+within), 1))
+}
+
+// secretContext is how far around a mistake secrets are looked for. It reaches
+// an option's key on an earlier line, and spares reading all of a huge record.
+const secretContext = 16 << 10
+
+func redactedExcerpt(span diag.Span) (before, within, after string) {
+	if !span.Known() {
+		return "", "", ""
+	}
+	before, within, after = span.Excerpt()
+	first := max(span.Start-secretContext, 0)
+	near := span.Source.Text[first:min(span.Start+secretContext, len(span.Source.Text))]
+	found, start := findSecrets(near), span.Start-first
+	end := min(start+len(within), len(near))
+	return found.redacted(max(start-len(before), 0), start), found.redacted(start, end), found.redacted(end, min(end+len(after), len(near)))
 }

@@ -2,6 +2,7 @@ package repl
 
 import (
 	"context"
+	"errors"
 	"io"
 	"strings"
 
@@ -49,6 +50,7 @@ func (p Prompt) Run() int {
 	printed := render.SafeWriter(terminal)
 	c.session, err = interp.New(interp.Options{
 		Display: c.display, Stdin: c.input, Stdout: printed, Stderr: printed, Printed: printed, Configure: p.Configure,
+		ShortValues: true,
 	})
 	if err != nil {
 		c.display.Show(render.Problem{Err: err})
@@ -64,15 +66,17 @@ type conversation struct {
 	session *interp.Session
 	display *promptDisplay
 	input   *cellInput
+	// left is set once a cell has said "exit".
+	left bool
 }
 
 func (c *conversation) loop() {
 	c.display.Show(render.Note(greeting))
 	past := c.openHistory()
 	cells := editor.New(c.display.terminal, c.session, past, func() { c.interruptibly(c.display.browse) })
-	for {
+	for !c.left {
 		text, err := cells.Read()
-		if err != nil || editor.IsExit(text) {
+		if err != nil || interp.IsExit(text) {
 			return
 		}
 		if strings.TrimSpace(text) != "" {
@@ -85,7 +89,7 @@ func (c *conversation) loop() {
 func (c *conversation) openHistory() *history.History {
 	path, err := history.DefaultPath()
 	c.warn(err)
-	past, err := history.Open(path, interp.Redact)
+	past, err := history.Open(path, render.Redact)
 	c.warn(err)
 	return past
 }
@@ -101,7 +105,7 @@ func (c *conversation) run(ctx context.Context, text string) error {
 	c.display.reopen = nil // the cell may change what the query reads
 	c.input.openUntil(ctx)
 	for err := range c.session.Run(ctx, interp.Cell{Text: text}) {
-		if err != nil {
+		if c.left = errors.Is(err, interp.ErrExit); err != nil && !c.left {
 			return err
 		}
 	}

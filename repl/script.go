@@ -52,6 +52,9 @@ func (s Script) Run(ctx context.Context, cell interp.Cell) int {
 
 	status := Succeeded
 	for err := range session.Run(ctx, cell) {
+		if errors.Is(err, interp.ErrExit) {
+			break
+		}
 		if display.endStatement(err); err != nil {
 			if status = Failed; !s.KeepGoing {
 				break
@@ -66,6 +69,10 @@ func (s Script) Run(ctx context.Context, cell interp.Cell) int {
 	}
 	if ctx.Err() != nil {
 		return Interrupted
+	}
+	if err := display.stdout.firstError(); err != nil && status == Succeeded {
+		display.Show(render.Problem{Err: err})
+		return Failed
 	}
 	return status
 }
@@ -142,7 +149,7 @@ func (d *scriptDisplay) endStatement(err error) {
 	if d.rows.Format == render.Transcript && !d.answered {
 		line := map[string]string{}
 		if err != nil {
-			line["error"] = err.Error()
+			line["error"] = render.Redact(err.Error())
 		}
 		_ = json.NewEncoder(d.rows.Output).Encode(line) // there is nowhere left to report to
 	}

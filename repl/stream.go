@@ -24,6 +24,8 @@ type stream struct {
 	turns *sync.Mutex
 	// terminal is set if the output is one.
 	terminal *os.File
+	// err is that of the first write that failed. turns guards it.
+	err error
 }
 
 func newStream(w io.Writer, turns *sync.Mutex) *stream {
@@ -37,7 +39,18 @@ func newStream(w io.Writer, turns *sync.Mutex) *stream {
 func (s *stream) Write(p []byte) (int, error) {
 	s.turns.Lock()
 	defer s.turns.Unlock()
-	return s.w.Write(p)
+	n, err := s.w.Write(p)
+	if s.err == nil {
+		s.err = err
+	}
+	return n, err
+}
+
+// firstError tells of lost output that nobody checked, such as fmt.Println's.
+func (s *stream) firstError() error {
+	s.turns.Lock()
+	defer s.turns.Unlock()
+	return s.err
 }
 
 // forData returns a writer for users' data, which a terminal must not obey.

@@ -32,6 +32,14 @@ func Matching(prefix string, candidates []Completion) []Completion {
 	return kept
 }
 
+// ExpandHome puts the user's home folder for the ~ of a path that starts with ~/.
+func ExpandHome(path string) string {
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
+		return filepath.Join(home, path[2:])
+	}
+	return path
+}
+
 // maxPaths keeps a huge folder from stalling the prompt.
 const maxPaths = 5000
 
@@ -39,7 +47,7 @@ const maxPaths = 5000
 // are listed only if prefix asks for them.
 func Paths(prefix string) []Completion {
 	folder, start := filepath.Split(prefix)
-	dir, err := os.Open(filepath.Join(folder, "."))
+	dir, err := os.Open(filepath.Join(ExpandHome(folder), "."))
 	if err != nil {
 		return nil
 	}

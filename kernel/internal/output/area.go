@@ -124,7 +124,7 @@ func (a *Area) Fail(err error) {
 
 // Failure describes an error as the protocol does.
 func Failure(err error) wire.Object {
-	name, value := "error", render.Safe(err.Error())
+	name, value := "error", render.Safe(render.Redact(err.Error()))
 	if errors.Is(err, context.Canceled) {
 		name, value = "interrupted", "the cell was interrupted"
 	} else if mistake, ok := errors.AsType[*engine.Error](err); ok {

@@ -108,17 +108,11 @@ func (e *Editor) applyKeys() {
 	}
 }
 
-// IsExit reports whether a cell asks to end the session.
-func IsExit(text string) bool {
-	word := strings.TrimRight(strings.TrimSpace(text), "; ")
-	return strings.EqualFold(word, "exit") || strings.EqualFold(word, "quit")
-}
-
 // isFinished reports whether Enter after text submits it. An empty line stands
 // for a missing semicolon. Anything else that is open may hold empty lines, so
 // it takes two in a row.
 func isFinished(text string) bool {
-	if IsExit(text) || !interp.NeedsMore(text, false) {
+	if !interp.NeedsMore(text, false) {
 		return true
 	}
 	emptyLines := strings.Count(text[len(strings.TrimRight(text, " \t\n")):], "\n")

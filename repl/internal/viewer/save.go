@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/runnel/runnel/engine"
+	"github.com/runnel/runnel/internal/assist"
 	"github.com/runnel/runnel/render"
 	"github.com/runnel/runnel/repl/internal/tty"
 )
@@ -32,9 +33,7 @@ func save(path string, columns []engine.Column, rows []engine.Row, changes bool)
 	if !ok {
 		return errors.New("end the name in .csv, .jsonl or .md")
 	}
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
-		path = filepath.Join(home, path[2:])
-	}
+	path = assist.ExpandHome(path)
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if errors.Is(err, fs.ErrExist) {
 		return errors.New("that file exists; choose another name")

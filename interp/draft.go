@@ -1,0 +1,49 @@
+package interp
+
+import (
+	"errors"
+	"go/token"
+
+	"github.com/runnel/runnel/internal/diag"
+)
+
+// NeedsMore reports whether text stops in the middle of a statement, so that a
+// prompt should ask for another line.
+func NeedsMore(text string, onlySQL bool) bool {
+	statements, waiting := split(&diag.Source{Text: text}, onlySQL)
+	return waiting.Known() || len(statements) > 0 && statements[len(statements)-1].open
+}
+
+// Malformed reports whether text has SQL that cannot be parsed, or Go whose
+// brackets do not match. It runs nothing, and must not be called while a cell runs.
+func (s *Session) Malformed(text string, onlySQL bool) bool {
+	statements, _ := split(&diag.Source{Text: text}, onlySQL)
+	for _, next := range statements {
+		code := next.span.Text()
+		if next.language == goCode && hasStrayToken(code) {
+			return true
+		}
+		if next.language == sqlCode {
+			if mistake, ok := errors.AsType[*diag.Error](s.tenv.SQLQuery(code).Err()); ok && mistake.Code == diag.Syntax {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func hasStrayToken(code string) (found bool) {
+	closers := map[token.Token]token.Token{token.LPAREN: token.RPAREN, token.LBRACK: token.RBRACK, token.LBRACE: token.RBRACE}
+	var awaited []token.Token
+	scanGo(code, func(_ int, tok token.Token, _ string) {
+		switch last := len(awaited) - 1; {
+		case closers[tok] != token.ILLEGAL:
+			awaited = append(awaited, closers[tok])
+		case last >= 0 && tok == awaited[last]:
+			awaited = awaited[:last]
+		case tok == token.ILLEGAL || tok == token.RPAREN || tok == token.RBRACK || tok == token.RBRACE:
+			found = true
+		}
+	})
+	return found
+}
