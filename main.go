@@ -52,7 +52,8 @@ func (p *program) rootCommand() *cobra.Command {
 		Short: "Flink SQL and streams in a live session",
 		Long: "runnel opens a session in which you build Flink SQL queries and Go streams a step at a time,\n" +
 			"preview each step, and execute them. With piped input, it runs that as a script.",
-		SilenceErrors: true, SilenceUsage: true,
+		Version: interp.Version(), SilenceErrors: true, SilenceUsage: true,
+		Args: refuseArguments, SuggestionsMinimumDistance: 2,
 		RunE: func(*cobra.Command, []string) error {
 			if !p.streams.Interactive() {
 				return p.runScript(repl.Script{Format: render.Box}, "-", nil)
@@ -65,6 +66,16 @@ func (p *program) rootCommand() *cobra.Command {
 	root.AddCommand(p.runCommand())
 	root.AddCommand(p.kernelCommand())
 	return root
+}
+
+func refuseArguments(root *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	if near := root.SuggestionsFor(args[0]); len(near) > 0 {
+		return fmt.Errorf("unknown command %q; did you mean %q?", args[0], near[0])
+	}
+	return fmt.Errorf("unknown command %q; to run a script, use 'runnel run FILE'", args[0])
 }
 
 func (p *program) sessionFlags() *pflag.FlagSet {

@@ -2,16 +2,21 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"strings"
 	"testing"
 
+	"github.com/runnel/runnel/interp"
 	"github.com/runnel/runnel/repl"
 )
 
 func TestCommandLine(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for name, content := range map[string]string{"a.sql": "SELECT 1 AS n;", "a.runnel": "n := 2\nSELECT ${n} AS n;", "go.sql": "n := 2"} {
+	for name, content := range map[string]string{
+		"a.sql": "SELECT 1 AS n;", "a.runnel": "n := 2\nSELECT ${n} AS n;", "go.sql": "n := 2",
+		"quit.sql": "SELECT 1 AS n; QUIT;\nSELECT x;",
+	} {
 		if err := os.WriteFile(name, []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}
@@ -54,6 +59,11 @@ func TestCommandLine(t *testing.T) {
 		{name: "two scripts", args: csv("a.sql", "-e", one), status: 2, notes: "either one file"},
 		{name: "missing script", args: csv("b.sql"), status: 2, notes: "b.sql"},
 		{name: "unknown flag", args: []string{"--fast"}, status: 2, notes: "unknown flag"},
+		{name: "script without run", args: []string{"a.sql"}, status: 2, notes: "runnel run FILE"},
+		{name: "misspelt command", args: []string{"kernal"}, status: 2, notes: `did you mean "kernel"?`},
+		{name: "version", args: []string{"--version"}, stdout: "runnel version " + interp.Version() + "\n"},
+		{name: "exit", stdin: one + "\nexit\nSELECT x;", stdout: box},
+		{name: "exit in SQL", args: []string{"run", "quit.sql"}, stdout: box},
 		{name: "unknown command", args: []string{"walk"}, status: 2, notes: "unknown command"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -71,6 +81,20 @@ func TestDryRunWritesNothing(t *testing.T) {
 		"CREATE TABLE t (n INT) WITH ('connector' = 'filesystem', 'path' = 'out', 'format' = 'csv'); INSERT INTO t VALUES (1);")
 	if written, err := os.ReadDir("."); status != 0 || stdout == "" || len(written) > 0 || err != nil {
 		t.Errorf("status %d, plan %q, errors %q; wrote %v (%v)", status, stdout, stderr, written, err)
+	}
+}
+
+type fullDisk struct{}
+
+func (fullDisk) Write([]byte) (int, error) { return 0, errors.New("no space left") }
+
+func TestLostOutputFailsTheScript(t *testing.T) {
+	for _, code := range []string{"SELECT 1", "%help", "fmt.Println(1)"} {
+		var errs bytes.Buffer
+		status := run([]string{"run", "-e", code}, repl.Streams{Stdin: strings.NewReader(""), Stdout: fullDisk{}, Stderr: &errs})
+		if status != repl.Failed || strings.Count(errs.String(), "no space left") != 1 {
+			t.Errorf("%s: status %d, errors %q", code, status, &errs)
+		}
 	}
 }
 

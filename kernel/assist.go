@@ -3,7 +3,6 @@ package kernel
 import (
 	"math"
 	"runtime"
-	"runtime/debug"
 	"strings"
 	"unicode/utf8"
 
@@ -26,12 +25,8 @@ func (s *server) info(request) (wire.Object, error) {
 			"file_extension": ".sql", "pygments_lexer": "sql", "codemirror_mode": "sql",
 		}
 	}
-	version := "(devel)"
-	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
-		version = build.Main.Version
-	}
 	return wire.Object{
-		"protocol_version": wire.Version, "implementation": "runnel", "implementation_version": version,
+		"protocol_version": wire.Version, "implementation": "runnel", "implementation_version": interp.Version(),
 		"language_info": language, "banner": "runnel: Flink SQL and Go streams, live. Type %help to begin.",
 		"help_links": []any{}, "debugger": false, "supported_features": []any{},
 	}, nil

@@ -131,3 +131,9 @@ func TestACharacterMayBePrintedInPieces(t *testing.T) {
 	outputs := newClient(t).run(`for _, b := range []byte("😀") { os.Stdout.Write([]byte{b}); time.Sleep(60 * time.Millisecond) }`)
 	equal(t, printed(outputs, "stdout"), "😀")
 }
+
+func TestExitAsksAConsoleToClose(t *testing.T) {
+	reply := newClient(t).shell.ask("execute", object{"code": "exit\nSELECT nothing;"}).content
+	equal(t, reply["status"], any("ok"))
+	equal(t, reply["payload"], any([]any{map[string]any{"source": "ask_exit", "keepkernel": false}}))
+}

@@ -112,7 +112,10 @@ func timeAxis(low, high float64, n int, zone *time.Location) axis {
 		return a
 	}
 	var step int
-	for _, step = range []int{1, 2, 5, 10, 30, minute, 2 * minute, 5 * minute, 15 * minute, 30 * minute, hour, 3 * hour, 6 * hour, 12 * hour, day, 2 * day, 7 * day, 14 * day} {
+	for _, step = range []int{
+		1, 2, 5, 10, 15, 30, minute, 2 * minute, 5 * minute, 10 * minute, 15 * minute, 30 * minute,
+		hour, 2 * hour, 3 * hour, 6 * hour, 12 * hour, day, 2 * day, 4 * day, 7 * day, 14 * day,
+	} {
 		if float64(step) >= rough {
 			break
 		}

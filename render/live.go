@@ -99,15 +99,22 @@ func (l *Live) hasEnded() bool {
 	}
 }
 
-// State is "live", "finished", or "stopped" if the query did not come to its end.
+// The states of a Live.
+const (
+	StateLive     = "live"
+	StateFinished = "finished"
+	StateStopped  = "stopped" // before the end of its input
+)
+
+// State returns how the query is doing.
 func (l *Live) State() string {
 	switch {
 	case !l.hasEnded():
-		return "live"
+		return StateLive
 	case l.err != nil || l.Truncated():
-		return "stopped"
+		return StateStopped
 	default:
-		return "finished"
+		return StateFinished
 	}
 }
 
@@ -172,7 +179,8 @@ func (l *Live) Rows() (rows []engine.Row, total int64) {
 	return l.table.kept(), l.table.total
 }
 
-// Snapshot returns the newest limit rows of the table as it is now.
+// Snapshot returns the newest limit rows of the table as it is now. The footer
+// starts with the state and the number of rows.
 func (l *Live) Snapshot(limit int) *Table {
 	state := l.State()
 	rows, total := l.Rows()

@@ -2,12 +2,7 @@
 // Users' data stays text in every form.
 package render
 
-import (
-	"context"
-	"strings"
-
-	"github.com/runnel/runnel/engine"
-)
+import "strings"
 
 // Output is something that a statement shows.
 type Output interface {
@@ -37,13 +32,6 @@ func (s Style) paint(look, text string) string {
 		return text
 	}
 	return "\x1b[" + look + "m" + text + "\x1b[0m"
-}
-
-// Query is rows that have not been computed yet.
-type Query struct {
-	Endless bool
-	// Open starts computing them.
-	Open func(context.Context, engine.PreviewOptions) (*engine.Cursor, error)
 }
 
 // Value is the text of a Go value, or other text that was asked for.

@@ -9,6 +9,7 @@ import (
 	"io"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/runnel/runnel/engine"
 	"github.com/runnel/runnel/engine/stream"
@@ -126,6 +127,15 @@ func TestChartsSurviveOddData(t *testing.T) {
 			if !errors.Is(err, io.EOF) || strings.Contains(svg, "<script") || strings.Contains(svg+text, "NaN") || strings.Contains(text, "\x00") {
 				t.Errorf("%s of %s: %v\n%s\n%s", kind, rows, err, svg, text)
 			}
+		}
+	}
+}
+
+func TestATimeAxisNamesAtLeastTwoTimes(t *testing.T) {
+	const start = 1_767_261_601 // a second after a round hour
+	for span := 5.0; span < 1e9; span *= 1.1 {
+		if ticks := timeAxis(start, start+span, 5, time.UTC).ticks; len(ticks) < 2 || len(ticks) > 6 {
+			t.Errorf("%.0f s have the ticks %v", span, ticks)
 		}
 	}
 }

@@ -8,12 +8,17 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 	"testing"
 	"time"
 )
 
 // These benchmarks time the real program from a key on a pty until the answer
 // is on the screen. Each sample has a new process, so no cache of its own is warm.
+
+// flood is the viewer once a million rows have passed through it.
+const flood = `^ live (?s:.*)^ \d+,\d+,\d+ older`
 
 // sample reports the median and the worst time of what prepare returns.
 func sample(b *testing.B, home string, prepare func(*user) (timed func())) {
@@ -51,7 +56,6 @@ func BenchmarkTerminal(b *testing.B) {
 	home := b.TempDir()
 	writeGigabyte(filepath.Join(home, "big.csv"))
 	const (
-		flood    = `^ live .* watermark(?s:.*)^ \d+,\d+,\d+ older`
 		stopped  = `^(interrupted|stopped)(?s:.*)` + emptyPrompt
 		slowScan = `SELECT COUNT(*) FROM 'big.csv' WHERE MD5(note) = '';` + enter
 	)
@@ -68,9 +72,32 @@ func BenchmarkTerminal(b *testing.B) {
 		{"cancel-scan", typing(slowScan, `% · .* left`, ctrlC, stopped)},
 		{"cancel-viewer", typing(endless, flood, ctrlC, stopped)},
 		{"cancel-go", typing(`fmt.Println("looping"); for {}`+enter, `^looping$`, ctrlC, stopped)},
-		{"viewer-sort", typing(endless, flood, "s", `k ↑`)},
 	} {
 		b.Run(c.name, func(b *testing.B) { sample(b, home, c.prepare) })
+	}
+}
+
+// BenchmarkViewer times keys while a source offers a million rows a second, and
+// reports the median of the rates at which the viewer took them.
+func BenchmarkViewer(b *testing.B) {
+	const rows, groups = "SELECT * FROM ticks;" + enter, "SELECT k, COUNT(*) FROM ticks GROUP BY k;" + enter + "\t"
+	for _, c := range []struct{ name, query, key, answer string }{
+		{"pause", rows, " ", `^ paused `},
+		{"sort", rows, "s", `k ↑`},
+		{"search", rows, "/7", `with "7"`},
+		{"pause-updating", groups, " ", `^ paused `},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			var rates []float64
+			sample(b, b.TempDir(), func(u *user) func() {
+				timed := typing(ticks(1_000_000)+c.query, flood, c.key, c.answer)(u)
+				rate := u.see(`([\d,]+) rows/s read`)[1]
+				rates = append(rates, must(strconv.ParseFloat(strings.ReplaceAll(rate, ",", ""), 64)))
+				return timed
+			})
+			slices.Sort(rates)
+			b.ReportMetric(rates[len(rates)/2], "rows/s")
+		})
 	}
 }
 

@@ -66,7 +66,7 @@ func (d *promptDisplay) Rows(ctx context.Context, q render.Query) error {
 }
 
 func (d *promptDisplay) firstRows(ctx context.Context, q render.Query) error {
-	tracked, finish := withProgress(q, d.Progress)
+	tracked, finish := q.WithProgress(d.Progress)
 	table, err := render.FirstRows(ctx, tracked, d.previewRows())
 	if finish(); err != nil {
 		return err
@@ -98,7 +98,7 @@ func (d *promptDisplay) view(ctx context.Context, live *render.Live) error {
 func (d *promptDisplay) showLast(live *render.Live) {
 	d.reopen = func(ctx context.Context) error { return viewer.Run(ctx, d.terminal, live) }
 	table := live.Snapshot(d.previewRows())
-	if table.Footer[0] == "live" {
+	if table.Footer[0] == render.StateLive {
 		table.Footer[0] = "still running"
 	}
 	d.showTable(table)

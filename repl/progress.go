@@ -2,7 +2,6 @@ package repl
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"github.com/runnel/runnel/engine"
@@ -28,24 +27,5 @@ func showProgress(ctx context.Context, screen *tty.Screen, color bool, job *engi
 		case <-ctx.Done():
 			return
 		}
-	}
-}
-
-// withProgress returns a query that shows its job's progress, and a function
-// that clears the progress away.
-func withProgress(q render.Query, show func(context.Context, *engine.Job)) (_ render.Query, finish func()) {
-	var shown sync.WaitGroup
-	showing, stop := context.WithCancel(context.Background())
-	open := q.Open
-	q.Open = func(ctx context.Context, options engine.PreviewOptions) (*engine.Cursor, error) {
-		cursor, err := open(ctx, options)
-		if err == nil {
-			shown.Go(func() { show(showing, cursor.Job()) })
-		}
-		return cursor, err
-	}
-	return q, func() {
-		stop()
-		shown.Wait()
 	}
 }

@@ -98,6 +98,12 @@ func TestCompletionAndHelp(t *testing.T) {
 	u.see(`^│ Example:`)
 }
 
+func TestTildeIsTheHomeFolder(t *testing.T) {
+	u := atPrompt(t)
+	u.write("setup.sql", "SELECT 6 * 7;")
+	u.run("%load ~/set\t", `│ +42 │`)
+}
+
 func TestHistoryLastsAndIsSearched(t *testing.T) {
 	u := atPrompt(t)
 	u.run("SELECT 'needle'\rAS found;", `1 row`)

@@ -113,7 +113,7 @@ func (d *scriptDisplay) Show(output render.Output) {
 func (d *scriptDisplay) Rows(ctx context.Context, q render.Query) error {
 	finish := func() {}
 	if d.screen != nil && (!q.Endless || d.stdout.terminal == nil) {
-		q, finish = withProgress(q, d.Progress)
+		q, finish = q.WithProgress(d.Progress)
 	}
 	footer, err := d.rows.Write(ctx, q)
 	finish()

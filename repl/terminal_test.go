@@ -74,6 +74,7 @@ func TestTerminalIsRestoredAtEveryExit(t *testing.T) {
 	}{
 		{"Ctrl-D", false, keys(ctrlD), 0},
 		{"exit", false, keys("exit\r"), 0},
+		{"exit inside a cell", false, keys("SELECT 1; exit\r"), 0},
 		{"quit after the viewer", true, keys("qquit;\r"), 0},
 		{"Ctrl-backslash", true, keys("\x1c"), 131},
 		{"SIGTERM", false, signal(syscall.SIGTERM), 143},

@@ -30,5 +30,5 @@ class Console(unittest.TestCase):
         console.sendintr()
         console.expect("stopped · ")
         enter(4)
-        console.sendeof()
+        console.send("exit\r")
         console.expect(pexpect.EOF)

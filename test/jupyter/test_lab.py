@@ -134,8 +134,18 @@ class Lab(unittest.TestCase):
         expect(self.cell(2).get_by_text("+U").first).to_have_css("color", "rgb(61, 133, 216)")
         self.screenshot("untrusted.png")
 
+    def await_mathjax(self):
+        """MathJax works in order, so once a new formula is typeset, it has seen all earlier outputs."""
+        self.command("notebook:insert-cell-below")
+        self.command("notebook:change-cell-to-markdown")
+        self.command("notebook:replace-selection", text="$x$")
+        self.command("notebook:run-cell")
+        expect(self.page.locator(".jp-MarkdownCell mjx-container")).to_have_count(1)
+        self.command("notebook:delete-cell")
+
     def check_table(self, table):
-        self.page.wait_for_timeout(1000)  # gives MathJax its chance
+        expect(table.locator("td")).to_have_count(2)
+        self.await_mathjax()
         expect(table.locator("td")).to_have_text([MARKUP, "1"])
         expect(table.locator("th").first).to_contain_text(MARKUP)
         expect(table.locator("b, img, mjx-container")).to_have_count(0)

@@ -18,8 +18,7 @@ TIMEOUT = jkt.TIMEOUT = 120
 class Samples:
     """What holds for both kernels.
 
-    Two samples do not apply: help is an output and not a page, and is_complete
-    leaves it to execution to find that code is invalid.
+    One sample does not apply: help is an output, and not a page.
     """
 
     code_generate_error = "SELECT prise FROM (VALUES (1)) AS t(price);"
@@ -45,6 +44,7 @@ class Runnel(Samples, jkt.KernelTests):
     ]
     complete_code_samples = ["1 + 1", "func f() {}", "SELECT 1;", "%tables"]
     incomplete_code_samples = ["func f() {", "x := []int{1,", "SELECT 1 FROM"]
+    invalid_code_samples = ["f(1))", "SELECT FROM;"]
     code_execute_result = [
         {"code": "1 + 2", "result": "3"},
         {"code": 'strings.ToUpper("é")', "result": '"É"'},
@@ -63,6 +63,7 @@ class RunnelSQL(Samples, jkt.KernelTests):
     completion_samples = [{"text": "SELECT CHAR_LEN", "matches": ["CHAR_LENGTH"]}]
     complete_code_samples = ["SELECT 1;", "%tables"]
     incomplete_code_samples = ["SELECT 1 FROM", "SELECT 'a;"]
+    invalid_code_samples = ["SELECT FROM;", "n := 1;"]
     code_execute_result = [
         {"code": "SELECT 6 * 7;", "mime": "text/html"},
         {"code": "VALUES (1), (2);", "mime": "text/plain"},
@@ -102,11 +103,17 @@ class Process(unittest.TestCase):
     def test_signal_interrupts_the_cell_and_not_the_kernel(self):
         self.start()
         self.execute("kept := 7")
-        self.manager.signal_kernel(signal.SIGINT)  # while idle
-        time.sleep(0.2)
         reply, _ = self.execute("fmt.Println(1)\nfor {}", on_text=lambda: self.manager.signal_kernel(signal.SIGINT))
         self.assertEqual(reply["ename"], "interrupted")
         self.assertEqual(self.execute("fmt.Print(kept)")[1], "7")
+
+    def test_signal_while_idle_harms_nothing(self):
+        self.start()
+        process = self.manager.provisioner.process
+        self.manager.signal_kernel(signal.SIGINT)
+        self.assertEqual(self.client.kernel_info(reply=True, timeout=TIMEOUT)["content"]["status"], "ok")
+        self.client.shutdown()
+        self.assertEqual(process.wait(TIMEOUT), 0)
 
     def test_restart_starts_afresh_on_the_same_ports(self):
         self.start()
@@ -138,7 +145,7 @@ class Process(unittest.TestCase):
             for beat in (b"one", b"two"):
                 heart.send(beat)
                 self.assertEqual(heart.recv(), beat)
-                time.sleep(0.2)
+                time.sleep(0.2)  # lets libzmq's own pings in between; nothing depends on how many
 
     def test_kernel_ends_with_its_parent(self):
         # The kernel inherits the pipe, so reading it ends only when both have.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/runnel/runnel/engine"
@@ -51,19 +50,9 @@ func hasChanges(live *render.Live) bool {
 }
 
 func (a *Area) firstRows(ctx context.Context, q render.Query) error {
-	var progress sync.WaitGroup
-	computing, computed := context.WithCancel(ctx)
-	open := q.Open
-	q.Open = func(ctx context.Context, options engine.PreviewOptions) (*engine.Cursor, error) {
-		cursor, err := open(ctx, options)
-		if err == nil {
-			progress.Go(func() { a.Progress(computing, cursor.Job()) })
-		}
-		return cursor, err
-	}
-	table, err := render.FirstRows(ctx, q, tableRows)
-	computed()
-	if progress.Wait(); err == nil {
+	tracked, finish := q.WithProgress(a.Progress)
+	table, err := render.FirstRows(ctx, tracked, tableRows)
+	if finish(); err == nil {
 		a.Show(table)
 	}
 	return err
@@ -101,38 +90,20 @@ func picture(view render.View, last bool) render.Output {
 		return view.Draw(tableRows)
 	}
 	rows := passingRows
-	if live.Updating() || hasFinished(live) {
+	if live.Updating() || live.State() == render.StateFinished {
 		rows = tableRows
 	}
 	table := live.Snapshot(rows)
 	switch {
 	case !last:
 		table.Footer = slices.Insert(table.Footer, 2, render.Meter(live.Job().Progress()).Pace()...)
-	case !hasEnded(live.Done()):
+	case table.Footer[0] == render.StateLive:
 		table.Footer[0] = "still running, but no longer watched"
 	}
 	if live.Updating() {
 		return render.TableAndChanges{Table: table, Changes: live.NewestChanges(passingRows)}
 	}
 	return table
-}
-
-// hasFinished reports whether a query has come to the end of its input.
-func hasFinished(live *render.Live) bool {
-	if !hasEnded(live.Job().Done()) {
-		return false
-	}
-	_, err := live.Job().Wait()
-	return err == nil
-}
-
-func hasEnded(done <-chan struct{}) bool {
-	select {
-	case <-done:
-		return true
-	default:
-		return false
-	}
 }
 
 // Progress implements interp.Display. A quick job shows none.
