@@ -11,9 +11,23 @@ var count = Function{
 	Usage:   "COUNT(*) or COUNT(value, ...)",
 	Doc:     "Counts rows, or the rows in which no value is NULL.",
 	Example: example("COUNT(*)", "3"),
-	Bind: func([]types.Type) (Binding, bool) {
-		return Binding{Result: types.BigInt.Required(), new: func(bool) accumulator { return &counter{} }}, true
+	Bind:    func(Args) (Binding, bool) { return counting(), true },
+}
+
+var approxCountDistinct = Function{
+	Name:    "APPROX_COUNT_DISTINCT",
+	Usage:   "APPROX_COUNT_DISTINCT(value)",
+	Doc:     "Counts the distinct values that are not NULL. Flink estimates the count; here it is exact.",
+	Example: example("APPROX_COUNT_DISTINCT(MOD(n, 2))", "2"),
+	Bind: func(args Args) (Binding, bool) {
+		binding := counting()
+		binding.AlwaysDistinct = true
+		return binding, len(args.Values) == 1
 	},
+}
+
+func counting() Binding {
+	return Binding{Result: types.BigInt.Required(), new: func(bool) accumulator { return &counter{} }}
 }
 
 type counter struct{ rows []int64 }

@@ -22,6 +22,7 @@ type distinct struct {
 	key              []*batch.Vector // the groups, then the arguments
 	passed, emptied  []int32
 	mergeGroups, ids []int32
+	firsts           input
 }
 
 func newDistinct(inner accumulator, argTypes []types.Type) *distinct {
@@ -35,11 +36,7 @@ func (d *distinct) addCopies(in *input, copiesAt func(i int32) int64) []int32 {
 	if len(in.rows) == 0 {
 		return nil
 	}
-	d.key = append(d.key[:1], in.args...)
-	d.key[0].Reset(len(in.groups))
-	for _, i := range in.rows {
-		d.key[0].Ints[i] = int64(in.groups[i])
-	}
+	d.key = withGroups(d.key, in)
 	entries := d.entries.Insert(d.key, in.rows)
 	d.copies = state.Extend(d.copies, d.entries.Limit())
 
@@ -66,9 +63,19 @@ func (d *distinct) addCopies(in *input, copiesAt func(i int32) int64) []int32 {
 			d.entries.Remove(entry)
 		}
 	}
-	firsts := *in
-	firsts.rows = d.passed
-	return d.accumulator.add(&firsts)
+	d.firsts = *in
+	d.firsts.rows = d.passed
+	return d.accumulator.add(&d.firsts)
+}
+
+// withGroups resets key, whose first vector is its own, to the groups and the
+// arguments of in.
+func withGroups(key []*batch.Vector, in *input) []*batch.Vector {
+	key[0].Reset(len(in.groups))
+	for _, i := range in.rows {
+		key[0].Ints[i] = int64(in.groups[i])
+	}
+	return append(key[:1], in.args...)
 }
 
 func (d *distinct) clear(group int32) {
@@ -81,9 +88,11 @@ func (d *distinct) clear(group int32) {
 }
 
 // The saved state is the values with their copies; the rest follows from them.
-func (d *distinct) savedType() types.Type {
-	fields := make([]types.Field, len(d.argTypes))
-	for i, t := range d.argTypes {
+func (d *distinct) savedType() types.Type { return valuesWithCopies(d.argTypes) }
+
+func valuesWithCopies(argTypes []types.Type) types.Type {
+	fields := make([]types.Field, len(argTypes))
+	for i, t := range argTypes {
 		fields[i] = types.Field{Name: fmt.Sprint("value", i+1), Type: t}
 	}
 	return types.Map(types.Row(fields...), types.BigInt)
@@ -108,15 +117,21 @@ func (d *distinct) save(group int32, out *batch.Vector, i int) {
 }
 
 func (d *distinct) merge(group int32, saved *batch.Vector, i int) {
+	d.mergeGroups = mergeCopies(d.mergeGroups, group, saved, i, d.addCopies)
+}
+
+// mergeCopies hands add the values with copies that are saved at position i. It
+// returns groups, which is scratch space.
+func mergeCopies(groups []int32, group int32, saved *batch.Vector, i int, add func(*input, func(int32) int64) []int32) []int32 {
 	copies := saved.Children[1].Ints
-	d.mergeGroups = batch.Resize(d.mergeGroups, len(copies))
+	groups = batch.Resize(groups, len(copies))
 	for rows := range slices.Chunk(saved.Lists[i].Rows(), batch.DefaultRows) {
 		for _, at := range rows {
-			d.mergeGroups[at] = group
+			groups[at] = group
 		}
-		in := input{args: saved.Children[0].Children, rows: rows, groups: d.mergeGroups}
-		d.addCopies(&in, func(at int32) int64 { return copies[at] })
+		add(&input{args: saved.Children[0].Children, rows: rows, groups: groups}, func(at int32) int64 { return copies[at] })
 	}
+	return groups
 }
 
 func (d *distinct) bytes() int64 {

@@ -15,7 +15,7 @@ var minimum = Function{
 	Usage:   "MIN(value)",
 	Doc:     "Gives the smallest value that is not NULL.",
 	Example: example("MIN(n)", "1"),
-	Bind:    func(args []types.Type) (Binding, bool) { return bindExtreme(args, 1) },
+	Bind:    func(args Args) (Binding, bool) { return bindExtreme(args.types(), 1) },
 }
 
 var maximum = Function{
@@ -23,7 +23,7 @@ var maximum = Function{
 	Usage:   "MAX(value)",
 	Doc:     "Gives the largest value that is not NULL.",
 	Example: example("MAX(n)", "4"),
-	Bind:    func(args []types.Type) (Binding, bool) { return bindExtreme(args, -1) },
+	Bind:    func(args Args) (Binding, bool) { return bindExtreme(args.types(), -1) },
 }
 
 // bindExtreme finds the first value in ascending (1) or descending (-1) order.
@@ -76,7 +76,7 @@ func extreme[T batch.Scalar](
 			}
 		}
 	}
-	return Binding{Result: t, IgnoresRepeats: true, new: func(retracts bool) accumulator {
+	return Binding{Result: t, IgnoresRepeats: true, tallies: true, new: func(retracts bool) accumulator {
 		if retracts {
 			return &ranked[T]{valueType: t, values: state.NewSorted(order), keep: keep}
 		}

@@ -1,8 +1,9 @@
 package agg
 
 import (
+	"cmp"
+
 	"github.com/runnel/runnel/engine/internal/batch"
-	"github.com/runnel/runnel/engine/internal/expr"
 	"github.com/runnel/runnel/engine/internal/state"
 	"github.com/runnel/runnel/engine/internal/types"
 )
@@ -112,13 +113,8 @@ func (g *Groups) Add(b *batch.Batch, rows []int32) {
 // had an effect.
 func (g *Groups) accumulate(c int, b *batch.Batch, rows, groups []int32, running *batch.Vector) []int32 {
 	call := &g.spec.Calls[c]
-	if call.Filter != NoFilter {
-		rows = expr.TrueRows(b.Columns[call.Filter], rows, &g.counted)
-	}
 	g.args = b.Pick(call.Args, g.args)
-	for _, arg := range g.args {
-		rows = arg.WithoutNulls(rows, &g.counted)
-	}
+	rows = call.counted(b, rows, g.args, &g.counted)
 	return g.accumulators[c].add(&input{args: g.args, rows: rows, groups: groups, kinds: b.Kinds, running: running})
 }
 
@@ -137,8 +133,23 @@ func (g *Groups) removeEmpty(rows, groups []int32) {
 // AddEmptyGroup makes sure that an aggregation without keys has its one group.
 func (g *Groups) AddEmptyGroup() { g.find(nil, batch.All(1)) }
 
-// Each calls visit with all groups, at most n at a time.
-func (g *Groups) Each(n int, visit func(groups []int32) error) error { return g.keys.Each(n, visit) }
+// Each calls visit with all groups, at most n at a time. It stops at an Err.
+func (g *Groups) Each(n int, visit func(groups []int32) error) error {
+	return g.keys.Each(n, func(groups []int32) error {
+		err := visit(groups)
+		return cmp.Or(g.Err(), err)
+	})
+}
+
+// Err tells of a result that could not be computed, and was written as NULL.
+func (g *Groups) Err() error {
+	for c, a := range g.accumulators {
+		if err := g.spec.Calls[c].fault(a); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // Results appends the keys of groups, and the result of each call, to columns.
 func (g *Groups) Results(groups []int32, columns []*batch.Vector) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/decimal"
+	"github.com/runnel/runnel/engine/internal/expr"
 	"github.com/runnel/runnel/engine/internal/types"
 )
 
@@ -13,11 +14,11 @@ var sum = Function{
 	Usage:   "SUM(number)",
 	Doc:     "Adds up the numbers that are not NULL. An integer sum keeps its type, and wraps around on overflow.",
 	Example: example("SUM(n)", "7"),
-	Bind: func(args []types.Type) (Binding, bool) {
-		if len(args) != 1 || !args[0].IsNumeric() {
+	Bind: func(args Args) (Binding, bool) {
+		if len(args.Values) != 1 || !args.Values[0].Type.IsNumeric() {
 			return Binding{}, false
 		}
-		switch t := args[0].Optional(); {
+		switch t := args.Values[0].Type.Optional(); {
 		case t.IsInteger():
 			spare := 64 - t.IntegerBits()
 			return tallied(t, types.BigInt, addInt, func(s *tally[int64], out *batch.Vector, i int) {
@@ -36,16 +37,30 @@ var sum = Function{
 	},
 }
 
+var sum0 = Function{
+	Name:    "SUM0",
+	Usage:   "SUM0(number)",
+	Doc:     "Is like SUM, but gives 0 where there is no number.",
+	Example: example("SUM0(n) FILTER (WHERE n > 9)", "0"),
+	Bind:    sum.Bind,
+	Formula: func(f *Formula, x *expr.Expr) *expr.Expr {
+		// COALESCE would hide the NULL that stands for a DECIMAL's overflow.
+		isEmpty := f.apply("=", f.aggregate(&count, x), expr.BigInt(0))
+		results := []*expr.Expr{f.cast(expr.BigInt(0), f.Result), f.aggregate(&sum, x)}
+		return f.check(f.Build.Case(f.Span, []*expr.Expr{isEmpty}, results))
+	},
+}
+
 var avg = Function{
 	Name:    "AVG",
 	Usage:   "AVG(number)",
 	Doc:     "Gives the mean of the numbers that are not NULL. The mean of integers is an integer.",
 	Example: example("AVG(n)", "2"),
-	Bind: func(args []types.Type) (Binding, bool) {
-		if len(args) != 1 || !args[0].IsNumeric() {
+	Bind: func(args Args) (Binding, bool) {
+		if len(args.Values) != 1 || !args.Values[0].Type.IsNumeric() {
 			return Binding{}, false
 		}
-		switch t := args[0].Optional(); {
+		switch t := args.Values[0].Type.Optional(); {
 		case t.IsInteger():
 			return tallied(t, types.BigInt, addInt, func(s *tally[int64], out *batch.Vector, i int) {
 				out.Ints[i] = s.value / s.rows
@@ -74,7 +89,7 @@ func decimalMean(scale int) Binding {
 func tallied[T batch.Scalar](
 	result, valueType types.Type, step func(*tally[T], T, int64), finish func(*tally[T], *batch.Vector, int),
 ) Binding {
-	return Binding{Result: result, new: func(bool) accumulator {
+	return Binding{Result: result, tallies: true, new: func(bool) accumulator {
 		return &fixed[T]{valueType: valueType, step: step, finish: finish}
 	}}
 }

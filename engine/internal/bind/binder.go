@@ -23,6 +23,8 @@ type Binder struct {
 
 	withTables []withTable // innermost last
 	openViews  []*catalog.Entry
+	// outer is the query around a subquery, or nil.
+	outer *correlation
 }
 
 type withTable struct {

@@ -14,20 +14,18 @@ import (
 
 // flinkOnly lists functions that Flink has and runnel lacks, so that they are
 // not reported as misspellings.
-const flinkOnly = "ANY_VALUE APPROX_COUNT_DISTINCT ARRAY_AGG COLLECT CUME_DIST DENSE_RANK FIRST_VALUE GROUP_ID GROUPING " +
-	"GROUPING_ID HOP HOP_END HOP_PROCTIME HOP_ROWTIME HOP_START JSON_ARRAYAGG JSON_OBJECTAGG LAG LAST_VALUE LEAD LISTAGG " +
-	"NTILE PERCENT_RANK PERCENTILE RANK ROW_NUMBER SESSION SESSION_END SESSION_PROCTIME SESSION_ROWTIME SESSION_START " +
-	"STDDEV STDDEV_POP STDDEV_SAMP TUMBLE TUMBLE_END TUMBLE_PROCTIME TUMBLE_ROWTIME TUMBLE_START VAR_POP VAR_SAMP VARIANCE " +
-	"CUBE ROLLUP"
+const flinkOnly = "HOP HOP_END HOP_PROCTIME HOP_ROWTIME HOP_START SESSION SESSION_END SESSION_PROCTIME SESSION_ROWTIME " +
+	"SESSION_START TUMBLE TUMBLE_END TUMBLE_PROCTIME TUMBLE_ROWTIME TUMBLE_START"
 
 func (b exprBinder) call(call *syntax.Call) (*expr.Expr, error) {
-	if call.Over != nil {
-		return nil, unsupported(call, "OVER")
-	}
+
 	if call.Func != nil && len(call.Func.Parts) > 1 {
 		if _, err := catalog.LocalName(call.Func); err != nil {
 			return nil, err
 		}
+	}
+	if call.Over != nil {
+		return b.over(call)
 	}
 	if function, ok := b.aggregateFunction(call); ok {
 		return b.aggregate(call, function)
@@ -35,7 +33,7 @@ func (b exprBinder) call(call *syntax.Call) (*expr.Expr, error) {
 	function, isScalar := b.scalarFunction(call)
 	form, isForm := findForm(call.Name)
 	if !isScalar && !isForm {
-		return nil, b.noFunction(call)
+		return b.otherCall(call)
 	}
 	if err := checkPlainCall(call); err != nil {
 		return nil, err
@@ -66,7 +64,7 @@ func (b Binder) scalarFunction(call *syntax.Call) (*fn.Scalar, bool) {
 }
 
 func (b Binder) aggregateFunction(call *syntax.Call) (*agg.Function, bool) {
-	if _, hidden := b.catalog.Function(call.Name); hidden || call.Over != nil {
+	if _, hidden := b.catalog.Function(call.Name); hidden {
 		return nil, false
 	}
 	return agg.Lookup(call.Name)
@@ -132,6 +130,21 @@ func checkPlainCall(call *syntax.Call) error {
 	}
 }
 
+// otherCall binds a call of what is neither a scalar nor an aggregate function.
+func (b exprBinder) otherCall(call *syntax.Call) (*expr.Expr, error) {
+	if function, ok := findOverFunction(call.Name); ok {
+		return nil, diag.Errorf(call.Span(), diag.Invalid, "%s needs OVER", call.Name).Hintf("write %s", function.Usage)
+	}
+	switch call.Name {
+	case "GROUPING", "GROUPING_ID", "GROUP_ID":
+		return b.grouping(call)
+	case "ROLLUP", "CUBE":
+		return nil, diag.Errorf(call.Span(), diag.Invalid, "%s is not a value", call.Name).Hintf("make it an item of GROUP BY")
+	default:
+		return nil, b.noFunction(call)
+	}
+}
+
 func (b Binder) noFunction(call *syntax.Call) error {
 	if call.Func == nil || slices.Contains(strings.Fields(flinkOnly), call.Name) {
 		return diag.Errorf(call.NameSpan, diag.Unsupported, "%s is not supported", call.Name)
@@ -163,6 +176,10 @@ func (b Binder) Functions() []Function {
 	for _, f := range agg.All() {
 		all = append(all, Function{Name: f.Name, Usage: f.Usage, Doc: f.Doc, Example: f.Example})
 	}
+	for _, f := range overFunctions {
+		all = append(all, f.Function)
+	}
+	all = append(all, groupingFunctions...)
 	for _, f := range forms() {
 		if f.Usage != "" {
 			all = append(all, f.Function)

@@ -14,6 +14,10 @@ type exprBinder struct {
 	clause string
 	// aggregates collects aggregate calls. It is nil where they are illegal.
 	aggregates *aggregation
+	// windows is the WINDOW clause. It is nil where OVER is illegal.
+	windows map[string]*syntax.Window
+	// takesSubqueries is set if the caller will place those that it is given.
+	takesSubqueries bool
 	// selected holds the select list. In ORDER BY its aliases come before the
 	// columns; elsewhere they only explain an error.
 	selected     []selectItem
@@ -22,6 +26,11 @@ type exprBinder struct {
 
 func (b Binder) in(clause string, s scope) exprBinder {
 	return exprBinder{Binder: b, scope: s, clause: clause}
+}
+
+// inQuery is like in, for a clause that may hold subqueries.
+func (b Binder) inQuery(clause string, s scope) exprBinder {
+	return exprBinder{Binder: b, scope: s, clause: clause, takesSubqueries: true}
 }
 
 func (b exprBinder) condition(e syntax.Expr) (*expr.Expr, error) {
@@ -82,8 +91,14 @@ func (b exprBinder) unplaced(e syntax.Expr) (*expr.Expr, error) {
 		}
 		value, _, err := fieldOf(row, e.Name)
 		return value, err
-	case *syntax.Subquery, *syntax.InQuery, *syntax.Exists, *syntax.Quantified:
-		return nil, unsupported(e, "a subquery in an expression").Hintf("move it to FROM, and join it")
+	case *syntax.Subquery:
+		return b.scalarSubquery(e)
+	case *syntax.Exists:
+		return b.quantified(e, nil, "", e.Query)
+	case *syntax.InQuery:
+		return b.quantified(e, e.Expr, "=", e.Query)
+	case *syntax.Quantified:
+		return b.anyOrAll(e)
 	default:
 		return nil, diag.Errorf(e.Span(), diag.Invalid, "%s is not a value", e.Span().Text())
 	}
@@ -96,7 +111,7 @@ func (b exprBinder) name(name *syntax.Name) (*expr.Expr, error) {
 			return item.valueOrNil(), err
 		}
 	}
-	value, _, err := b.scope.resolve(name)
+	value, err := b.column(name)
 	if err == nil || len(name.Parts) > 1 || b.scope.has(bare.Name) {
 		return value, err
 	}

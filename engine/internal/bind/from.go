@@ -24,9 +24,7 @@ func (b Binder) from(e syntax.TableExpr) (scope, error) {
 	case *syntax.Param:
 		return b.paramTable(e)
 	case *syntax.DerivedTable:
-		if e.Lateral {
-			return scope{}, unsupported(e, "LATERAL")
-		}
+
 		n, err := b.query(e.Query, false)
 		if err != nil {
 			return scope{}, err
@@ -131,7 +129,7 @@ func (b Binder) view(use diag.Span, entry *catalog.Entry) (*plan.Node, error) {
 	if slices.Contains(b.openViews, entry) {
 		return nil, diag.Errorf(use, diag.Invalid, "view %s is defined in terms of itself", entry.Name).Hintf("give the new view another name")
 	}
-	b.withTables, b.openViews = nil, append(slices.Clip(b.openViews), entry)
+	b.outer, b.withTables, b.openViews = nil, nil, append(slices.Clip(b.openViews), entry)
 	b.param = func(name string) (any, bool) {
 		value, ok := entry.View.Params[name]
 		return value, ok

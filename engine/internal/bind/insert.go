@@ -89,7 +89,7 @@ func (b Binder) Write(w Write, query *plan.Node) (*plan.Node, error) {
 // filledColumns returns the table's column that each of the query's goes to.
 func filledColumns(w Write, columns []types.Field) ([]int, error) {
 	if w.Columns == nil {
-		return firstColumns(len(columns)), nil
+		return plan.Leading(len(columns)), nil
 	}
 	var filled []int
 	for _, name := range w.Columns {

@@ -17,7 +17,11 @@ func (b Binder) join(e *syntax.Join) (scope, error) {
 	if unnest, alias, ok := asUnnest(e.Right); ok {
 		return b.joinUnnest(e, left, unnest, alias)
 	}
-	right, err := b.from(e.Right)
+	inner := b
+	if isLateral(e.Right) {
+		inner.outer = &correlation{around: b.in("FROM", left)}
+	}
+	right, err := inner.from(e.Right)
 	if err != nil {
 		return right, err
 	}
@@ -27,17 +31,14 @@ func (b Binder) join(e *syntax.Join) (scope, error) {
 		}
 	}
 	outer := [2]bool{e.Kind == syntax.LeftJoin || e.Kind == syntax.FullJoin, e.Kind == syntax.RightJoin || e.Kind == syntax.FullJoin}
-	joinOn := func(condition *expr.Expr) *plan.Node {
-		return plan.New(e.Span(), &plan.Join{Outer: outer, Condition: condition}, left.node, right.node)
-	}
-	s := scope{node: joinOn(expr.And())}
+	s := scope{node: plan.New(e.Span(), &plan.Join{Outer: outer, Condition: expr.And()}, left.node, right.node)}
 	s.addSide(left, 0, outer[plan.Right])
 	s.addSide(right, len(left.node.Columns), outer[plan.Left])
 
 	condition := expr.And()
 	switch {
 	case e.On != nil:
-		condition, err = b.in("ON", s).condition(e.On)
+		condition, err = b.inQuery("ON", s).condition(e.On)
 	case e.Natural:
 		condition, err = b.using(&s, len(left.columns), sharedNames(e, left, right), outer)
 	case e.Using != nil:
@@ -46,8 +47,86 @@ func (b Binder) join(e *syntax.Join) (scope, error) {
 	if err != nil {
 		return s, err
 	}
-	s.node = joinOn(condition)
-	return s, nil
+	if isLateral(e.Right) && len(inner.outer.params) > 0 {
+		s.node, err = b.joinLateral(s.node, inner.outer, condition)
+	} else {
+		s.node, err = b.joinOn(s.node, condition)
+	}
+	return s, err
+}
+
+func isLateral(e syntax.TableExpr) bool {
+	if aliased, ok := e.(*syntax.Aliased); ok {
+		e = aliased.Table
+	}
+	derived, ok := e.(*syntax.DerivedTable)
+	return ok && derived.Lateral
+}
+
+// joinOn returns the join n with a condition, which may hold subqueries.
+func (b Binder) joinOn(n *plan.Node, condition *expr.Expr) (*plan.Node, error) {
+	op := *n.Op.(*plan.Join)
+	if op.IsInner() && condition.Any(isPending[*subquery]) {
+		return b.filter(n, condition)
+	}
+	// For an outer join, each subquery becomes a column of the side that it reads.
+	left, right := n.Inputs[plan.Left], n.Inputs[plan.Right]
+	width := len(left.Columns)
+	readsRight := func(e *expr.Expr) bool { return e.Op == expr.OpColumn && e.Index >= width }
+	readsLeft := func(e *expr.Expr) bool { return e.Op == expr.OpColumn && e.Index < width }
+	rightWidth := len(right.Columns)
+	var err error
+	condition = condition.Rewrite(func(e *expr.Expr) (value *expr.Expr) {
+		switch {
+		case err != nil:
+			return e
+		case e.Op == expr.OpColumn && e.Index >= width:
+			return expr.Column(e.Index+farRight, e.Type).At(e.Span)
+		case e.Op != expr.OpPending:
+			return nil
+		case !e.Any(readsRight):
+			left, value, err = b.placeOne(left, e)
+		case !e.Any(readsLeft):
+			if right, value, err = b.placeOne(right, e.Shift(0, -width)); err == nil {
+				value = value.Shift(0, width+farRight)
+			}
+		default:
+			err = diag.Errorf(e.Span, diag.Unsupported, "a subquery that reads both sides of an outer join is not supported in its ON").
+				Hintf("use an inner join, or test it in WHERE")
+		}
+		return value
+	})
+	if err != nil {
+		return nil, err
+	}
+	op.Condition = condition.Shift(farRight, len(left.Columns)-width-farRight)
+	joined := plan.New(n.Span, &op, left, right).Without(width, len(left.Columns))
+	return joined.Without(width+rightWidth, len(joined.Columns)), nil
+}
+
+// farRight keeps the numbers of the right's columns clear of a left that grows.
+const farRight = 1 << 30
+
+// joinLateral is joinOn for a right side that reads the left's columns.
+func (b Binder) joinLateral(n *plan.Node, c *correlation, condition *expr.Expr) (*plan.Node, error) {
+	op := *n.Op.(*plan.Join)
+	if op.Outer[plan.Right] {
+		return nil, diag.Errorf(n.Span, diag.Invalid, "a LATERAL that reads the left side has no rows without it").
+			Hintf("use an inner or a LEFT JOIN")
+	}
+	width := len(n.Inputs[plan.Left].Columns)
+	left, params := n.Inputs[plan.Left].Holding(c.params...)
+	right, err := b.lifter(c, left, params).lift(n.Inputs[plan.Right])
+	if err != nil {
+		return nil, err
+	}
+	op.Keys = paramKeys(params)
+	end := len(left.Columns) + len(params)
+	joined, err := b.joinOn(plan.New(n.Span, &op, left, right), condition.Shift(width, end-width))
+	if err != nil {
+		return nil, err
+	}
+	return joined.Without(width, end), nil
 }
 
 // addSide adds the names of one side of a join, whose columns start at offset.

@@ -32,7 +32,7 @@ func (b Binder) ordered(q *syntax.Ordered, outermost bool) (*plan.Node, error) {
 		return Rows(span, columns, batch.New(types.TypesOf(columns))), nil
 	}
 	if n = plan.New(span, sort, n); order.visible < len(n.Columns) {
-		n = n.Pick(firstColumns(order.visible))
+		n = n.Pick(plan.Leading(order.visible))
 	}
 	return n, nil
 }
@@ -45,7 +45,8 @@ func (b Binder) withOrderKeys(q *syntax.Ordered) (*plan.Node, ordering, error) {
 	if err != nil {
 		return nil, ordering{}, err
 	}
-	list := b.in("ORDER BY", scopeOf(n, ""))
+	list := b.inQuery("ORDER BY", scopeOf(n, ""))
+	list.windows = map[string]*syntax.Window{}
 	for _, column := range list.scope.columns {
 		list.selected = append(list.selected, selectItem{name: column.name, value: column.value})
 	}
@@ -53,7 +54,8 @@ func (b Binder) withOrderKeys(q *syntax.Ordered) (*plan.Node, ordering, error) {
 	if err != nil {
 		return nil, order, err
 	}
-	return project(q.Span(), n, items), order, nil
+	n, err = b.selecting(q.Span(), n, items, nil)
+	return n, order, err
 }
 
 // orderKeys returns the select list, with the keys that it lacks added.
@@ -78,10 +80,14 @@ func (b exprBinder) orderKeys(keys []syntax.OrderItem, isDistinct bool) ([]selec
 			return nil, order, diag.Errorf(key.Span(), diag.Invalid, "SELECT DISTINCT can be ordered only by what it selects").
 				Hintf("add this to the select list")
 		}
-		nullsFirst := key.Nulls == syntax.NullsFirst || key.Nulls == syntax.NullsDefault && !key.Desc
-		order.keys = append(order.keys, plan.SortKey{Column: column, Descending: key.Desc, NullsFirst: nullsFirst})
+		order.keys = append(order.keys, sortKey(column, key))
 	}
 	return items, order, nil
+}
+
+func sortKey(column int, key syntax.OrderItem) plan.SortKey {
+	nullsFirst := key.Nulls == syntax.NullsFirst || key.Nulls == syntax.NullsDefault && !key.Desc
+	return plan.SortKey{Column: column, Descending: key.Desc, NullsFirst: nullsFirst}
 }
 
 func (b Binder) rowCount(e syntax.Expr, byDefault int64) (int64, error) {

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -41,12 +42,16 @@ func (b Binder) selectBlock(q *syntax.Select, orderBy []syntax.OrderItem) (*plan
 		return nil, none, err
 	}
 	groups := &aggregation{input: from}
-	list := b.in("SELECT", from)
+	list := b.inQuery("SELECT", from)
 	list.aggregates = groups
+	if list.windows, err = namedWindows(q.Windows); err != nil {
+		return nil, none, err
+	}
 	if list.selected, err = list.items(q); err != nil {
 		return nil, none, err
 	}
-	if groups.input.node, err = list.where(q.Where); err != nil {
+	n, err := list.where(q.Where)
+	if err != nil {
 		return nil, none, err
 	}
 	if err := list.groupBy(q.GroupBy); err != nil {
@@ -56,20 +61,46 @@ func (b Binder) selectBlock(q *syntax.Select, orderBy []syntax.OrderItem) (*plan
 	if err != nil {
 		return nil, none, err
 	}
+	qualify, err := list.qualify(q.Qualify)
+	if err != nil {
+		return nil, none, err
+	}
 	items, order, err := list.orderKeys(orderBy, q.Distinct)
 	if err != nil {
 		return nil, none, err
 	}
-	n := groups.input.node
-	if q.GroupBy != nil || having != nil || len(groups.calls) > 0 {
-		if n, err = groups.apply(aggregateSpan(q), items, having); err != nil {
+	if q.GroupBy != nil || q.Having != nil || len(groups.calls) > 0 || groups.asksForSets {
+		later := []**expr.Expr{&having, &qualify}
+		for i := range items {
+			later = append(later, &items[i].value)
+		}
+		if n, err = b.group(aggregateSpan(q), n, groups, later); err != nil {
 			return nil, none, err
 		}
 	}
-	if n = project(q.Span(), n, items); q.Distinct {
-		n = distinct(q.Span(), n)
+	if n, err = b.filter(n, having); err != nil {
+		return nil, none, err
 	}
-	return n, order, nil
+	if n, err = b.selecting(q.Span(), n, items, qualify); err == nil && q.Distinct {
+		n = n.Distinct(q.Span())
+	}
+	return n, order, err
+}
+
+// selecting computes items for the rows of n that meet qualify, which may be nil.
+func (b Binder) selecting(span diag.Span, n *plan.Node, items []selectItem, qualify *expr.Expr) (*plan.Node, error) {
+	values := []*expr.Expr{cmp.Or(qualify, expr.And())}
+	for _, item := range items {
+		values = append(values, item.value)
+	}
+	n, values, err := b.place(n, values...)
+	if err != nil {
+		return nil, err
+	}
+	for i := range items {
+		items[i].value = values[1+i]
+	}
+	return project(span, n.Where(values[0]), items), nil
 }
 
 func aggregateSpan(q *syntax.Select) diag.Span {
@@ -91,10 +122,7 @@ func (b Binder) selectFrom(q *syntax.Select) (scope, error) {
 	switch {
 	case len(q.Hints) > 0:
 		return scope{}, unsupported(q.Hints[0], "the hint "+q.Hints[0].Name).Hintf("remove it")
-	case len(q.Windows) > 0:
-		return scope{}, unsupported(q.Windows[0], "WINDOW")
-	case q.Qualify != nil:
-		return scope{}, unsupported(q.Qualify, "QUALIFY")
+
 	case q.From == nil:
 		return scope{node: oneRow(q.Span())}, nil
 	default:
@@ -152,20 +180,32 @@ func (b exprBinder) where(e syntax.Expr) (*plan.Node, error) {
 	if e == nil {
 		return b.scope.node, nil
 	}
-	b.clause, b.aggregates = "WHERE", nil
+	b.clause, b.aggregates, b.windows = "WHERE", nil, nil
 	condition, err := b.condition(e)
 	if err != nil {
 		return nil, err
 	}
-	return plan.New(e.Span(), &plan.Filter{Condition: condition}, b.scope.node), nil
+	return b.filter(b.scope.node, condition)
 }
 
 func (b exprBinder) having(e syntax.Expr) (*expr.Expr, error) {
 	if e == nil {
 		return nil, nil
 	}
-	b.clause = "HAVING"
+	b.clause, b.windows = "HAVING", nil
 	return b.condition(e)
+}
+
+func (b exprBinder) qualify(e syntax.Expr) (*expr.Expr, error) {
+	if e == nil {
+		return nil, nil
+	}
+	b.clause, b.aliasesFirst = "QUALIFY", true
+	condition, err := b.condition(e)
+	if err == nil && !condition.Any(isPending[*overCall]) {
+		return nil, diag.Errorf(e.Span(), diag.Invalid, "QUALIFY must test the result of an OVER").Hintf("use WHERE or HAVING")
+	}
+	return condition, err
 }
 
 // findAlias returns the item of a name, or nil. With exactOnly, letter case

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"github.com/runnel/runnel/engine/internal/expr"
 	"github.com/runnel/runnel/engine/internal/plan"
 	"github.com/runnel/runnel/engine/internal/syntax"
 	"github.com/runnel/runnel/engine/internal/types"
@@ -26,16 +27,30 @@ func (b Binder) joinUnnest(e *syntax.Join, left scope, unnest *syntax.Unnest, al
 	if err != nil || e.On == nil {
 		return s, err
 	}
-	condition, err := b.in("ON", s).condition(e.On)
+	condition, err := b.inQuery("ON", s).condition(e.On)
 	switch {
 	case err != nil || len(condition.Conjuncts()) == 0:
 		return s, err
 	case e.Kind == syntax.LeftJoin:
-		return s, unsupported(e.On, "a condition on a LEFT JOIN with UNNEST").Hintf("write ON TRUE, and filter with WHERE")
+		s.node, err = b.unnestWhere(left.node, s.node, condition)
 	default:
-		s.node = plan.New(e.On.Span(), &plan.Filter{Condition: condition}, s.node)
-		return s, nil
+		s.node, err = b.filter(s.node, condition)
 	}
+	return s, err
+}
+
+// unnestWhere joins left with those of its elements that meet a condition, and
+// pads a row that has none. Unnested is the outer Unnest of left.
+func (b Binder) unnestWhere(left, unnested *plan.Node, condition *expr.Expr) (*plan.Node, error) {
+	width, op := len(left.Columns), *unnested.Op.(*plan.Unnest)
+	op.Outer = false
+	elements := plan.New(unnested.Span, &op, unnested.Inputs[0].With(left.Distinct(unnested.Span)))
+	elements, err := b.filter(elements, condition)
+	if err != nil {
+		return nil, err
+	}
+	join := &plan.Join{Outer: [2]bool{plan.Left: true}, Keys: paramKeys(plan.Leading(width)), Condition: expr.And()}
+	return plan.New(unnested.Span, join, left, elements).Without(width, 2*width), nil
 }
 
 func (b Binder) unnest(left scope, e *syntax.Unnest, alias syntax.Aliased, outer bool) (scope, error) {

@@ -29,7 +29,7 @@ func (b Binder) values(q *syntax.Values) (*plan.Node, error) {
 	rows := make([][]*expr.Expr, len(q.Rows))
 	for r, row := range q.Rows {
 		var err error
-		if rows[r], err = b.in("VALUES", scope{node: source}).exprs(row.Exprs...); err != nil {
+		if rows[r], err = b.inQuery("VALUES", scope{node: source}).exprs(row.Exprs...); err != nil {
 			return nil, err
 		}
 		if got, want := len(rows[r]), len(rows[0]); got != want {
@@ -51,7 +51,11 @@ func (b Binder) values(q *syntax.Values) (*plan.Node, error) {
 	}
 	inputs := make([]*plan.Node, len(rows))
 	for r, row := range rows {
-		inputs[r] = plan.New(q.Span(), &plan.Project{Exprs: row, Names: names}, source)
+		input, row, err := b.place(source, row...)
+		if err != nil {
+			return nil, err
+		}
+		inputs[r] = plan.New(q.Span(), &plan.Project{Exprs: row, Names: names}, input)
 	}
 	return plan.New(q.Span(), &plan.Union{}, inputs...), nil
 }

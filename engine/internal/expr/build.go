@@ -144,6 +144,27 @@ func (b Builder) Coalesce(span diag.Span, values []*Expr) (*Expr, error) {
 	return fold(&Expr{Op: OpCoalesce, Type: common, Span: span, Args: values}), nil
 }
 
+// Failure returns an expression of type t that fails with err when it is evaluated.
+func Failure(t types.Type, err *diag.Error) *Expr {
+	kernel := func(*fn.Input, *batch.Vector) error { return err }
+	binding := &fn.Binding{Result: t, MayFail: true, NewKernel: func() fn.Kernel { return kernel }}
+	return &Expr{Op: OpCall, Type: t, Span: err.Span, Name: "FAIL", Binding: binding}
+}
+
+// Copies returns a MULTISET of as many TRUEs as a BIGINT says, or of none if it
+// is not positive. Unnesting it repeats a row.
+func Copies(count *Expr) *Expr {
+	kernel := func(in *fn.Input, out *batch.Vector) error {
+		for _, i := range in.Rows {
+			at := out.NewList(int(i), 1)
+			out.Children[0].Bools[at], out.Children[1].Ints[at] = true, max(in.Args[0].Ints[i], 0)
+		}
+		return nil
+	}
+	binding := &fn.Binding{Result: types.Multiset(types.Boolean), NewKernel: func() fn.Kernel { return kernel }}
+	return &Expr{Op: OpCall, Type: binding.Result, Span: count.Span, Args: []*Expr{count}, Name: "COPIES", Binding: binding}
+}
+
 // Field returns a field of a ROW.
 func Field(span diag.Span, row *Expr, index int) *Expr {
 	t := row.Type.Fields[index].Type

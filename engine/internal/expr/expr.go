@@ -25,6 +25,10 @@ const (
 	OpOr                 // any of Args
 	OpCase               // conditions and results in turn, then the ELSE
 	OpCoalesce           // the first of Args that is not NULL
+
+	// These two exist only while a query is bound, and cannot be evaluated.
+	OpOuter   // parameter Index of the subquery Owner
+	OpPending // what Owner will compute from Args, once it is a step of the plan
 )
 
 // Expr is an expression over the columns of one input. It is immutable.
@@ -40,6 +44,9 @@ type Expr struct {
 	Name    string
 	Symbols []string
 	Binding *fn.Binding
+
+	// Owner is a pointer, by which the binder knows an OpOuter or OpPending.
+	Owner any
 }
 
 // Column refers to a column of the input.
@@ -53,6 +60,9 @@ func Null(t types.Type) *Expr { return Literal(batch.Of(t.Optional(), nil)) }
 
 // Bool returns TRUE or FALSE.
 func Bool(value bool) *Expr { return Literal(batch.Of(types.Boolean.Required(), value)) }
+
+// BigInt returns a BIGINT constant.
+func BigInt(value int64) *Expr { return Literal(batch.Of(types.BigInt.Required(), value)) }
 
 // At returns e with another position.
 func (e *Expr) At(span diag.Span) *Expr {
@@ -104,6 +114,19 @@ func (e *Expr) Substitute(replace func(column *Expr) *Expr) *Expr {
 	return e.WithArgs(args)
 }
 
+// Rewrite returns e with each outermost part for which replace gives an
+// expression replaced by that. Where it gives nil, Rewrite looks further in.
+func (e *Expr) Rewrite(replace func(*Expr) *Expr) *Expr {
+	if replaced := replace(e); replaced != nil {
+		return replaced
+	}
+	args := make([]*Expr, len(e.Args))
+	for i, arg := range e.Args {
+		args[i] = arg.Rewrite(replace)
+	}
+	return e.WithArgs(args)
+}
+
 // WithArgs returns e over other arguments of the same types.
 func (e *Expr) WithArgs(args []*Expr) *Expr {
 	changed := *e
@@ -118,7 +141,7 @@ func (e *Expr) Renumber(to func(index int) int) *Expr {
 
 // Equal reports whether two expressions are written alike.
 func (e *Expr) Equal(other *Expr) bool {
-	if e.Op != other.Op || e.Index != other.Index || e.Name != other.Name || !e.Type.Same(other.Type) {
+	if e.Op != other.Op || e.Index != other.Index || e.Owner != other.Owner || e.Name != other.Name || !e.Type.Same(other.Type) {
 		return false
 	}
 	if e.Op == OpLiteral {
@@ -137,4 +160,14 @@ func (e *Expr) Conjuncts() []*Expr {
 	default:
 		return []*Expr{e}
 	}
+}
+
+// Shift returns e with its columns from first on moved by a distance.
+func (e *Expr) Shift(first, distance int) *Expr {
+	return e.Renumber(func(index int) int {
+		if index >= first {
+			return index + distance
+		}
+		return index
+	})
 }

@@ -23,6 +23,8 @@ func (e *Expr) Format(names []string) string {
 	switch e.Op {
 	case OpColumn:
 		return names[e.Index]
+	case OpOuter, OpPending:
+		return e.Name
 	case OpLiteral:
 		return e.formatLiteral()
 	case OpRetype:

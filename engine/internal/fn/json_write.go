@@ -50,13 +50,14 @@ func jsonWriters() []*Scalar {
 	}
 }
 
-var aJSONValue = param{what: "a value that JSON can hold", accepts: hasJSONForm, as: types.String}
+var aJSONValue = param{what: "a value that JSON can hold", accepts: HasJSONForm, as: types.String}
 
-func hasJSONForm(t types.Type) bool {
+// HasJSONForm reports whether AppendJSON can write values of a type.
+func HasJSONForm(t types.Type) bool {
 	if t.Kind == types.KindRecord || (isMap(t) || t.Kind == types.KindMultiset) && !elementOf(t).IsText() {
 		return false
 	}
-	return !slices.ContainsFunc(t.Fields, func(f types.Field) bool { return !hasJSONForm(f.Type) })
+	return !slices.ContainsFunc(t.Fields, func(f types.Field) bool { return !HasJSONForm(f.Type) })
 }
 
 func newJSONNormalizer() func(*row) {

@@ -48,7 +48,11 @@ func (a *hashAggregate) End(int) error {
 
 func (a *hashAggregate) flush(read func([]int32, []*batch.Vector)) error {
 	err := a.groups.Each(a.env.BatchRows, func(groups []int32) error {
-		return a.env.Emit(fill(a.out, groups, read))
+		fill(a.out, groups, read)
+		if err := a.groups.Err(); err != nil {
+			return err
+		}
+		return a.env.Emit(a.out)
 	})
 	a.groups = agg.NewGroups(a.step.Grouping)
 	return err

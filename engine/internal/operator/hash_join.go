@@ -60,29 +60,46 @@ func (j *hashJoin) pair(b *batch.Batch) error {
 		if len(keyed) > 0 && keyed[0] == i {
 			rowKey, keyed = keys[i], keyed[1:]
 		}
+		if j.isSettled(rowKey) {
+			continue
+		}
 		if err := j.probe(i, rowKey, j); err != nil {
 			return err
 		}
 	}
 	err := j.flush(j)
-	j.env.drop(account.Unmatched, b, j.unmatched)
+	j.env.drop(j.dropReason(j.side), b, j.unmatched)
 	return err
 }
 
+// isSettled reports whether the kept rows of a key need no further match.
+func (j *hashJoin) isSettled(key int32) bool {
+	if j.kind == plan.Pairs || j.side == plan.Left || j.condition != nil {
+		return false
+	}
+	first := j.build.byKey.First(key)
+	return first != state.None && j.build.matches[first] > 0
+}
+
 func (j *hashJoin) match(row, kept int32) {
-	j.output.add(row, kept, batch.Insert)
+	if j.kind == plan.Pairs {
+		j.output.add(row, kept, batch.Insert)
+	}
 	if j.matched = true; j.build.outer {
 		j.build.matches[kept]++
 	}
 }
 
 func (j *hashJoin) endRow(row int32) {
+	kept := j.matched
 	switch {
-	case j.matched:
-		j.matched = false
-	case j.probed.outer:
+	case j.kind != plan.Pairs && j.side == plan.Left:
+		kept = j.judge(row, state.None, j.matched, batch.Insert)
+	case !j.matched && j.probed.outer:
 		j.output.add(row, state.None, batch.Insert)
-	default:
+		kept = true
+	}
+	if j.matched = false; !kept {
 		j.unmatched = append(j.unmatched, row)
 	}
 }
@@ -102,17 +119,26 @@ func (j *hashJoin) End(input int) error {
 	if !j.built || !j.done || !j.build.outer {
 		return nil
 	}
-	return j.padUnmatchedBuildRows()
+	return j.finishBuildRows()
 }
 
-func (j *hashJoin) padUnmatchedBuildRows() error {
+// finishBuildRows emits the kept rows whose fate depends on having a match.
+func (j *hashJoin) finishBuildRows() error {
 	j.b = nil
+	dropped := newBatch(j.build.columns)
 	return j.build.rows.Each(j.env.BatchRows, func(ids []int32) error {
+		j.unmatched = j.unmatched[:0]
 		for _, id := range ids {
-			if j.build.matches[id] == 0 {
+			switch hasMatch := j.build.matches[id] > 0; {
+			case j.kind == plan.Pairs && !hasMatch:
 				j.output.add(state.None, id, batch.Insert)
+			case j.kind != plan.Pairs && !j.judge(state.None, id, hasMatch, batch.Insert):
+				j.unmatched = append(j.unmatched, id)
 			}
 		}
+		j.env.Ledger.Drop(j.dropReason(plan.Left), len(j.unmatched), func(k int) string {
+			return j.env.show(fill(dropped, j.unmatched[k:k+1], j.build.rows.Read), 0)
+		})
 		return j.emit()
 	})
 }

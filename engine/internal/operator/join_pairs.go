@@ -1,11 +1,15 @@
 package operator
 
 import (
+	"slices"
+
+	"github.com/runnel/runnel/engine/internal/account"
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/expr"
 	"github.com/runnel/runnel/engine/internal/physical"
 	"github.com/runnel/runnel/engine/internal/plan"
 	"github.com/runnel/runnel/engine/internal/state"
+	"github.com/runnel/runnel/engine/internal/types"
 )
 
 // pairs lists rows of a join's output: a row of the current batch, and a kept
@@ -29,6 +33,7 @@ type pairing struct {
 	keys      *state.Keys
 	condition *expr.Predicate // nil if equal keys are enough
 	updating  bool
+	kind      plan.JoinKind
 
 	// b is the current batch, of the given side.
 	b    *batch.Batch
@@ -40,11 +45,15 @@ type pairing struct {
 
 	out        *batch.Batch
 	real, safe []int32
+	// marks has an element for each output row of a Mark join.
+	marks *batch.Vector
+	view  batch.Batch
 }
 
 func newPairing(step *physical.Step, op *plan.Join, env *Env) pairing {
-	p := pairing{env: env, updating: step.Updating, out: newBatch(step.Columns)}
+	p := pairing{env: env, updating: step.Updating, kind: op.Kind, marks: batch.NewVector(types.Boolean)}
 	p.sides, p.keys = newJoinSides(step, op)
+	p.out = newBatch(slices.Concat(p.sides[plan.Left].columns, p.sides[plan.Right].columns))
 	if len(op.Condition.Conjuncts()) > 0 {
 		p.condition = expr.NewPredicate(op.Condition, env.Clock)
 	}
@@ -121,7 +130,37 @@ func (p *pairing) emit() error {
 		p.out.Kinds = append(p.out.Kinds, p.output.kinds...)
 	}
 	p.output.clear()
-	return p.env.Emit(p.out)
+	if p.kind == plan.Pairs {
+		return p.env.Emit(p.out)
+	}
+	p.view.Columns = append(p.view.Columns[:0], p.out.Columns[:len(p.sides[plan.Left].columns)]...)
+	if p.kind == plan.Mark {
+		p.view.Columns = append(p.view.Columns, p.marks)
+	}
+	defer p.marks.Reset(0)
+	return p.env.Emit(withColumns(&p.view, p.out))
+}
+
+// judge adds a left row to the output of a join that only looks for matches, if
+// it belongs there. One of current and kept is the row, and the other None.
+func (p *pairing) judge(current, kept int32, hasMatch bool, kind batch.Kind) (added bool) {
+	switch {
+	case p.kind == plan.Mark:
+		at := p.marks.Grow(1)
+		p.marks.Bools[at] = hasMatch
+	case hasMatch != (p.kind == plan.Semi):
+		return false
+	}
+	p.output.add(current, kept, kind)
+	return true
+}
+
+// dropReason tells why a row of a side that the join leaves out is dropped.
+func (p *pairing) dropReason(side int) account.Reason {
+	if p.kind == plan.Anti && side == plan.Left {
+		return account.Filtered
+	}
+	return account.Unmatched
 }
 
 // assemble resets p.out to the rows that list stands for.

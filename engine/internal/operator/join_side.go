@@ -33,7 +33,11 @@ func newJoinSides(step *physical.Step, op *plan.Join) (sides [2]*joinSide, keys 
 	var keyTypes []types.Type
 	for side := range sides {
 		input := step.Inputs[side].From
-		s := &joinSide{columns: input.Columns, keyColumns: op.KeyColumns(side), outer: op.Outer[side], rows: state.NewRows(input.Updating)}
+		s := &joinSide{columns: input.Columns, keyColumns: op.KeyColumns(side)}
+		// A join that only looks for matches counts those of each left row, and
+		// keeps equal right rows once.
+		s.outer = op.Outer[side] || op.Kind != plan.Pairs && side == plan.Left
+		s.rows = state.NewRows(input.Updating || op.Kind != plan.Pairs && side == plan.Right)
 		keyTypes = nil
 		for _, key := range op.Keys {
 			keyTypes = append(keyTypes, s.columns[key.Columns[side]].Type)

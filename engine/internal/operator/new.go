@@ -27,6 +27,13 @@ func New(step *physical.Step, env *Env) Operator {
 		return newStreamJoin(step, op, env)
 	case *plan.Sort:
 		return newOrder(step, op, env)
+	case *plan.Over:
+		if step.Strategy == physical.RunningOver {
+			return newRunningOver(step, op, env)
+		}
+		return newSortedOver(step, op, env)
+	case *plan.Rank:
+		return newRank(step, op, env)
 	case *plan.Unnest:
 		return newUnnest(step, op, env)
 	case *plan.Fold:

@@ -25,6 +25,9 @@ func newRunningAggregate(step *physical.Step, env *Env) *runningAggregate {
 
 func (a *runningAggregate) Push(_ int, b *batch.Batch) error {
 	a.env.drop(account.Absent, b, a.groups.Update(b, a.out))
+	if err := a.groups.Err(); err != nil {
+		return err
+	}
 	return a.env.Emit(a.out)
 }
 

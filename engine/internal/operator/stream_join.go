@@ -42,7 +42,7 @@ func (j *streamJoin) Push(side int, b *batch.Batch) error {
 			if !j.remember(i, rowKey, k-1) {
 				continue
 			}
-		} else if !own.outer {
+		} else if !own.outer || j.kind == plan.Semi {
 			j.keyless = append(j.keyless, i)
 		}
 		if err := j.probe(i, rowKey, j); err != nil {
@@ -83,6 +83,10 @@ func (j *streamJoin) match(row, kept int32) {
 	other, kind := j.sides[1-j.side], j.b.Kind(row)
 	copies := other.rows.Copies(kept)
 	j.matched += int64(copies)
+	if j.kind != plan.Pairs {
+		j.recount(kept, kind)
+		return
+	}
 	if !other.outer {
 		j.repeat(copies, row, kept, j.kindOf(row))
 		return
@@ -96,9 +100,32 @@ func (j *streamJoin) match(row, kept int32) {
 	}
 }
 
+// recount applies a change of the right side to a left row that it matches, in
+// a join that only looks for matches.
+func (j *streamJoin) recount(kept int32, kind batch.Kind) {
+	if j.side == plan.Left {
+		return
+	}
+	left := j.sides[plan.Left]
+	hadMatch := left.matches[kept] > 0
+	if left.matches[kept] += kind.Sign(); hadMatch == (left.matches[kept] > 0) {
+		return
+	}
+	leaves, enters := batch.Delete, batch.Insert
+	if j.kind == plan.Semi {
+		leaves, enters = kind, kind
+	}
+	for range left.rows.Copies(kept) {
+		j.judge(state.None, kept, hadMatch, leaves)
+		j.judge(state.None, kept, !hadMatch, enters)
+	}
+}
+
 func (j *streamJoin) endRow(row int32) {
 	if own := j.sides[j.side]; own.outer {
-		if j.matched == 0 {
+		if j.kind != plan.Pairs {
+			j.judge(row, state.None, j.matched > 0, j.b.Kind(row))
+		} else if j.matched == 0 {
 			j.output.add(row, state.None, j.kindOf(row))
 		}
 		if id := j.ids[row]; id != state.None {

@@ -1,157 +1,177 @@
 package operator
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/runnel/runnel/engine/internal/account"
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/physical"
 	"github.com/runnel/runnel/engine/internal/plan"
 	"github.com/runnel/runnel/engine/internal/state"
-	"github.com/runnel/runnel/engine/internal/types"
 )
 
-// onlySet is the one set that topN keeps in its state.Sorted.
-const onlySet = 0
-
-// topN takes every change kind. It inserts a row when it enters a range of
-// ranks, and deletes it when it leaves. If rows can be retracted it remembers
-// them all, and otherwise only those up to the end of the range.
+// topN takes every change kind, and keeps each partition's rows in order. It
+// inserts a row when it enters a range of ranks, and deletes it when it leaves.
+// If rows can be retracted it remembers them all, and otherwise only those up
+// to the end of the range.
 type topN struct {
 	defaults
-	env       *Env
-	columns   []types.Field
-	order     rowOrder
+	env *Env
+	ranking
+	numbers *batch.Vector // the last column of out, if the step adds one
+	// unnumbered is set if that column is to be NULL.
+	unnumbered bool
+	// The range is from rank skip up to rank end, counting from 0.
 	skip, end int64
-	retracts  bool
-
-	rows   *state.Rows
-	ranked *state.Sorted[int32] // of ids
-	// By id: the columns that order the rows, and when each arrived.
-	sortColumns []*batch.Vector
-	arrivals    []int64
-	arrived     int64
-
-	encoder state.Encoder
-	out     *batch.Batch
+	// byRank updates each rank whose row changes, and final emits only at the end.
+	byRank, final bool
+	out           *batch.Batch
+	ids           []int32 // the rows that out has yet to read
+	leaving       []int32
 }
 
 func newTopN(step *physical.Step, op *plan.Sort, env *Env) *topN {
-	t := &topN{
-		env: env, columns: step.Columns, order: op.Keys, skip: op.Offset, end: op.End(), retracts: step.Inputs[0].From.Updating,
-		sortColumns: batch.NewVectors(types.TypesOf(step.Columns)), out: newBatch(step.Columns),
-	}
-	t.rows = state.NewRows(t.retracts)
-	t.ranked = state.NewSorted(func(a, b int32) int {
-		return cmp.Or(t.order.compare(t.sortColumns, int(a), t.sortColumns, int(b)), cmp.Compare(t.arrivals[a], t.arrivals[b]))
-	})
+	t := &topN{env: env, skip: op.Offset, end: op.End(), out: newBatch(step.Columns)}
+	t.init(step.Inputs[0].From, plan.Partitioning{Order: op.Keys}, false)
+	return t
+}
+
+func newRank(step *physical.Step, op *plan.Rank, env *Env) *topN {
+	t := &topN{env: env, skip: op.First - 1, end: op.Last, final: step.Strategy == physical.FinalRank, out: newBatch(step.Columns)}
+	t.init(step.Inputs[0].From, op.Partitioning, op.NewestFirst)
+	t.numbers, t.unnumbered = t.out.Columns[len(t.columns)], op.Unnumbered
+	t.byRank = !op.Unnumbered || op.First > 1 || op.Last == 1 && !t.retracts // as in Flink
 	return t
 }
 
 func (t *topN) Push(_ int, b *batch.Batch) error {
-	t.out.Reset(0)
-	t.encoder.Encode(b.Columns, b.Rows())
+	sets := t.begin(b)
+	t.leaving = t.leaving[:0]
 	for k, i := range b.Rows() {
-		switch row := t.encoder.Row(k); {
+		switch set := sets[i]; {
 		case b.Kind(i).Retracts():
-			if !t.retract(row) {
+			if !t.retract(set, k) {
 				t.env.drop(account.Absent, b, []int32{i})
 			}
-		case t.canNeverEnter(b, i):
-			t.env.drop(account.BeyondLimit, b, []int32{i})
+		case t.canNeverEnter(set, b, i):
+			t.leaving = append(t.leaving, i)
 		default:
-			t.insert(t.keep(row, b, i))
+			t.insert(set, t.keep(set, k, b, i))
+		}
+		if t.out.Size >= t.env.BatchRows {
+			if err := t.flush(); err != nil {
+				return err
+			}
 		}
 	}
-	return t.env.Emit(t.out)
+	t.env.drop(account.BeyondLimit, b, t.leaving)
+	t.forgetEmpty(sets, b.Rows())
+	return t.flush()
 }
 
-func (t *topN) size() int64 { return t.ranked.Len(onlySet) }
-
-func (t *topN) canNeverEnter(b *batch.Batch, i int32) bool {
-	return t.skip == t.end ||
-		!t.retracts && t.size() == t.end && t.order.compare(b.Columns, int(i), t.sortColumns, int(t.ranked.At(onlySet, t.end-1))) >= 0
-}
-
-// keep adds a row to the state, and returns its rank.
-func (t *topN) keep(row []byte, b *batch.Batch, i int32) int64 {
-	id, isNew := t.rows.Add(row)
-	if isNew {
-		t.arrived++
-		t.arrivals = state.Extend(t.arrivals, t.rows.Limit())
-		t.arrivals[id] = t.arrived
-		for _, key := range t.order {
-			column := t.sortColumns[key.Column]
-			column.Grow(t.rows.Limit() - column.Len())
-			column.Set(int(id), b.Columns[key.Column], int(i))
-		}
-	}
-	t.ranked.Add(onlySet, id, 1)
-	return t.ranked.Rank(onlySet, id) - 1
+func (t *topN) canNeverEnter(set int32, b *batch.Batch, i int32) bool {
+	return t.skip == t.end || !t.retracts && t.size(set) == t.end && !t.precedes(b, i, t.at(set, t.end-1))
 }
 
 // insert emits what follows from a new row at a rank: the rows after it have
 // all moved down by one.
-func (t *topN) insert(rank int64) {
-	if rank < t.end {
-		t.emitRank(t.end, batch.Delete)
-		t.emitRank(max(rank, t.skip), batch.Insert)
+func (t *topN) insert(set int32, rank int64) {
+	switch size := t.size(set); {
+	case t.final || rank >= t.end:
+	case t.byRank:
+		for rank = max(rank, t.skip); rank < min(t.end, size); rank++ {
+			if rank+1 == size {
+				t.emit(set, rank, rank, batch.Insert)
+				continue
+			}
+			t.emit(set, rank+1, rank, batch.UpdateBefore)
+			t.emit(set, rank, rank, batch.UpdateAfter)
+		}
+	default:
+		t.emit(set, t.end, 0, batch.Delete)
+		t.emit(set, max(rank, t.skip), 0, batch.Insert)
 	}
-	if !t.retracts && t.size() > t.end {
-		t.forget(t.ranked.At(onlySet, t.end))
+	if !t.retracts && t.size(set) > t.end {
+		t.release(set, t.at(set, t.end))
 	}
 }
 
-func (t *topN) retract(row []byte) (found bool) {
-	id := t.rows.Find(row)
+// retract takes back the k-th row of the batch: the rows after it move up.
+func (t *topN) retract(set int32, k int) (found bool) {
+	id := t.find(k)
 	if id == state.None {
 		return false
 	}
-	if rank := t.ranked.Rank(onlySet, id) - 1; rank < t.end {
-		t.emitRank(max(rank, t.skip), batch.Delete)
-		t.emitRank(t.end, batch.Insert)
+	switch rank, size := t.rank(set, id), t.size(set); {
+	case rank >= t.end:
+	case t.byRank:
+		for rank = max(rank, t.skip); rank < min(t.end, size); rank++ {
+			if rank+1 == size {
+				t.emit(set, rank, rank, batch.Delete)
+				continue
+			}
+			t.emit(set, rank, rank, batch.UpdateBefore)
+			t.emit(set, rank+1, rank, batch.UpdateAfter)
+		}
+	default:
+		t.emit(set, max(rank, t.skip), 0, batch.Delete)
+		t.emit(set, t.end, 0, batch.Insert)
 	}
-	t.forget(id)
+	t.release(set, id)
 	return true
 }
 
-func (t *topN) forget(id int32) {
-	t.ranked.Add(onlySet, id, -1)
-	t.rows.Remove(id)
-}
-
-// emitRank emits the row at a rank, if there is one.
-func (t *topN) emitRank(rank int64, kind batch.Kind) {
-	if rank < t.size() {
-		t.rows.Read([]int32{t.ranked.At(onlySet, rank)}, t.out.Columns)
+// emit emits the row at a rank, if there is one, as having the rank shown.
+func (t *topN) emit(set int32, rank, shown int64, kind batch.Kind) {
+	if rank >= t.size(set) {
+		return
+	}
+	t.ids = append(t.ids, t.at(set, rank))
+	if t.out.Size++; !t.final {
 		t.out.Kinds = append(t.out.Kinds, kind)
-		t.out.Size++
+	}
+	switch {
+	case t.unnumbered:
+		t.numbers.AppendNulls(1)
+	case t.numbers != nil:
+		appendRepeated(t.numbers, shown+1, 1)
 	}
 }
 
-// The rows are dumped in order, so loading them keeps the order of equal ones.
-func (t *topN) State() []state.Table {
-	return []state.Table{{
-		Name: "ranked rows", Columns: t.columns,
-		Size: func() (int64, int64) { return t.size(), t.rows.Bytes() + t.ranked.Bytes() + int64(8*cap(t.arrivals)) },
-		Dump: func(emit func(*batch.Batch) error) error {
-			var ids []int32
-			t.ranked.Each(onlySet, func(id int32, _ int64) { ids = append(ids, id) })
-			out := newBatch(t.columns)
-			for some := range slices.Chunk(ids, batch.DefaultRows) {
-				if err := emit(dumpRows(out, t.rows, some)); err != nil {
+// read copies the emitted rows out of the state.
+func (t *topN) read() {
+	if len(t.ids) > 0 {
+		t.rows.Read(t.ids, t.out.Columns[:len(t.columns)])
+		t.ids = t.ids[:0]
+	}
+}
+
+func (t *topN) release(set, id int32) {
+	t.read()
+	t.forget(set, id)
+}
+
+func (t *topN) flush() error {
+	t.read()
+	defer t.out.Reset(0)
+	return t.env.Emit(t.out)
+}
+
+func (t *topN) End(int) error {
+	if !t.final {
+		return nil
+	}
+	return t.sets.Each(t.env.BatchRows, func(sets []int32) error {
+		for _, set := range sets {
+			for rank := t.skip; rank < t.size(set); rank++ {
+				if t.emit(set, rank, rank, batch.Insert); t.out.Size < t.env.BatchRows {
+					continue
+				}
+				if err := t.flush(); err != nil {
 					return err
 				}
 			}
-			return nil
-		},
-		Load: func(b *batch.Batch) error {
-			t.encoder.Encode(b.Columns, b.Rows())
-			for k, i := range b.Rows() {
-				t.keep(t.encoder.Row(k), b, i)
-			}
-			return nil
-		},
-	}}
+		}
+		return t.flush()
+	})
 }
+
+func (t *topN) State() []state.Table { return t.tables() }

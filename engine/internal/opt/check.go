@@ -35,6 +35,16 @@ func checkStreaming(n *plan.Node) error {
 		if n.Updating && !op.Sink.Traits().TakesUpdates {
 			return updatesIntoAppendOnly(n, op)
 		}
+	case *plan.Over:
+		return checkStreamOver(n, op)
+	case *plan.Rank:
+		return checkStreamRank(n, op)
+	}
+	return nil
+}
+
+func checkJoins(n *plan.Node) error {
+	switch op := n.Op.(type) {
 	case *plan.Join:
 		return checkJoinTime(n, op.Condition)
 	case *plan.Filter:
@@ -109,11 +119,17 @@ func updatesIntoAppendOnly(n *plan.Node, op *plan.Sink) error {
 		cause = cause.Inputs[at]
 	}
 	what, wayOut := "source", "write to a sink that takes updates, such as print"
-	switch cause.Op.(type) {
+	switch op := cause.Op.(type) {
 	case *plan.Aggregate:
 		what, wayOut = "aggregation", "group by window_start and window_end of a TUMBLE window"
 	case *plan.Join:
-		what, wayOut = "outer join", "use an inner join"
+		if what = "test for matching rows"; op.Kind == plan.Pairs {
+			what, wayOut = "outer join", "use an inner join"
+		}
+	case *plan.Rank:
+		what = "choice of the first rows"
+	case *plan.Over:
+		what = "OVER"
 	case *plan.Sort:
 		what = "ORDER BY with LIMIT"
 	}
@@ -126,7 +142,7 @@ func updatesIntoAppendOnly(n *plan.Node, op *plan.Sink) error {
 
 // checkJoinsBelow treats a WHERE as part of the inner joins beneath it.
 func checkJoinsBelow(n *plan.Node, condition *expr.Expr) error {
-	if _, ok := n.Op.(*plan.Join); !ok {
+	if join, ok := n.Op.(*plan.Join); !ok || join.Kind != plan.Pairs {
 		return nil
 	}
 	if err := checkJoinTime(n, condition); err != nil {
@@ -158,7 +174,7 @@ func checkJoinTime(n *plan.Node, condition *expr.Expr) error {
 		sameStart = sameStart || e.Name == "=" && left.Role == plan.WindowStart && right.Role == plan.WindowStart
 		sameEnd = sameEnd || e.Name == "=" && left.Role == plan.WindowEnd && right.Role == plan.WindowEnd
 	}
-	if atLeast && atMost || sameStart && sameEnd {
+	if atLeast && atMost && n.Op.(*plan.Join).Kind == plan.Pairs || sameStart && sameEnd {
 		return diag.Errorf(n.Span, diag.Unsupported, "interval and window joins of streams are not supported").
 			Hintf("over files, %s", useBatch)
 	}

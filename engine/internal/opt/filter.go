@@ -11,7 +11,7 @@ import (
 // as near to the sources as they can safely go.
 func pushFilters(n *plan.Node, conditions []*expr.Expr) *plan.Node {
 	if n.HasRecords() {
-		return filter(n, conditions)
+		return n.Where(conditions...)
 	}
 	switch op := n.Op.(type) {
 	case *plan.Filter:
@@ -28,6 +28,13 @@ func pushFilters(n *plan.Node, conditions []*expr.Expr) *plan.Node {
 		return pushIntoJoin(n, op, conditions)
 	case *plan.Aggregate:
 		return pushBelowAggregate(n, op, conditions)
+	case *plan.Over:
+		if rank, rest := rankOf(op, len(n.Columns)-1, conditions); rank != nil {
+			return pushFilters(plan.New(n.Span, rank, n.Inputs[0]), rest)
+		}
+		return pushThrough(n, conditions, partitionOf(n.Inputs[0], op.Partitioning))
+	case *plan.Rank:
+		return pushThrough(n, conditions, partitionOf(n.Inputs[0], op.Partitioning))
 	case *plan.AssignWindows:
 		return pushThrough(n, conditions, passedOn(n.Inputs[0], len(n.Inputs[0].Columns)))
 	case *plan.Unnest:
@@ -38,13 +45,24 @@ func pushFilters(n *plan.Node, conditions []*expr.Expr) *plan.Node {
 	for i, input := range n.Inputs {
 		inputs[i] = pushFilters(input, nil)
 	}
-	return filter(n.With(inputs...), conditions)
+	return n.With(inputs...).Where(conditions...)
 }
 
 // passedOn gives the origins of a step that starts with some of its input's columns.
 func passedOn(input *plan.Node, count int) func(column int) *expr.Expr {
 	return func(column int) *expr.Expr {
 		if column < count {
+			return input.Ref(column)
+		}
+		return nil
+	}
+}
+
+// partitionOf gives the origins of just the columns that divide the rows. A test
+// of those keeps or drops a partition whole; any other would change the results.
+func partitionOf(input *plan.Node, p plan.Partitioning) func(column int) *expr.Expr {
+	return func(column int) *expr.Expr {
+		if slices.Contains(p.Partition, column) {
 			return input.Ref(column)
 		}
 		return nil
@@ -58,7 +76,7 @@ func passedOn(input *plan.Node, count int) func(column int) *expr.Expr {
 // which HAVING FALSE must remove.
 func pushBelowAggregate(n *plan.Node, op *plan.Aggregate, conditions []*expr.Expr) *plan.Node {
 	if len(op.Keys) == 0 {
-		return filter(n.With(pushFilters(n.Inputs[0], nil)), conditions)
+		return n.With(pushFilters(n.Inputs[0], nil)).Where(conditions...)
 	}
 	return pushThrough(n, conditions, func(column int) *expr.Expr {
 		if column < len(op.Keys) {
@@ -87,17 +105,5 @@ func pushThrough(n *plan.Node, conditions []*expr.Expr, origin func(column int) 
 			below = append(below, moved)
 		}
 	}
-	return filter(n.With(pushFilters(n.Inputs[0], below)), above)
-}
-
-func filter(n *plan.Node, conditions []*expr.Expr) *plan.Node {
-	condition := expr.And(conditions...)
-	if len(condition.Conjuncts()) == 0 {
-		return n
-	}
-	span := condition.Span
-	if !span.Known() {
-		span = n.Span
-	}
-	return plan.New(span, &plan.Filter{Condition: condition}, n)
+	return n.With(pushFilters(n.Inputs[0], below)).Where(above...)
 }

@@ -49,9 +49,13 @@ func pushIntoJoin(n *plan.Node, op *plan.Join, where []*expr.Expr) *plan.Node {
 		}
 		return rest
 	}
-	on := distribute(op.Condition.Conjuncts(), op.Outer)
-	where = distribute(where, [2]bool{op.Outer[plan.Right], op.Outer[plan.Left]})
-	if op.Outer == [2]bool{} {
+	outer := op.Outer
+	if op.Kind == plan.Anti || op.Kind == plan.Mark { // a left row may stay without a match
+		outer[plan.Left] = true
+	}
+	on := distribute(op.Condition.Conjuncts(), outer)
+	where = distribute(where, [2]bool{outer[plan.Right], outer[plan.Left]})
+	if op.IsInner() {
 		// A volatile condition stays out: a stream's join would evaluate it
 		// anew when it takes a row back.
 		split := len(where)
@@ -61,7 +65,7 @@ func pushIntoJoin(n *plan.Node, op *plan.Join, where []*expr.Expr) *plan.Node {
 		on, where = append(on, where[:split]...), where[split:]
 	}
 	left, right := pushFilters(n.Inputs[plan.Left], pushed[plan.Left]), pushFilters(n.Inputs[plan.Right], pushed[plan.Right])
-	return filter(joinOnKeys(n, op, [2]*plan.Node{left, right}, on), where)
+	return joinOnKeys(n, op, [2]*plan.Node{left, right}, on).Where(where...)
 }
 
 // joinOnKeys turns the equalities between the sides into keys, by which rows
@@ -69,7 +73,7 @@ func pushIntoJoin(n *plan.Node, op *plan.Join, where []*expr.Expr) *plan.Node {
 // added to its side as a column, and removed after the join.
 func joinOnKeys(n *plan.Node, op *plan.Join, inputs [2]*plan.Node, on []*expr.Expr) *plan.Node {
 	width := len(inputs[plan.Left].Columns)
-	join := &plan.Join{Outer: op.Outer}
+	join := &plan.Join{Kind: op.Kind, Outer: op.Outer, Keys: slices.Clone(op.Keys)}
 	var residual []*expr.Expr
 	for _, e := range on {
 		values, exact := keyOf(e, width)
@@ -85,22 +89,12 @@ func joinOnKeys(n *plan.Node, op *plan.Join, inputs [2]*plan.Node, on []*expr.Ex
 		}
 	}
 	added := len(inputs[plan.Left].Columns) - width
-	moved := func(column int) int {
-		if column >= width {
-			return column + added
-		}
-		return column
-	}
-	join.Condition = expr.And(residual...).Renumber(moved)
+	join.Condition = expr.And(residual...).Shift(width, added)
 	joined := plan.New(n.Span, join, inputs[:]...)
-	if len(joined.Columns) == len(n.Columns) {
-		return joined
+	if end := len(n.Columns) + added; end < len(joined.Columns) {
+		return joined.Pick(slices.Delete(plan.Leading(end), width, width+added))
 	}
-	original := allColumns(n)
-	for i := range original {
-		original[i] = moved(i)
-	}
-	return joined.Pick(original)
+	return joined.Without(width, width+added)
 }
 
 // keyOf returns the two sides of an equality in one type, or nil. Exact tells

@@ -15,13 +15,7 @@ type pruner struct{ keepWatermarks bool }
 // columnSet lists columns of a step, ascending.
 type columnSet []int
 
-func allColumns(n *plan.Node) columnSet {
-	all := make(columnSet, len(n.Columns))
-	for i := range all {
-		all[i] = i
-	}
-	return all
-}
+func allColumns(n *plan.Node) columnSet { return plan.Leading(len(n.Columns)) }
 
 func (s columnSet) with(columns ...int) columnSet {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(s, columns))))
@@ -84,6 +78,10 @@ func (p pruner) prune(n *plan.Node, needed columnSet) (*plan.Node, columnSet) {
 		return p.join(n, op, needed)
 	case *plan.Sort:
 		return p.sort(n, *op, needed)
+	case *plan.Over:
+		return p.over(n, op, needed)
+	case *plan.Rank:
+		return p.rank(n, *op, needed)
 	case *plan.AssignWindows:
 		return p.windows(n, *op, needed)
 	case *plan.Unnest:
@@ -139,34 +137,66 @@ func (p pruner) aggregate(n *plan.Node, op *plan.Aggregate, needed columnSet) (*
 	var calls []agg.Call
 	for _, c := range kept[len(op.Keys):] {
 		call := op.Calls[c-len(op.Keys)]
-		if calls, read = append(calls, call), read.with(call.Args...); call.Filter != agg.NoFilter {
-			read = read.with(call.Filter)
-		}
+		calls, read = append(calls, call), read.with(call.Columns()...)
 	}
 	for i, call := range calls {
-		if calls[i].Args = read.places(call.Args); call.Filter != agg.NoFilter {
-			calls[i].Filter = read.place(call.Filter)
-		}
+		calls[i] = call.Renumber(read.place)
 	}
 	return plan.New(n.Span, &plan.Aggregate{Keys: read.places(op.Keys), Calls: calls}, p.exact(n.Inputs[0], read)), kept
 }
 
 func (p pruner) join(n *plan.Node, op *plan.Join, needed columnSet) (*plan.Node, columnSet) {
 	width := len(n.Inputs[plan.Left].Columns)
-	kept := needed.with(expr.Columns(op.Condition)...)
-	for _, key := range op.Keys {
-		kept = kept.with(key.Columns[plan.Left], width+key.Columns[plan.Right])
+	if op.Kind == plan.Mark {
+		if !slices.Contains(needed, width) {
+			return p.prune(n.Inputs[plan.Left], needed)
+		}
+		needed = needed[:len(needed)-1]
 	}
-	left, right := kept[:kept.place(width)], columnSet{}
-	for _, c := range kept[len(left):] {
+	read := needed.with(expr.Columns(op.Condition)...)
+	for _, key := range op.Keys {
+		read = read.with(key.Columns[plan.Left], width+key.Columns[plan.Right])
+	}
+	left, right := read[:read.place(width)], columnSet{}
+	for _, c := range read[len(left):] {
 		right = append(right, c-width)
 	}
-	join := &plan.Join{Outer: op.Outer, Condition: op.Condition.Renumber(kept.place)}
+	join := &plan.Join{Kind: op.Kind, Outer: op.Outer, Condition: op.Condition.Renumber(read.place)}
 	for _, key := range op.Keys {
 		key.Columns = [2]int{left.place(key.Columns[plan.Left]), right.place(key.Columns[plan.Right])}
 		join.Keys = append(join.Keys, key)
 	}
-	return plan.New(n.Span, join, p.exact(n.Inputs[plan.Left], left), p.exact(n.Inputs[plan.Right], right)), kept
+	joined := plan.New(n.Span, join, p.exact(n.Inputs[plan.Left], left), p.exact(n.Inputs[plan.Right], right))
+	if op.Kind != plan.Pairs {
+		return joined, left.with(allColumns(n)[width:]...)
+	}
+	return joined, read
+}
+
+func (p pruner) over(n *plan.Node, op *plan.Over, needed columnSet) (*plan.Node, columnSet) {
+	width := len(n.Inputs[0].Columns)
+	results := needed[needed.place(width):]
+	if len(results) == 0 {
+		return p.prune(n.Inputs[0], needed)
+	}
+	read := needed[:needed.place(width)].with(op.Columns()...)
+	for _, c := range results {
+		read = read.with(op.Calls[c-width].Columns()...)
+	}
+	over := &plan.Over{Partitioning: op.Renumber(read.place)}
+	for _, c := range results {
+		call := op.Calls[c-width]
+		call.Call = call.Renumber(read.place)
+		over.Calls = append(over.Calls, call)
+	}
+	return plan.New(n.Span, over, p.exact(n.Inputs[0], read)), read.with(results...)
+}
+
+func (p pruner) rank(n *plan.Node, op plan.Rank, needed columnSet) (*plan.Node, columnSet) {
+	number := len(n.Inputs[0].Columns)
+	read := needed[:needed.place(number)].with(op.Columns()...)
+	op.Partitioning, op.Unnumbered = op.Renumber(read.place), !slices.Contains(needed, number)
+	return plan.New(n.Span, &op, p.exact(n.Inputs[0], read)), read.with(number)
 }
 
 func (p pruner) sort(n *plan.Node, op plan.Sort, needed columnSet) (*plan.Node, columnSet) {

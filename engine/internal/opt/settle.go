@@ -2,6 +2,8 @@
 package opt
 
 import (
+	"cmp"
+
 	"github.com/runnel/runnel/engine/internal/config"
 	"github.com/runnel/runnel/engine/internal/plan"
 )
@@ -17,21 +19,32 @@ func (q Query) Updating() bool { return q.Streaming && q.Root.Updating }
 
 // Settle chooses the mode of a plan, and checks that it can run in it.
 func Settle(root *plan.Node, mode config.Mode) (Query, error) {
-	q := Query{Root: root, Streaming: mode == config.Streaming}
-	if mode == config.Automatic && hasStream(root) {
-		q = Query{Root: sortFinishedTable(root), Streaming: true}
+	q := Query{Root: root, Streaming: mode == config.Streaming || mode == config.Automatic && hasStream(root)}
+	if !q.Streaming {
+		return q, checkEach(root, checkBatch)
 	}
-	var err error
-	plan.Walk(func(n *plan.Node) {
-		switch {
-		case err != nil:
-		case q.Streaming:
-			err = checkStreaming(n)
-		default:
-			err = checkBatch(n)
+	if hasOver(root) {
+		// What an OVER means on a stream depends on the filters above it, and on
+		// whether its result is read. Joins are checked while they have their conditions.
+		if err := checkEach(root, checkJoins); err != nil {
+			return q, err
 		}
-	}, q.Root)
-	return q, err
+		q.Root = ranksInTime(pushFilters(root, nil))
+		q.Root = pruner{keepWatermarks: true}.exact(q.Root, allColumns(q.Root))
+	}
+	if mode == config.Automatic {
+		q.Root = sortFinishedTable(q.Root)
+	}
+	return q, cmp.Or(checkEach(q.Root, checkJoins), checkEach(q.Root, checkStreaming))
+}
+
+func checkEach(root *plan.Node, check func(*plan.Node) error) (err error) {
+	plan.Walk(func(n *plan.Node) {
+		if err == nil {
+			err = check(n)
+		}
+	}, root)
+	return err
 }
 
 func hasStream(root *plan.Node) (found bool) {

@@ -17,6 +17,18 @@ func (p *Planner) relational(step *Step, inputs []*Step) *Step {
 		p.join(step, op, inputs)
 	case *plan.Sort:
 		return p.sort(step, op, inputs[0])
+	case *plan.Over:
+		step.Strategy = SortedOver
+		if p.streaming {
+			step.Strategy = RunningOver
+		}
+		step.partition(p.TableParallelism, inputs[0], op.Partition)
+	case *plan.Rank:
+		step.Strategy = FinalRank
+		if p.streaming {
+			step.Strategy = RunningRank
+		}
+		step.partition(p.TableParallelism, inputs[0], op.Partition)
 	case *plan.Fold:
 		step.gather(inputs...)
 	default:
@@ -37,10 +49,21 @@ func (p *Planner) inputOrder(n *plan.Node, want order) order {
 			return totalOrder
 		}
 		return p.orderForState()
-	case *plan.Aggregate, *plan.Join:
+	case *plan.Aggregate:
+		if dependsOnOrder(op.Calls) {
+			return splitOrder
+		}
+		return p.orderForState()
+	case *plan.Over, *plan.Rank: // equal rows keep their order of arrival
+		return splitOrder
+	case *plan.Join:
 		return p.orderForState()
 	}
 	return want
+}
+
+func dependsOnOrder(calls []agg.Call) bool {
+	return slices.ContainsFunc(calls, func(call agg.Call) bool { return call.Binding.Ordered })
 }
 
 func (p *Planner) orderForState() order {
@@ -101,10 +124,10 @@ func (p *Planner) join(step *Step, op *plan.Join, inputs []*Step) {
 // estimateBytes guesses a step's size, well enough to tell a large side of a
 // join from a small one.
 func estimateBytes(n *plan.Node) float64 {
-	var largest, total float64
-	for _, input := range n.Inputs {
+	var first, largest, total float64
+	for _, input := range slices.Backward(n.Inputs) {
 		bytes := estimateBytes(input)
-		largest, total = max(largest, bytes), total+bytes
+		first, largest, total = bytes, max(largest, bytes), total+bytes
 	}
 	switch op := n.Op.(type) {
 	case *plan.Scan:
@@ -112,8 +135,14 @@ func estimateBytes(n *plan.Node) float64 {
 	case *plan.Filter:
 		return total / 2
 	case *plan.Aggregate:
+		if len(op.Keys) == 0 {
+			return 0
+		}
 		return total / 10
 	case *plan.Join:
+		if op.Kind != plan.Pairs {
+			return first
+		}
 		return largest
 	case *plan.Sort:
 		const bytesPerRow = 100

@@ -51,6 +51,10 @@ const (
 	TopN             Strategy = "TopN"             // emits each change to the first rows
 	RunningReduce    Strategy = "RunningReduce"    // emits after each record
 	FinalReduce      Strategy = "FinalReduce"      // emits when the input ends
+	RunningRank      Strategy = "RunningRank"      // emits each change to the first rows of each partition
+	SortedOver       Strategy = "Over"             // sorts its input, and emits when that ends
+	RunningOver      Strategy = "RunningOver"      // emits each change to the results of a partition
+	FinalRank        Strategy = "FinalRank"        // emits the first rows of each partition when the input ends
 )
 
 // Phase tells which part of a logical step a physical one does.

@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"github.com/runnel/runnel/engine/internal/agg"
 	"github.com/runnel/runnel/engine/internal/expr"
 )
 
@@ -10,7 +11,7 @@ import (
 func Notes(roots ...*Node) []string {
 	var notes []string
 	add := func(note string) {
-		if !slices.Contains(notes, note) {
+		if note != "" && !slices.Contains(notes, note) {
 			notes = append(notes, note)
 		}
 	}
@@ -22,9 +23,11 @@ func Notes(roots ...*Node) []string {
 			}
 		case *Aggregate:
 			for _, call := range op.Calls {
-				if call.Name == "AVG" && call.Binding.Result.IsInteger() {
-					add("AVG of integers drops the fraction; CAST to DOUBLE to keep it")
-				}
+				add(noteOn(call))
+			}
+		case *Over:
+			for _, call := range op.Calls {
+				add(noteOn(call.Call))
 			}
 		}
 		if slices.ContainsFunc(n.Exprs(), dividesIntegers) {
@@ -32,6 +35,17 @@ func Notes(roots ...*Node) []string {
 		}
 	}, roots...)
 	return notes
+}
+
+func noteOn(call agg.Call) string {
+	switch isInteger := call.Binding.Result.IsInteger(); {
+	case isInteger && call.Name == "AVG":
+		return "AVG of integers drops the fraction; CAST to DOUBLE to keep it"
+	case isInteger && call.Name == agg.SumOfSquares:
+		return "a variance of integers is computed in their type, and wraps around if their squares overflow; CAST to DOUBLE first"
+	default:
+		return ""
+	}
 }
 
 func dividesIntegers(e *expr.Expr) bool {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/runnel/runnel/engine/internal/expr"
+	"github.com/runnel/runnel/internal/diag"
 )
 
 // Filter keeps the rows for which Condition is TRUE.
@@ -63,6 +64,57 @@ func (n *Node) Pick(columns []int) *Node {
 	return New(n.Span, project, n)
 }
 
+// Where returns the rows of n that meet the conditions.
+func (n *Node) Where(conditions ...*expr.Expr) *Node {
+	condition := expr.And(conditions...)
+	if len(condition.Conjuncts()) == 0 {
+		return n
+	}
+	span := condition.Span
+	if !span.Known() {
+		span = n.Span
+	}
+	return New(span, &Filter{Condition: condition}, n)
+}
+
+// Computing returns a step whose columns are the values, named as they are written.
+func (n *Node) Computing(values ...*expr.Expr) *Node {
+	project, names := &Project{Exprs: values}, n.Names()
+	for _, value := range values {
+		project.Names = append(project.Names, value.Format(names))
+	}
+	return New(n.Span, project, n)
+}
+
+// Holding returns n with a column for each value, and their indexes. It adds
+// only the columns that n lacks.
+func (n *Node) Holding(values ...*expr.Expr) (*Node, []int) {
+	all, columns := n.Refs(), make([]int, len(values))
+	for i, value := range values {
+		if columns[i] = slices.IndexFunc(all, value.Equal); columns[i] < 0 {
+			columns[i], all = len(all), append(all, value)
+		}
+	}
+	if len(all) == len(n.Columns) {
+		return n, columns
+	}
+	return n.Computing(all...), columns
+}
+
+// Leading returns the indexes of the first n columns.
+func Leading(n int) []int {
+	columns := make([]int, n)
+	for i := range columns {
+		columns[i] = i
+	}
+	return columns
+}
+
+// Distinct returns each row of n once.
+func (n *Node) Distinct(span diag.Span) *Node {
+	return New(span, &Aggregate{Keys: Leading(len(n.Columns))}, n)
+}
+
 // Renamed returns n with other names for its columns.
 func (n *Node) Renamed(names []string) *Node {
 	if slices.Equal(names, n.Names()) {
@@ -110,3 +162,11 @@ func (*Fold) Detail([]*Node) string { return "" }
 func (*Fold) derive(n *Node) { n.Columns, n.Updating = plainColumns(n.Inputs[0]), false }
 
 func plainColumns(n *Node) []Column { return columnsOf(n.Fields()) }
+
+// Without returns n less the columns from first up to end.
+func (n *Node) Without(first, end int) *Node {
+	if first == end {
+		return n
+	}
+	return n.Pick(slices.Delete(Leading(len(n.Columns)), first, end))
+}

@@ -43,14 +43,7 @@ func (s *Sort) Name() string {
 
 // Detail implements Op.
 func (s *Sort) Detail(inputs []*Node) string {
-	var parts []string
-	for _, key := range s.Keys {
-		part := inputs[0].Columns[key.Column].Name
-		if key.Descending {
-			part += " DESC"
-		}
-		parts = append(parts, part)
-	}
+	parts := keyTexts(s.Keys, inputs[0])
 	if s.Offset > 0 {
 		parts = append(parts, fmt.Sprint("skip ", s.Offset))
 	}
@@ -69,4 +62,15 @@ func (s *Sort) derive(n *Node) {
 	default:
 		n.Columns, n.Updating = plainColumns(n.Inputs[0]), !s.Final
 	}
+}
+
+func keyTexts(keys []SortKey, input *Node) (texts []string) {
+	for _, key := range keys {
+		text := input.Columns[key.Column].Name
+		if key.Descending {
+			text += " DESC"
+		}
+		texts = append(texts, text)
+	}
+	return texts
 }

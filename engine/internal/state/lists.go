@@ -42,6 +42,14 @@ func (l *Lists) First(list int32) int32 {
 	return l.ends[list].next - 1
 }
 
+// Last returns the last id of a list, or None.
+func (l *Lists) Last(list int32) int32 {
+	if uint(list) >= uint(len(l.ends)) {
+		return None
+	}
+	return l.ends[list].previous - 1
+}
+
 // Next returns the id after id in its list, or None.
 func (l *Lists) Next(id int32) int32 { return l.links[id].next - 1 }
 
