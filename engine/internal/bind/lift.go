@@ -80,6 +80,10 @@ func (l lifter) step(n *plan.Node, inputs []*plan.Node) (*plan.Node, error) {
 		return l.aggregate(n, input), nil
 	case *plan.Sort:
 		return l.sort(n, op, input), nil
+	case *plan.Rank:
+		rank := *op
+		rank.Partitioning = l.partitioning(op.Partitioning)
+		return plan.New(n.Span, &rank, input), nil
 	case *plan.Over:
 		over := &plan.Over{Partitioning: l.partitioning(op.Partitioning)}
 		for _, call := range op.Calls {
