@@ -19,6 +19,11 @@ func TestEveryExampleOfAPageRuns(t *testing.T) {
 			if !ok {
 				t.Fatal("the page has no example")
 			}
+			for line := range strings.Lines(example) {
+				if len(line) > 80 {
+					t.Errorf("a terminal would break this line, and with it the code: %s", line)
+				}
+			}
 			session, output := newSession(t)
 			for err := range session.Run(t.Context(), Cell{Text: example}) {
 				if err != nil {

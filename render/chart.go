@@ -45,6 +45,13 @@ type series struct {
 
 type point struct{ x, y float64 }
 
+// place is a position on an axis of labels. A bar whose label repeats within its
+// series gets a place of its own, or it would cover the one before.
+type place struct {
+	label  string
+	repeat int
+}
+
 const (
 	maxSeries = 8
 	maxBars   = 40
@@ -82,9 +89,18 @@ func (c *Chart) collect(columns []engine.Column, rows []engine.Row, values []int
 		c.yTitle = ""
 	}
 	var undrawn, beyondLimits int64
-	positions := map[string]int{}
+	positions, repeats := map[place]int{}, map[[2]string]int{}
 	for _, row := range rows {
-		x, hasX := c.xOf(row, positions)
+		at := place{label: row.Text(0)}
+		if c.kind == Bar {
+			bar := [2]string{at.label}
+			if splitBySecond {
+				bar[1] = row.Text(1)
+			}
+			at.repeat = repeats[bar]
+			repeats[bar]++
+		}
+		x, hasX := c.xOf(row, at, positions)
 		for _, column := range values {
 			name := columns[column].Name
 			if splitBySecond {
@@ -114,23 +130,22 @@ func (c *Chart) note(values int64, why string) {
 	}
 }
 
-func (c *Chart) xOf(row engine.Row, positions map[string]int) (float64, bool) {
+func (c *Chart) xOf(row engine.Row, at place, positions map[place]int) (float64, bool) {
 	if c.kind != Bar {
 		switch value := row.Value(0).(type) {
 		case nil:
 			return 0, false
 		case time.Time:
 			c.zone = value.Location()
-			return float64(value.UnixMilli()) / 1000, true
+			return secondsOf(value), true
 		case int64, float64, *big.Rat:
 			return number(value)
 		}
 	}
-	label := row.Text(0)
-	if _, known := positions[label]; !known {
-		positions[label], c.labels = len(c.labels), append(c.labels, label)
+	if _, known := positions[at]; !known {
+		positions[at], c.labels = len(c.labels), append(c.labels, at.label)
 	}
-	return float64(positions[label]), true
+	return float64(positions[at]), true
 }
 
 func (c *Chart) add(name string, p point) bool {

@@ -101,6 +101,12 @@ func timeAxis(low, high float64, n int, zone *time.Location) axis {
 	}
 	a, rough := axis{low: low, high: high}, (high-low)/float64(n)
 	start := time.Unix(int64(low), 0).In(zone)
+	if rough <= 0.5 {
+		step := max(roundStep(rough), 0.001)
+		first, millis := int64(math.Floor(low/step)), int64(math.Round(step*1000))
+		a.addTimes("15:04:05.000", func(i int) time.Time { return time.UnixMilli((first + int64(i)) * millis).In(zone) })
+		return a
+	}
 	if rough > 14*day {
 		months := int(math.Ceil(rough / (28 * day)))
 		for _, round := range []int{1, 2, 3, 6, 12 * int(roundStep(rough/(365*day)))} {
@@ -134,9 +140,12 @@ func timeAxis(low, high float64, n int, zone *time.Location) axis {
 }
 
 func (a *axis) addTimes(layout string, nth func(int) time.Time) {
-	for i := 0; float64(nth(i).Unix()) <= a.high; i++ {
-		if value := float64(nth(i).Unix()); value >= a.low {
+	for i := 0; secondsOf(nth(i)) <= a.high; i++ {
+		if value := secondsOf(nth(i)); value >= a.low {
 			a.ticks = append(a.ticks, tick{value, nth(i).Format(layout)})
 		}
 	}
 }
+
+// secondsOf returns a time's place on an axis.
+func secondsOf(t time.Time) float64 { return float64(t.UnixMilli()) / 1000 }

@@ -133,9 +133,20 @@ func TestChartsSurviveOddData(t *testing.T) {
 
 func TestATimeAxisNamesAtLeastTwoTimes(t *testing.T) {
 	const start = 1_767_261_601 // a second after a round hour
-	for span := 5.0; span < 1e9; span *= 1.1 {
+	for span := 0.002; span < 1e9; span *= 1.1 {
 		if ticks := timeAxis(start, start+span, 5, time.UTC).ticks; len(ticks) < 2 || len(ticks) > 6 {
-			t.Errorf("%.0f s have the ticks %v", span, ticks)
+			t.Errorf("%g s have the ticks %v", span, ticks)
+		}
+	}
+}
+
+func TestABarNeverCoversAnother(t *testing.T) {
+	for sql, want := range map[string]string{
+		"VALUES ('a', 1), ('b', 2), ('a', 3)":                "[a b a] [{EXPR$1 [{0 1} {1 2} {2 3}]}]",
+		"VALUES ('a', 'x', 1), ('a', 'y', 2), ('a', 'x', 3)": "[a a] [{x [{0 1} {1 3}]} {y [{0 2}]}]",
+	} {
+		if c := chartOfSQL(t, Bar, sql); fmt.Sprint(c.labels, c.series) != want {
+			t.Errorf("%s: got %v %v, want %s", sql, c.labels, c.series, want)
 		}
 	}
 }

@@ -17,9 +17,6 @@ import (
 // These benchmarks time the real program from a key on a pty until the answer
 // is on the screen. Each sample has a new process, so no cache of its own is warm.
 
-// flood is the viewer once a million rows have passed through it.
-const flood = `^ live (?s:.*)^ \d+,\d+,\d+ older`
-
 // sample reports the median and the worst time of what prepare returns.
 func sample(b *testing.B, home string, prepare func(*user) (timed func())) {
 	var times []time.Duration
@@ -56,6 +53,7 @@ func BenchmarkTerminal(b *testing.B) {
 	home := b.TempDir()
 	writeGigabyte(filepath.Join(home, "big.csv"))
 	const (
+		flood    = `^ live (?s:.*)^ \d+,\d+,\d+ older`
 		stopped  = `^(interrupted|stopped)(?s:.*)` + emptyPrompt
 		slowScan = `SELECT COUNT(*) FROM 'big.csv' WHERE MD5(note) = '';` + enter
 	)
@@ -80,7 +78,12 @@ func BenchmarkTerminal(b *testing.B) {
 // BenchmarkViewer times keys while a source offers a million rows a second, and
 // reports the median of the rates at which the viewer took them.
 func BenchmarkViewer(b *testing.B) {
-	const rows, groups = "SELECT * FROM ticks;" + enter, "SELECT k, COUNT(*) FROM ticks GROUP BY k;" + enter + "\t"
+	const (
+		rows   = "SELECT * FROM ticks;" + enter
+		groups = "SELECT k, COUNT(*) FROM ticks GROUP BY k;" + enter + "\t"
+		// After three seconds, the rate no longer counts the source's first burst.
+		steady = `^ live .* · ([3-9]|\d\d)\.\d s(?s:.*)older`
+	)
 	for _, c := range []struct{ name, query, key, answer string }{
 		{"pause", rows, " ", `^ paused `},
 		{"sort", rows, "s", `k ↑`},
@@ -90,7 +93,8 @@ func BenchmarkViewer(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			var rates []float64
 			sample(b, b.TempDir(), func(u *user) func() {
-				timed := typing(ticks(1_000_000)+c.query, flood, c.key, c.answer)(u)
+				u.resize(120, 40)
+				timed := typing(ticks(1_000_000)+c.query, steady, c.key, c.answer)(u)
 				rate := u.see(`([\d,]+) rows/s read`)[1]
 				rates = append(rates, must(strconv.ParseFloat(strings.ReplaceAll(rate, ",", ""), 64)))
 				return timed
