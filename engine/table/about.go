@@ -16,16 +16,16 @@ type Info struct {
 	Columns []engine.Column
 }
 
-// Tables lists the tables and views, by name.
+// Tables lists the tables and views of the current database, by name.
 func (e *Environment) Tables() []Info {
 	var all []Info
-	for _, entry := range e.catalog.Entries() {
-		info := Info{Name: entry.Name, Kind: "view"}
-		if entry.Table != nil {
-			info.Kind = entry.Table.Connector()
-		}
-		name := &syntax.Name{Parts: []syntax.Ident{{Name: entry.Name}}}
-		if table, err := e.described(&syntax.Describe{Name: name}); err == nil {
+	names, _ := e.catalog.Names(e.catalog.Current()) // SHOW TABLES tells why an external catalog fails
+	for _, name := range names {
+		info := Info{Name: name, Kind: "view"}
+		if table, _, err := e.described(&syntax.Describe{Name: &syntax.Name{Parts: []syntax.Ident{{Name: name}}}}); err == nil {
+			if table.Name != "" {
+				info.Kind = table.Connector()
+			}
 			for _, column := range table.Columns {
 				info.Columns = append(info.Columns, engine.Column{Name: column.Name, Type: column.Type.String(), Numeric: column.Type.IsNumeric()})
 			}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/runnel/runnel/engine/internal/catalog"
+	"github.com/runnel/runnel/engine/internal/connector/filesystem"
 	"github.com/runnel/runnel/engine/internal/syntax"
 	"github.com/runnel/runnel/internal/assist"
 	"github.com/runnel/runnel/internal/diag"
@@ -63,7 +64,9 @@ func inCaseOf(typed string, candidates []Completion) []Completion {
 func (e *Environment) names(d draft) []Completion {
 	switch before := d.word(d.at - 1); {
 	case before == ".":
-		return e.columns(d, d.qualifier())
+		return append(e.columns(d, d.qualifier()), e.members(d.qualifier())...)
+	case before == "USE":
+		return append(e.databases(nil), words("keyword", "CATALOG")...)
 	case before == "FROM" && d.clause() == "FROM", before == "JOIN", before == "," && d.clause() == "FROM":
 		return slices.Concat(e.tableNames(d), words("function", "TUMBLE", "HOP", "read_csv", "read_json"), words("keyword", "TABLE"))
 	case slices.Contains([]string{"INTO", "OVERWRITE", "TABLE", "VIEW", "DESCRIBE"}, before):
@@ -87,11 +90,43 @@ func words(kind string, texts ...string) []Completion {
 }
 
 func (e *Environment) tableNames(d draft) []Completion {
-	names := words("table", d.withNames()...)
-	for _, entry := range e.catalog.Entries() {
-		names = append(names, Completion{Text: spell(entry.Name), Kind: "table", Detail: strings.ToLower(string(entry.Kind()))})
+	return append(words("table", d.withNames()...), e.tablesIn(e.catalog.Current())...)
+}
+
+func (e *Environment) tablesIn(n catalog.Namespace) []Completion {
+	var tables []Completion
+	names, _ := e.catalog.Names(n) // nothing completes if an external catalog fails
+	views := e.catalog.Views(n)
+	for _, name := range names {
+		kind := syntax.TableObject
+		if slices.Contains(views, name) {
+			kind = syntax.ViewObject
+		}
+		tables = append(tables, Completion{Text: spell(name), Kind: "table", Detail: lower(kind)})
 	}
-	return names
+	return tables
+}
+
+// members lists the tables of the database, or the databases of the catalog,
+// that a qualifier names.
+func (e *Environment) members(qualifier string) []Completion {
+	name, err := syntax.ParseTableName((&diag.Source{Text: strings.TrimSuffix(qualifier, ".")}).Whole())
+	if err != nil {
+		return nil
+	}
+	if n, err := e.catalog.FindDatabase(name.Parts); err == nil {
+		return e.tablesIn(n)
+	}
+	return e.databases(name)
+}
+
+func (e *Environment) databases(catalogName *syntax.Name) []Completion {
+	var databases []Completion
+	names, _ := e.databasesIn(catalogName) // an unknown catalog has none
+	for _, name := range names {
+		databases = append(databases, Completion{Text: spell(name), Kind: "table", Detail: "database"})
+	}
+	return databases
 }
 
 // spell quotes a name if it must be.
@@ -135,7 +170,7 @@ func (e *Environment) texts(d draft, prefix string) []Completion {
 	case before == "=" && key == "'EXECUTION.RUNTIME-MODE'":
 		return words("value", "automatic", "batch", "streaming")
 	case before == "=" && key == "'FORMAT'":
-		return words("value", "csv", "json", "raw")
+		return words("value", filesystem.Formats()...)
 	case before == "SET" || before == "RESET":
 		return e.topicNames("setting", "")
 	case (before == "(" || before == ",") && d.word(d.opening(d.at)-1) == "WITH":

@@ -17,8 +17,9 @@ import (
 
 // Environment holds tables, views and functions, and runs SQL over them.
 type Environment struct {
-	env     *flow.Env
-	catalog *catalog.Catalog
+	env          *flow.Env
+	catalog      *catalog.Catalog
+	statementSet openSet
 }
 
 // NewEnvironment returns a table environment that belongs to env: it shares
@@ -54,7 +55,7 @@ func (e *Environment) register(name string, f flow.Flow) error {
 	if f.Err != nil {
 		return diag.At(e.env.Host.Site(), diag.Invalid, f.Err)
 	}
-	e.catalog.Put(&catalog.Entry{Name: name, Temporary: true, Plan: f.Node})
+	e.catalog.Put(&catalog.Entry{Path: catalog.Path{Namespace: e.catalog.Current(), Name: name}, Temporary: true, Plan: f.Node})
 	return nil
 }
 
@@ -67,7 +68,7 @@ func (e *Environment) RegisterFunction(name string, f any) error {
 	if err != nil {
 		return diag.At(e.env.Host.Site(), diag.Type, err)
 	}
-	e.catalog.PutFunction(function)
+	e.catalog.PutFunction(catalog.Function{Name: name, Usage: function.Usage, Doc: function.Doc, Scalar: function})
 	return nil
 }
 
@@ -103,7 +104,7 @@ func (e *Environment) SQLUpdate(sql string) error {
 }
 
 func (e *Environment) binder() bind.Binder {
-	return bind.New(e.catalog, e.env.Config.Settings().Zone, e.param)
+	return bind.New(e.catalog, e.env.Config.Settings(), e.param)
 }
 
 // param finds ${name} among the session's variables, and then the job parameters.

@@ -16,7 +16,7 @@ import (
 type Result struct {
 	// Table holds the rows of a query, SHOW or DESCRIBE. It has not run yet.
 	Table *Table
-	// Plan is the text of an EXPLAIN, which Table holds too.
+	// Plan is the text of an EXPLAIN or a SHOW CREATE, which Table holds too.
 	Plan string
 	// Job is the job of an INSERT or a CREATE TABLE AS.
 	Job *engine.Job
@@ -54,6 +54,9 @@ func (e *Environment) await(result *Result, err error) (*Result, error) {
 }
 
 func (e *Environment) execute(statement syntax.Statement) (*Result, error) {
+	if result, handled, err := e.inStatementSet(statement); handled {
+		return result, err
+	}
 	switch s := statement.(type) {
 	case syntax.Query:
 		return rowsResult(e.tableOf(e.binder().Query(s)))
@@ -67,6 +70,17 @@ func (e *Environment) execute(statement syntax.Statement) (*Result, error) {
 		return e.createTable(s)
 	case *syntax.CreateView:
 		return &Result{}, e.createView(s)
+	case *syntax.CreateNamespace:
+		return &Result{}, e.createNamespace(s)
+	case *syntax.CreateFunction, *syntax.AlterFunction:
+		return nil, diag.Errorf(s.Span(), diag.Unsupported, "functions in Java or Python are not supported").
+			Hintf("write it in Go, and pass it to RegisterFunction")
+	case *syntax.Alter:
+		return e.alter(s)
+	case *syntax.Use:
+		return &Result{}, e.use(s)
+	case *syntax.ShowCreate:
+		return e.showCreate(s)
 	case *syntax.Drop:
 		return &Result{}, e.drop(s)
 	case *syntax.Set:
@@ -145,11 +159,7 @@ func (e *Environment) explain(s *syntax.Explain) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result, err := e.listing(s, textColumns("result"), [][]any{{text}})
-	if err == nil {
-		result.Plan = text
-	}
-	return result, err
+	return e.textResult(s, text)
 }
 
 func (e *Environment) set(s *syntax.Set) (*Result, error) {

@@ -1,15 +1,16 @@
 package table
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/bind"
-	"github.com/runnel/runnel/engine/internal/catalog"
 	"github.com/runnel/runnel/engine/internal/config"
 	"github.com/runnel/runnel/engine/internal/syntax"
 	"github.com/runnel/runnel/engine/internal/types"
+	"github.com/runnel/runnel/internal/diag"
 )
 
 func textColumns(names ...string) []types.Field {
@@ -33,30 +34,120 @@ func (e *Environment) listing(at syntax.Node, columns []types.Field, rows [][]an
 	return rowsResult(e.tableOf(bind.Rows(at.Span(), columns, b), nil))
 }
 
-func (e *Environment) show(s *syntax.Show) (*Result, error) {
-	if s.In != nil || s.Like != nil {
-		return nil, unsupported(s).Hintf("leave out FROM, IN and LIKE")
+// textResult is a statement's answer that is read as text, not as rows.
+func (e *Environment) textResult(at syntax.Node, text string) (*Result, error) {
+	result, err := e.listing(at, textColumns("result"), [][]any{{text}})
+	if err == nil {
+		result.Plan = text
 	}
-	var names []string
-	switch s.What {
-	case "TABLES", "VIEWS":
-		for _, entry := range e.catalog.Entries() {
-			if s.What == "TABLES" || entry.Table == nil {
-				names = append(names, entry.Name)
-			}
-		}
-	case "FUNCTIONS":
-		for _, function := range e.binder().Functions() {
-			names = append(names, function.Name)
-		}
-	default:
-		return nil, unsupported(s)
+	return result, err
+}
+
+func (e *Environment) show(s *syntax.Show) (*Result, error) {
+	if s.What == "COLUMNS" {
+		return e.describeColumns(&syntax.Describe{Place: s.Place, Name: s.In}, s.Like)
+	}
+	names, err := e.shownNames(s)
+	if err != nil {
+		return nil, diag.At(s.Span(), diag.IO, err)
+	}
+	if s.Like != nil && strings.HasSuffix(s.What, "FUNCTIONS") {
+		s.Like.IgnoreCase = true // as their names do
 	}
 	var rows [][]any
-	for _, name := range slices.Compact(names) {
+	for _, name := range slices.DeleteFunc(slices.Compact(names), rejecter(s.Like)) {
 		rows = append(rows, []any{name})
 	}
-	return e.listing(s, textColumns(strings.ToLower(strings.TrimSuffix(s.What, "S"))+" name"), rows)
+	heading := strings.TrimSuffix(strings.TrimPrefix(s.What, "USER "), "S")
+	return e.listing(s, textColumns(strings.ToLower(heading)+" name"), rows)
+}
+
+func (e *Environment) shownNames(s *syntax.Show) (names []string, err error) {
+	n := e.catalog.Current()
+	switch s.What {
+	case "CATALOGS":
+		return e.catalog.Roots(), nil
+	case "CURRENT CATALOG":
+		return []string{n.Catalog}, nil
+	case "CURRENT DATABASE":
+		return []string{n.Database}, nil
+	case "DATABASES":
+		return e.databasesIn(s.In)
+	case "PARTITIONS":
+		return e.partitions(s)
+	}
+	if s.In != nil {
+		if n, err = e.catalog.FindDatabase(s.In.Parts); err != nil {
+			return nil, err
+		}
+	}
+	switch s.What {
+	case "TABLES":
+		return e.catalog.Names(n)
+	case "VIEWS":
+		return e.catalog.Views(n), nil
+	}
+	for _, function := range e.binder().Functions() {
+		if _, registered := e.catalog.Function(strings.ToUpper(function.Name)); s.What == "FUNCTIONS" || registered && function.Example.SQL == "" {
+			names = append(names, function.Name)
+		}
+	}
+	return names, nil
+}
+
+func (e *Environment) databasesIn(name *syntax.Name) ([]string, error) {
+	if name == nil {
+		return e.catalog.Databases(e.catalog.Current().Catalog)
+	}
+	root, err := e.catalog.FindRoot(syntax.Ident{Place: name.Place, Name: name.String()})
+	if err != nil {
+		return nil, err
+	}
+	return e.catalog.Databases(root.Name)
+}
+
+// rejecter returns a test for the names that a filter leaves out.
+func rejecter(filter *syntax.ShowFilter) func(name string) bool {
+	if filter == nil {
+		return func(string) bool { return false }
+	}
+	flags := "(?s)"
+	if filter.IgnoreCase {
+		flags = "(?si)"
+	}
+	wildcards := strings.NewReplacer(`\\%`, "%", `\\_`, "_", "%", ".*", "_", ".")
+	pattern := regexp.MustCompile(flags + "^" + wildcards.Replace(regexp.QuoteMeta(strings.ToValidUTF8(filter.Pattern, "_"))) + "$")
+	return func(name string) bool { return pattern.MatchString(name) == filter.Not }
+}
+
+func (e *Environment) showCreate(s *syntax.ShowCreate) (*Result, error) {
+	if s.Kind == syntax.CatalogObject {
+		root, err := e.catalog.FindRoot(s.Name.Last())
+		if err != nil {
+			return nil, err
+		}
+		if root.External != nil {
+			return nil, cameFromGo(s.Name)
+		}
+		return e.textResult(s, root.DDL())
+	}
+	entry, err := e.catalog.Resolve(s.Name)
+	switch {
+	case err != nil:
+		return nil, err
+	case entry.Kind() != s.Kind:
+		return nil, diag.Errorf(s.Name.Span(), diag.Invalid, "%s is a %s", entry.Name, lower(entry.Kind())).Hintf("write SHOW CREATE %s", entry.Kind())
+	case entry.View != nil:
+		return e.textResult(s, entry.View.DDL(entry))
+	case entry.Table == nil || entry.Table.Go != nil:
+		return nil, cameFromGo(s.Name)
+	default:
+		return e.textResult(s, entry.Table.DDL(entry))
+	}
+}
+
+func cameFromGo(name *syntax.Name) error {
+	return diag.Errorf(name.Span(), diag.Invalid, "%s was registered from Go, so no statement creates it", name).Hintf("use DESCRIBE")
 }
 
 func (e *Environment) showSettings(s *syntax.Set) (*Result, error) {
@@ -69,55 +160,4 @@ func (e *Environment) showSettings(s *syntax.Set) (*Result, error) {
 		rows = append(rows, []any{key.Name, value})
 	}
 	return e.listing(s, textColumns("key", "value"), rows)
-}
-
-func (e *Environment) describe(s *syntax.Describe) (*Result, error) {
-	if s.Kind != syntax.TableObject || s.Extended {
-		return nil, unsupported(s)
-	}
-	table, err := e.described(s)
-	if err != nil {
-		return nil, err
-	}
-	columns := textColumns("name", "type", "null", "key", "extras", "watermark")
-	columns[2].Type = types.Boolean
-	var rows [][]any
-	for _, column := range table.Columns {
-		var key, extras, watermark any
-		if slices.Contains(table.PrimaryKey, column.Name) {
-			key = "PRI(" + strings.Join(table.PrimaryKey, ", ") + ")"
-		}
-		if column.Expr != nil {
-			extras = "AS " + column.Expr.Span().Text()
-		}
-		if table.Watermark != nil && table.Watermark.Column.Last().Name == column.Name {
-			watermark = table.Watermark.Expr.Span().Text()
-		}
-		rows = append(rows, []any{column.Name, column.Type.String(), !column.Type.NotNull, key, extras, watermark})
-	}
-	return e.listing(s, columns, rows)
-}
-
-// described returns a declared table, or just the columns of a view or a query.
-func (e *Environment) described(s *syntax.Describe) (*catalog.Table, error) {
-	query := s.Query
-	if query == nil {
-		entry, err := e.catalog.Resolve(s.Name)
-		if err != nil {
-			return nil, err
-		}
-		if entry.Table != nil {
-			return entry.Table, nil
-		}
-		query = &syntax.ExplicitTable{Place: s.Name.Place, Name: s.Name}
-	}
-	n, err := e.binder().Query(query)
-	if err != nil {
-		return nil, err
-	}
-	table := &catalog.Table{}
-	for _, column := range n.Columns {
-		table.Columns = append(table.Columns, catalog.Column{Name: column.Name, Type: column.Type})
-	}
-	return table, nil
 }

@@ -4,9 +4,9 @@ package bind
 
 import (
 	"strconv"
-	"time"
 
 	"github.com/runnel/runnel/engine/internal/catalog"
+	"github.com/runnel/runnel/engine/internal/config"
 	"github.com/runnel/runnel/engine/internal/expr"
 	"github.com/runnel/runnel/engine/internal/plan"
 	"github.com/runnel/runnel/engine/internal/syntax"
@@ -18,6 +18,8 @@ import (
 type Binder struct {
 	catalog *catalog.Catalog
 	build   expr.Builder
+	// settings are those that change what a statement means.
+	settings config.Settings
 	// param returns the value of ${name}.
 	param func(name string) (any, bool)
 
@@ -38,8 +40,8 @@ type JobParam string
 
 // New returns a binder of the tables in a catalog. Param returns the value of
 // ${name}: a Go value, a JobParam, or a *plan.Node for a table.
-func New(c *catalog.Catalog, zone *time.Location, param func(name string) (any, bool)) Binder {
-	return Binder{catalog: c, build: expr.Builder{Zone: zone}, param: param}
+func New(c *catalog.Catalog, settings config.Settings, param func(name string) (any, bool)) Binder {
+	return Binder{catalog: c, build: expr.Builder{Zone: settings.Zone}, settings: settings, param: param}
 }
 
 // Query binds a whole query. Its columns have distinct names.

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/runnel/runnel/engine/internal/agg"
-	"github.com/runnel/runnel/engine/internal/catalog"
 	"github.com/runnel/runnel/engine/internal/expr"
 	"github.com/runnel/runnel/engine/internal/fn"
 	"github.com/runnel/runnel/engine/internal/syntax"
@@ -20,7 +19,7 @@ const flinkOnly = "HOP HOP_END HOP_PROCTIME HOP_ROWTIME HOP_START SESSION SESSIO
 func (b exprBinder) call(call *syntax.Call) (*expr.Expr, error) {
 
 	if call.Func != nil && len(call.Func.Parts) > 1 {
-		if _, err := catalog.LocalName(call.Func); err != nil {
+		if _, err := b.catalog.Locate(call.Func); err != nil {
 			return nil, err
 		}
 	}
@@ -58,14 +57,17 @@ func (b exprBinder) call(call *syntax.Call) (*expr.Expr, error) {
 // scalarFunction prefers what the user registered to what is built in.
 func (b Binder) scalarFunction(call *syntax.Call) (*fn.Scalar, bool) {
 	if function, ok := b.catalog.Function(call.Name); ok && call.Func != nil {
-		return function, true
+		return function.Scalar, function.Scalar != nil
+	}
+	if call.Name == fn.CurrentDatabaseName {
+		return fn.CurrentDatabase(b.catalog.Current().Database), true
 	}
 	return fn.Lookup(call.Name)
 }
 
 func (b Binder) aggregateFunction(call *syntax.Call) (*agg.Function, bool) {
-	if _, hidden := b.catalog.Function(call.Name); hidden {
-		return nil, false
+	if registered, ok := b.catalog.Function(call.Name); ok {
+		return registered.Aggregate, registered.Aggregate != nil
 	}
 	return agg.Lookup(call.Name)
 }
@@ -166,7 +168,10 @@ type Function struct {
 // Functions lists the functions that have a name, and not a symbol.
 func (b Binder) Functions() []Function {
 	var all []Function
-	for _, f := range slices.Concat(b.catalog.Functions(), fn.All()) {
+	for _, f := range b.catalog.Functions() {
+		all = append(all, Function{Name: f.Name, Usage: f.Usage, Doc: f.Doc})
+	}
+	for _, f := range fn.All() {
 		for _, name := range append([]string{f.Name}, f.Aliases...) {
 			if !strings.ContainsAny(name, " +-*/%|<=>") {
 				all = append(all, Function{Name: name, Usage: f.Usage, Doc: f.Doc, Example: f.Example})

@@ -47,7 +47,7 @@ func (b exprBinder) claimed(name *syntax.Name, exact bool) (value *expr.Expr, fo
 
 // claims reports whether a name starts with a column or a table of the scope.
 func (s scope) claims(name *syntax.Name, exact bool) bool {
-	parts, known := withoutDatabase(name.Parts), columnNames(s.unqualified())
+	parts, known := s.withoutDatabase(name.Parts, 1), columnNames(s.unqualified())
 	if len(parts) > 1 {
 		// A table's name must not be taken for a column that has no fields.
 		known = s.tables()

@@ -1,8 +1,6 @@
 package bind
 
 import (
-	"slices"
-
 	"github.com/runnel/runnel/engine/internal/catalog"
 	"github.com/runnel/runnel/engine/internal/plan"
 	"github.com/runnel/runnel/engine/internal/syntax"
@@ -91,7 +89,7 @@ func (b Binder) tableRef(e *syntax.TableRef) (scope, error) {
 	if err != nil {
 		return scope{}, err
 	}
-	return scopeOf(n, entry.Name), nil
+	return scopeOfEntry(n, entry), nil
 }
 
 // findWithTable ignores letter case only if the catalog has no exact match.
@@ -105,7 +103,7 @@ func (b Binder) findWithTable(name string) (withTable, bool) {
 		return withTable{}, false
 	}
 	innermost := b.withTables[found[len(found)-1]]
-	return innermost, innermost.name == name || len(found) == 1 && b.catalog.Get(name, true) == nil && b.catalog.Get(name, false) == nil
+	return innermost, innermost.name == name || len(found) == 1 && !b.catalog.Has(name)
 }
 
 func withHints(table *catalog.Table, hints []syntax.Hint) (*catalog.Table, error) {
@@ -123,50 +121,6 @@ func refuseHints(hints []syntax.Hint) error {
 		return nil
 	}
 	return diag.Errorf(hints[0].Span(), diag.Invalid, "a view takes no hints").Hintf("put it after the table that the view reads")
-}
-
-func (b Binder) view(use diag.Span, entry *catalog.Entry) (*plan.Node, error) {
-	if slices.Contains(b.openViews, entry) {
-		return nil, diag.Errorf(use, diag.Invalid, "view %s is defined in terms of itself", entry.Name).Hintf("give the new view another name")
-	}
-	b.outer, b.withTables, b.openViews = nil, nil, append(slices.Clip(b.openViews), entry)
-	b.param = func(name string) (any, bool) {
-		value, ok := entry.View.Params[name]
-		return value, ok
-	}
-	return b.viewQuery(entry.View)
-}
-
-func (b Binder) viewQuery(view *catalog.View) (*plan.Node, error) {
-	n, err := b.query(view.Query, false)
-	if err != nil {
-		return nil, err
-	}
-	return rename(n, view.Columns)
-}
-
-// View checks the query of a view, and records the values of its parameters.
-func (b Binder) View(statement *syntax.CreateView) (*catalog.View, error) {
-	view := &catalog.View{Query: statement.Query, Columns: statement.Columns, Params: map[string]any{}}
-	current := b.param
-	b.param = func(name string) (any, bool) {
-		value, ok := current(name)
-		view.Params[name] = value
-		return value, ok
-	}
-	n, err := b.viewQuery(view)
-	if err != nil {
-		return nil, err
-	}
-	var names nameSet
-	for _, name := range n.Names() {
-		if names.taken[name] {
-			return nil, diag.Errorf(statement.Query.Span(), diag.Invalid, "the view would have two columns named %q", name).
-				Hintf("give one an alias")
-		}
-		names.add(name)
-	}
-	return view, nil
 }
 
 // paramTable binds FROM ${name}: a table, or the path of a file.

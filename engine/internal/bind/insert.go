@@ -1,12 +1,11 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 
-	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/catalog"
 	"github.com/runnel/runnel/engine/internal/expr"
-	"github.com/runnel/runnel/engine/internal/fn"
 	"github.com/runnel/runnel/engine/internal/plan"
 	"github.com/runnel/runnel/engine/internal/syntax"
 	"github.com/runnel/runnel/engine/internal/types"
@@ -15,9 +14,6 @@ import (
 
 // Insert binds an INSERT, and returns its sink step.
 func (b Binder) Insert(statement *syntax.Insert) (*plan.Node, error) {
-	if statement.Partition != nil {
-		return nil, unsupported(statement.Partition[0], "PARTITION")
-	}
 	table, err := b.Target(statement.Table)
 	if err == nil {
 		table, err = withHints(table, statement.Hints)
@@ -29,7 +25,9 @@ func (b Binder) Insert(statement *syntax.Insert) (*plan.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	return b.Write(Write{Span: statement.Table.Span(), Table: table, Columns: statement.Columns, Overwrite: statement.Overwrite}, query)
+	return b.Write(Write{
+		Span: statement.Table.Span(), Table: table, Columns: statement.Columns, Partition: statement.Partition, Overwrite: statement.Overwrite,
+	}, query)
 }
 
 // Target finds a table that rows can be written to.
@@ -50,7 +48,9 @@ type Write struct {
 	Span  diag.Span
 	Table *catalog.Table
 	// Columns names the columns that the query fills, if not all in order.
-	Columns   []*syntax.Name
+	Columns []*syntax.Name
+	// Partition gives some partition keys one value for all rows.
+	Partition []syntax.PartitionValue
 	Overwrite bool
 }
 
@@ -63,19 +63,38 @@ func (b Binder) Write(w Write, query *plan.Node) (*plan.Node, error) {
 	if w.Overwrite && !sink.Traits().CanOverwrite {
 		return nil, diag.Errorf(w.Span, diag.Invalid, "%s cannot be overwritten", w.Table.Name).Hintf("use INSERT INTO")
 	}
+	items, err := b.writtenColumns(w, query)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := b.enforceNotNull(w, project(w.Span, query, items))
+	if err != nil {
+		return nil, err
+	}
+	// A Go function is given one row at a time, in order.
+	return plan.New(w.Span, &plan.Sink{Table: w.Table.Name, Sink: sink, Overwrite: w.Overwrite, Ordered: w.Table.Go != nil}, rows), nil
+}
+
+// writtenColumns returns the value of each physical column.
+func (b Binder) writtenColumns(w Write, query *plan.Node) ([]selectItem, error) {
 	columns := w.Table.Physical()
-	filled, err := filledColumns(w, columns)
+	static, err := b.StaticPartition(w.Table, w.Partition)
+	if err != nil {
+		return nil, err
+	}
+	open := slices.DeleteFunc(types.NamesOf(columns), func(name string) bool { return static[name] != nil })
+	filled, err := filledColumns(w, open)
 	if err != nil {
 		return nil, err
 	}
 	if len(filled) != len(query.Columns) {
 		return nil, diag.Errorf(w.Span, diag.Invalid, "%s takes %d columns, but the query gives %d", w.Table.Name, len(filled), len(query.Columns)).
-			Hintf("its columns are %s", listSome(types.NamesOf(columns)))
+			Hintf("its columns are %s", listSome(filled))
 	}
 	items := make([]selectItem, len(columns))
 	for c, column := range columns {
-		value, name := expr.Null(types.Null), "NULL"
-		if from := slices.Index(filled, c); from >= 0 {
+		value, name := cmp.Or(static[column.Name], expr.Null(types.Null)), "NULL"
+		if from := slices.Index(filled, column.Name); from >= 0 {
 			value, name = query.Ref(from), query.Columns[from].Name
 		}
 		items[c].name = column.Name
@@ -83,27 +102,62 @@ func (b Binder) Write(w Write, query *plan.Node) (*plan.Node, error) {
 			return nil, err
 		}
 	}
-	return plan.New(w.Span, &plan.Sink{Table: w.Table.Name, Sink: sink, Overwrite: w.Overwrite}, project(w.Span, query, items)), nil
+	return items, nil
 }
 
-// filledColumns returns the table's column that each of the query's goes to.
-func filledColumns(w Write, columns []types.Field) ([]int, error) {
-	if w.Columns == nil {
-		return plan.Leading(len(columns)), nil
+// StaticPartition returns the constants that a PARTITION clause gives to keys.
+func (b Binder) StaticPartition(table *catalog.Table, clause []syntax.PartitionValue) (map[string]*expr.Expr, error) {
+	static := map[string]*expr.Expr{}
+	for _, entry := range clause {
+		if table.PartitionKeys == nil {
+			return nil, diag.Errorf(entry.Span(), diag.Invalid, "%s has no partitions", table.Name).Hintf("declare it with PARTITIONED BY")
+		}
+		key, err := findName(entry.Column, table.PartitionKeys, "the partition keys of "+table.Name)
+		if err != nil {
+			return nil, err
+		}
+		if static[key] != nil {
+			return nil, diag.Errorf(entry.Span(), diag.Invalid, "column %s is listed twice", key)
+		}
+		value, err := b.in("PARTITION", scope{}).expr(entry.Value)
+		if err != nil {
+			return nil, err
+		}
+		to := table.Columns[table.Index(key)].Type
+		if to.IsText() {
+			to = types.String // which neither cuts nor pads
+		}
+		if static[key], err = b.build.Cast(value, to); err != nil {
+			return nil, err
+		}
+		if static[key].Op != expr.OpLiteral {
+			return nil, diag.Errorf(entry.Value.Span(), diag.Type, "%s is %s, which cannot hold this value", key, to)
+		}
 	}
-	var filled []int
+	return static, nil
+}
+
+// filledColumns returns the one of the open columns that each of the query's goes to.
+func filledColumns(w Write, open []string) ([]string, error) {
+	if w.Columns == nil {
+		return open, nil
+	}
+	var filled []string
 	for _, name := range w.Columns {
 		if len(name.Parts) > 1 {
 			return nil, unsupported(name, "filling a field within a column")
 		}
-		found := catalog.Match(name.Last().Name, types.NamesOf(columns))
-		if len(found) != 1 {
-			return nil, noColumn(name.Last(), types.NamesOf(columns), []string{w.Table.Name})
-		}
-		if slices.Contains(filled, found[0]) {
+		column, err := findName(name.Last(), open, w.Table.Name)
+		switch {
+		case err != nil && w.Table.Index(name.Last().Name) >= 0:
+			return nil, diag.Errorf(name.Span(), diag.Invalid, "column %s is computed, metadata or given by PARTITION, so the query cannot fill it", name).
+				Hintf("leave it out")
+		case err != nil:
+			return nil, err
+		case slices.Contains(filled, column):
 			return nil, diag.Errorf(name.Span(), diag.Invalid, "column %s is listed twice", name)
 		}
-		filled = append(filled, found[0])
+		filled = append(filled, column)
 	}
 	return filled, nil
 }
@@ -118,33 +172,8 @@ func (b Binder) assign(value *expr.Expr, name string, column types.Field, table 
 		return nil, diag.Errorf(value.Span, diag.Type, "column %s of %s is %s, but the query's %s is %s",
 			column.Name, table, column.Type, name, value.Type).Hintf("columns are matched by position; reorder them, or CAST this one")
 	}
-	if !value.Type.IsText() && !value.Type.IsBinary() || value.Type.IsText() != column.Type.IsText() {
-		var err error
-		if value, err = b.build.Cast(value, column.Type); err != nil {
-			return nil, err
-		}
-	}
-	if !column.Type.NotNull {
+	if value.Type.IsText() && column.Type.IsText() || value.Type.IsBinary() && column.Type.IsBinary() {
 		return value, nil
 	}
-	return b.build.Call(value.Span, notNull(column, table), []expr.Arg{{Value: value, Span: value.Span}})
-}
-
-// notNull passes a value on, and fails the job if it is NULL.
-func notNull(column types.Field, table string) *fn.Scalar {
-	kernel := func(in *fn.Input, out *batch.Vector) error {
-		if slices.ContainsFunc(in.Rows, func(i int32) bool { return in.Args[0].IsNull(int(i)) }) {
-			return diag.Errorf(diag.Span{}, diag.Data, "column %s of %s is NOT NULL, but a row has NULL there", column.Name, table).
-				Hintf("filter such rows out, or use COALESCE")
-		}
-		out.CopyRows(in.Args[0], in.Rows)
-		return nil
-	}
-	return &fn.Scalar{Name: "NOT_NULL", Bind: func(call *fn.Call) (fn.Binding, error) {
-		t := call.Args[0].Type
-		return fn.Binding{
-			Params: []types.Type{t}, Result: t.Required(), SeesNulls: true, MayFail: true,
-			NewKernel: func() fn.Kernel { return kernel },
-		}, nil
-	}}
+	return b.build.Cast(value, column.Type)
 }

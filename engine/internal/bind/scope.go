@@ -20,6 +20,8 @@ type scope struct {
 
 type scopeColumn struct {
 	table, name string
+	// home is the database of a table that has no alias.
+	home catalog.Namespace
 	// value is a column of node, except for the shared column of a USING.
 	value *expr.Expr
 	// qualifiedOnly marks the two columns that a USING has merged.
@@ -74,7 +76,7 @@ func (s scope) has(name string) bool {
 // resolve returns what a name refers to, and its name as declared. The first
 // part of a path is a table if one has such a column, and otherwise a column.
 func (s scope) resolve(name *syntax.Name) (value *expr.Expr, declared string, err error) {
-	parts := withoutDatabase(name.Parts)
+	parts := s.withoutDatabase(name.Parts, 1)
 	candidates, owners := s.unqualified(), s.tables()
 	if len(parts) > 1 {
 		columns, isTable := s.of(parts[0].Name)
@@ -96,15 +98,6 @@ func (s scope) resolve(name *syntax.Name) (value *expr.Expr, declared string, er
 		}
 	}
 	return value.At(name.Span()), declared, nil
-}
-
-func withoutDatabase(parts []syntax.Ident) []syntax.Ident {
-	for _, qualifier := range []string{catalog.DefaultCatalog, catalog.DefaultDatabase} {
-		if len(parts) > 2 && parts[0].Name == qualifier {
-			parts = parts[1:]
-		}
-	}
-	return parts
 }
 
 func (s scope) noTable(name syntax.Ident) error {
@@ -177,7 +170,7 @@ func (s scope) expand(star *syntax.Star) ([]scopeColumn, error) {
 	if star.Qualifier == nil {
 		return s.unqualified(), nil
 	}
-	parts := star.Qualifier.Parts
+	parts := s.withoutDatabase(star.Qualifier.Parts, 0)
 	if columns, ok := s.of(parts[0].Name); ok && len(parts) == 1 {
 		return columns, nil
 	}

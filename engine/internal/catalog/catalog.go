@@ -1,28 +1,43 @@
-// Package catalog holds the tables, views and functions of a table environment.
+// Package catalog holds the catalogs, databases, tables, views and functions of
+// a table environment.
 package catalog
 
 import (
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
-	"github.com/runnel/runnel/engine/internal/fn"
 	"github.com/runnel/runnel/engine/internal/plan"
 	"github.com/runnel/runnel/engine/internal/syntax"
-	"github.com/runnel/runnel/internal/diag"
 )
 
-// Flink's names for the one catalog and database.
+// Flink's names for the catalog and database that an environment starts in.
 const (
 	DefaultCatalog  = "default_catalog"
 	DefaultDatabase = "default_database"
 )
 
-// Entry is something that FROM can name. One of Table, View and Plan is set.
-type Entry struct {
+// Namespace names a database.
+type Namespace struct{ Catalog, Database string }
+
+func (n Namespace) String() string { return n.Catalog + "." + n.Database }
+
+// Path is the full name of a table or view.
+type Path struct {
+	Namespace
 	Name string
-	// A temporary entry hides a permanent one of its name.
+}
+
+// Quoted spells the path as SQL does.
+func (p Path) Quoted() string {
+	return syntax.QuoteName(p.Catalog) + "." + syntax.QuoteName(p.Database) + "." + syntax.QuoteName(p.Name)
+}
+
+// Entry is something that FROM can name. It is immutable, and one of Table,
+// View and Plan is set.
+type Entry struct {
+	Path
+	// A temporary entry hides a permanent one of its path.
 	Temporary bool
 
 	Table *Table
@@ -43,131 +58,123 @@ func (e *Entry) Kind() syntax.ObjectKind {
 type View struct {
 	Query   syntax.Query
 	Columns []syntax.Ident
-	// Params holds the values that its ${names} had when it was created.
-	Params map[string]any
+	Comment string
+	// Home is the database that was current when the view was created, Selected
+	// the columns that its query gave then, and Params the values of its ${names}.
+	Home     Namespace
+	Selected []string
+	Params   map[string]any
 }
 
-// Catalog is safe for concurrent use.
+// Catalog is all of an environment's catalogs, seen from one database. It is
+// safe for concurrent use.
 type Catalog struct {
+	*store
+	// home takes the place of the current database, unless it is nil.
+	home *Namespace
+}
+
+type store struct {
 	mu        sync.Mutex
+	current   Namespace
+	roots     map[string]Root
+	databases map[Namespace]Database
 	entries   map[entryKey]*Entry
-	functions map[string]*fn.Scalar // by name in upper case
+	functions map[string]Function // by name in upper case
 }
 
 type entryKey struct {
-	name      string
+	path      Path
 	temporary bool
 }
 
-// New returns an empty catalog.
+// New returns a catalog with one empty database.
 func New() *Catalog {
-	return &Catalog{entries: map[entryKey]*Entry{}, functions: map[string]*fn.Scalar{}}
+	c := &Catalog{store: &store{
+		current: Namespace{DefaultCatalog, DefaultDatabase},
+		roots:   map[string]Root{}, databases: map[Namespace]Database{}, entries: map[entryKey]*Entry{}, functions: map[string]Function{},
+	}}
+	c.PutRoot(Root{Name: DefaultCatalog, Options: map[string]string{TypeOption: InMemory, DefaultDatabaseOption: DefaultDatabase}})
+	return c
 }
 
-// Put adds an entry, or replaces the one of its name and lifetime.
-func (c *Catalog) Put(e *Entry) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.entries[entryKey{e.Name, e.Temporary}] = e
+// From returns the same catalog, in which bare names are those of a database.
+func (c *Catalog) From(home Namespace) *Catalog { return &Catalog{store: c.store, home: &home} }
+
+// Home returns the database in which bare names are looked up.
+func (c *Catalog) Home() Namespace {
+	if c.home != nil {
+		return *c.home
+	}
+	return c.Current()
+}
+
+// Current returns the database that USE chose.
+func (s *store) Current() Namespace {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.current
+}
+
+// Use makes a database the current one.
+func (s *store) Use(n Namespace) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.current = n
+}
+
+// Put adds an entry, or replaces the one of its path and lifetime.
+func (s *store) Put(e *Entry) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.entries[entryKey{e.Path, e.Temporary}] = e
 }
 
 // Remove removes an entry.
-func (c *Catalog) Remove(e *Entry) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	delete(c.entries, entryKey{e.Name, e.Temporary})
+func (s *store) Remove(e *Entry) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.entries, entryKey{e.Path, e.Temporary})
 }
 
-// Get returns the entry with exactly this name and lifetime, or nil.
-func (c *Catalog) Get(name string, temporary bool) *Entry {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.entries[entryKey{name, temporary}]
+// Get returns the entry with exactly this path and lifetime, or nil. It does
+// not look into external catalogs.
+func (s *store) Get(path Path, temporary bool) *Entry {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.entries[entryKey{path, temporary}]
 }
 
-// Entries returns the entries that no other hides, by name.
-func (c *Catalog) Entries() []*Entry {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	var visible []*Entry
-	for _, e := range c.entries {
-		if e.Temporary || c.entries[entryKey{e.Name, true}] == nil {
-			visible = append(visible, e)
+// visible returns the entries of a database that no other hides, by name.
+func (s *store) visible(n Namespace) map[string]*Entry {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	entries := map[string]*Entry{}
+	for _, e := range s.entries {
+		if e.Namespace == n && (e.Temporary || entries[e.Name] == nil) {
+			entries[e.Name] = e
 		}
 	}
-	slices.SortFunc(visible, func(a, b *Entry) int { return strings.Compare(a.Name, b.Name) })
-	return visible
+	return entries
 }
 
-// Resolve finds the entry that a query names.
-func (c *Catalog) Resolve(name *syntax.Name) (*Entry, error) {
-	bare, err := LocalName(name)
-	if err != nil {
-		return nil, err
-	}
-	entries := c.Entries()
-	names := make([]string, len(entries))
-	for i, e := range entries {
-		names[i] = e.Name
-	}
-	if found := Match(bare, names); len(found) == 1 {
-		return entries[found[0]], nil
-	}
-	missing := diag.Errorf(name.Span(), diag.UnknownName, "no table %q", bare)
-	return nil, missing.Hintf("SHOW TABLES lists the tables; a file's path goes in single quotes").Suggest(bare, names)
+// Views returns the names of a database's views, in order.
+func (s *store) Views(n Namespace) []string {
+	entries := s.visible(n)
+	maps.DeleteFunc(entries, func(_ string, e *Entry) bool { return e.Table != nil })
+	return slices.Sorted(maps.Keys(entries))
 }
 
-// LocalName returns a name without its catalog and database.
-func LocalName(name *syntax.Name) (string, error) {
-	qualifiers := name.Parts[:len(name.Parts)-1]
-	known := []string{DefaultCatalog, DefaultDatabase}
-	if len(qualifiers) > len(known) {
-		return "", diag.Errorf(name.Span(), diag.Syntax, "%s has too many parts", name).Hintf("write catalog.database.table")
-	}
-	for i, part := range qualifiers {
-		if want := known[len(known)-len(qualifiers)+i]; !strings.EqualFold(part.Name, want) {
-			return "", diag.Errorf(part.Span(), diag.UnknownName, "no catalog or database %q", part.Name).
-				Hintf("if this is a file, write '%s'", name).Suggest(part.Name, []string{want})
+// Names returns the names of a database's tables and views, in order.
+func (s *store) Names(n Namespace) ([]string, error) {
+	names := slices.Collect(maps.Keys(s.visible(n)))
+	if root, _ := s.Root(n.Catalog); root.External != nil {
+		external, err := root.External.Tables(n.Database)
+		if err != nil {
+			return nil, err
 		}
+		names = append(names, external...)
 	}
-	return name.Last().Name, nil
-}
-
-// Match returns the indexes of the names that equal name or, if none does,
-// that equal it when letter case is ignored.
-func Match(name string, names []string) []int {
-	var exact, folded []int
-	for i, candidate := range names {
-		if candidate == name {
-			exact = append(exact, i)
-		} else if strings.EqualFold(candidate, name) {
-			folded = append(folded, i)
-		}
-	}
-	if len(exact) > 0 {
-		return exact
-	}
-	return folded
-}
-
-// PutFunction adds a function, or replaces the one of its name.
-func (c *Catalog) PutFunction(f *fn.Scalar) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.functions[strings.ToUpper(f.Name)] = f
-}
-
-// Function finds a registered function by its name in upper case.
-func (c *Catalog) Function(name string) (*fn.Scalar, bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	f, ok := c.functions[name]
-	return f, ok
-}
-
-// Functions returns the registered functions, by name.
-func (c *Catalog) Functions() []*fn.Scalar {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return slices.SortedFunc(maps.Values(c.functions), func(a, b *fn.Scalar) int { return strings.Compare(a.Name, b.Name) })
+	slices.Sort(names)
+	return slices.Compact(names), nil
 }

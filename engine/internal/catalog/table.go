@@ -1,15 +1,11 @@
 package catalog
 
 import (
+	"cmp"
+	"maps"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/runnel/runnel/engine/internal/connector"
-	"github.com/runnel/runnel/engine/internal/connector/blackhole"
-	"github.com/runnel/runnel/engine/internal/connector/datagen"
-	"github.com/runnel/runnel/engine/internal/connector/filesystem"
-	"github.com/runnel/runnel/engine/internal/connector/printer"
 	"github.com/runnel/runnel/engine/internal/syntax"
 	"github.com/runnel/runnel/engine/internal/types"
 	"github.com/runnel/runnel/internal/diag"
@@ -18,30 +14,89 @@ import (
 // Table is what CREATE TABLE declared. As in Flink, its options are checked
 // only when it is read or written, for they may suit just one of the two.
 type Table struct {
-	Name       string
-	Span       diag.Span
-	Columns    []Column
-	Watermark  *syntax.Watermark
-	PrimaryKey []string
-	Options    []syntax.Option
+	Name      string
+	Span      diag.Span
+	Columns   []Column
+	Watermark *syntax.Watermark
+	// KeyName is the name of the constraint PrimaryKey.
+	KeyName       string
+	PrimaryKey    []string
+	PartitionKeys []string
+	Distribution  *syntax.Distribution
+	Comment       string
+	Options       []syntax.Option
+
+	// Go takes the place of a connector, unless it is nil.
+	Go *GoTable
 }
 
-// Column is a column that the data holds, or one that Expr computes.
-type Column struct {
-	Name string
-	Type types.Type
-	Expr syntax.Expr
+// GoTable is a source or a sink that was registered from Go.
+type GoTable struct {
+	// Columns are the physical columns, with the types of their Go fields.
+	Columns []types.Field
+	Source  connector.Source
+	Sink    connector.Sink
 }
+
+// Column is a column that the data holds, one that the connector supplies as
+// Metadata, or one that Expr computes.
+type Column struct {
+	Name     string
+	Span     diag.Span
+	Type     types.Type
+	Expr     syntax.Expr
+	Metadata *syntax.Metadata
+	Comment  string
+}
+
+// IsPhysical reports whether the data holds the column.
+func (c Column) IsPhysical() bool { return c.Expr == nil && c.Metadata == nil }
+
+// MetadataKey returns the connector's name for a metadata column.
+func (c Column) MetadataKey() string { return cmp.Or(c.Metadata.Key, c.Name) }
+
+// Clone returns a copy whose lists may be changed.
+func (t *Table) Clone() *Table {
+	clone := *t
+	clone.Columns, clone.Options = slices.Clone(t.Columns), slices.Clone(t.Options)
+	clone.PrimaryKey, clone.PartitionKeys = slices.Clone(t.PrimaryKey), slices.Clone(t.PartitionKeys)
+	return &clone
+}
+
+// Names returns the names of all columns.
+func (t *Table) Names() []string {
+	names := make([]string, len(t.Columns))
+	for i, c := range t.Columns {
+		names[i] = c.Name
+	}
+	return names
+}
+
+// Index returns the index of the column with exactly this name, or -1.
+func (t *Table) Index(name string) int { return slices.Index(t.Names(), name) }
 
 // Physical returns the columns that the data holds.
 func (t *Table) Physical() []types.Field {
 	var fields []types.Field
 	for _, c := range t.Columns {
-		if c.Expr == nil {
+		if c.IsPhysical() {
 			fields = append(fields, types.Field{Name: c.Name, Type: c.Type})
 		}
 	}
 	return fields
+}
+
+// OptionValues returns the value that counts for each option.
+func (t *Table) OptionValues() map[string]string { return MergeOptions(nil, t.Options) }
+
+// MergeOptions returns a new map of values, overridden by options.
+func MergeOptions(values map[string]string, options []syntax.Option) map[string]string {
+	merged := map[string]string{}
+	maps.Copy(merged, values)
+	for _, option := range options {
+		merged[option.Key] = option.Value
+	}
+	return merged
 }
 
 // WithOptions returns t with more options, which override its own.
@@ -51,81 +106,10 @@ func (t *Table) WithOptions(options []syntax.Option) *Table {
 	return &changed
 }
 
-// Connector returns the value of the option 'connector'.
+// Connector returns the value of the option 'connector', or "go".
 func (t *Table) Connector() string {
-	for _, option := range slices.Backward(t.Options) {
-		if option.Key == "connector" {
-			return option.Value
-		}
+	if t.Go != nil {
+		return "go"
 	}
-	return ""
-}
-
-// Connectors returns the connectors that a table can name.
-func Connectors() []connector.Factory {
-	return []connector.Factory{blackhole.Factory(), datagen.Factory(), filesystem.Factory(), printer.Factory()}
-}
-
-// Source returns the table's source. Use is where a query reads it.
-func (t *Table) Source(use diag.Span, zone *time.Location) (connector.Source, error) {
-	factory, described, err := t.describe(zone)
-	switch {
-	case err != nil:
-		return nil, err
-	case factory.NewSource == nil:
-		return nil, diag.Errorf(use, diag.Invalid, "%s cannot be read: the %s connector only takes rows", t.Name, factory.Name)
-	default:
-		return factory.NewSource(described)
-	}
-}
-
-// Sink returns the table's sink. Use is where a statement writes it.
-func (t *Table) Sink(use diag.Span, zone *time.Location) (connector.Sink, error) {
-	factory, described, err := t.describe(zone)
-	switch {
-	case err != nil:
-		return nil, err
-	case factory.NewSink == nil:
-		return nil, diag.Errorf(use, diag.Invalid, "%s cannot be written: the %s connector only gives rows", t.Name, factory.Name)
-	default:
-		return factory.NewSink(described)
-	}
-}
-
-// Check returns the mistake in the table's options if it can be neither read
-// nor written.
-func (t *Table) Check(zone *time.Location) error {
-	factory, described, err := t.describe(zone)
-	if err != nil {
-		return err
-	}
-	if factory.NewSink != nil {
-		if _, err = factory.NewSink(described); err == nil {
-			return nil
-		}
-	}
-	if factory.NewSource != nil {
-		_, err = factory.NewSource(described)
-	}
-	return err
-}
-
-func (t *Table) describe(zone *time.Location) (connector.Factory, connector.Table, error) {
-	described := connector.Table{Name: t.Name, Span: t.Span, Columns: t.Physical(), Zone: zone}
-	for _, o := range t.Options {
-		described.Options = append(described.Options, connector.Option{Key: o.Key, Value: o.Value, KeySpan: o.KeySpan, ValueSpan: o.ValueSpan})
-	}
-	option, given := connector.ReadOptions(described).Lookup("connector")
-	var names []string
-	for _, factory := range Connectors() {
-		if given && factory.Name == option.Value {
-			return factory, described, nil
-		}
-		names = append(names, factory.Name)
-	}
-	err := diag.Errorf(option.ValueSpan, diag.UnknownName, "no connector '%s'", option.Value)
-	if !given {
-		err = diag.Errorf(t.Span, diag.Invalid, "table %s lacks the option 'connector'", t.Name)
-	}
-	return connector.Factory{}, described, err.Hintf("the connectors are %s", strings.Join(names, ", ")).Suggest(option.Value, names)
+	return t.OptionValues()["connector"]
 }

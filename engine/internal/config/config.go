@@ -32,6 +32,10 @@ type Settings struct {
 	Chaining      bool
 	BatchRows     int
 	Optimize      bool
+	// DuplicateChanges says that a changelog source may repeat its events.
+	DuplicateChanges bool
+	// DropNulls makes a sink drop the rows with NULL in a NOT NULL column.
+	DropNulls bool
 	// ResultDriver is "automatic", "serial" or "parallel".
 	ResultDriver string
 }

@@ -81,6 +81,17 @@ var Keys = sync.OnceValue(func() []Key {
 			return parseInt(value, -1, state.KeyGroups, &s.TableParallelism) && s.TableParallelism != 0
 		},
 	}, {
+		Name: "table.exec.sink.not-null-enforcer", Default: "ERROR", Takes: "'ERROR' or 'DROP'",
+		Doc: "Whether a row with NULL for a sink's NOT NULL column fails the job or is dropped.",
+		parse: func(value string, s *Settings) bool {
+			s.DropNulls = strings.EqualFold(value, "DROP")
+			return s.DropNulls || strings.EqualFold(value, "ERROR")
+		},
+	}, {
+		Name: "table.exec.source.cdc-events-duplicate", Default: "false", Takes: "'true' or 'false'",
+		Doc:   "Whether a changelog source may repeat its events, so that they are put right by the table's primary key.",
+		parse: func(value string, s *Settings) bool { return parseBool(value, &s.DuplicateChanges) },
+	}, {
 		Name: "table.local-time-zone", Default: "default", Takes: "a zone such as 'UTC', 'Europe/Berlin' or 'GMT+02:00'",
 		Doc: "The zone in which TIMESTAMP_LTZ values are shown and converted. The default is the machine's.",
 		parse: func(value string, s *Settings) (ok bool) {

@@ -17,7 +17,11 @@ type Table struct {
 	Span diag.Span
 	// Columns are the physical columns: those that the data holds.
 	Columns []types.Field
-	Options []Option
+	// PartitionKeys names those of Columns that PARTITIONED BY lists.
+	PartitionKeys []string
+	// Metadata is those of Factory.Metadata that a source gives after Columns.
+	Metadata []types.Field
+	Options  []Option
 	// Zone is the session's time zone.
 	Zone *time.Location
 }
@@ -38,6 +42,8 @@ type Factory struct {
 	Doc  string
 	// Options lists every option that the connector and its formats know.
 	Options []OptionDoc
+	// Metadata lists the keys and types that METADATA columns can read.
+	Metadata []types.Field
 	// NewSource and NewSink check a table's options. Either may be nil.
 	NewSource func(Table) (Source, error)
 	NewSink   func(Table) (Sink, error)

@@ -28,7 +28,7 @@ var scalars = sync.OnceValue(func() []*Scalar {
 		calendarFunctions(), shiftFunctions(), timeTextFunctions(), clockFunctions(),
 		constructors(), arrayFunctions(), mapFunctions(),
 		encodingFunctions(), hashFunctions(), urlFunctions(), inspectionFunctions(), randomFunctions(),
-		jsonReaders(), jsonWriters(),
+		jsonReaders(), jsonWriters(), []*Scalar{CurrentDatabase("default_database")},
 	)
 })
 

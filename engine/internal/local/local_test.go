@@ -114,7 +114,7 @@ func runSerially(t *testing.T, sql string, mode config.Mode, between func(*Job))
 	t.Helper()
 	statement, err := syntax.Parse((&diag.Source{Text: sql}).Whole())
 	must(t, err)
-	root, err := bind.New(randomTable(), time.UTC, nil).Query(statement.(syntax.Query))
+	root, err := bind.New(randomTable(), config.Settings{Zone: time.UTC}, nil).Query(statement.(syntax.Query))
 	must(t, err)
 	sink := &foldingSink{}
 	query, err := opt.Settle(plan.New(diag.Span{}, &plan.Sink{Sink: sink, Ordered: true}, root), mode)
@@ -156,7 +156,7 @@ func randomTable() *catalog.Catalog {
 	scan.Watermark = &plan.Watermark{Column: "ts", Time: eventTime, Mark: eventTime}
 	read := plan.New(diag.Span{}, scan)
 	tables := catalog.New()
-	tables.Put(&catalog.Entry{Name: "t", Plan: plan.New(diag.Span{}, &plan.Project{Exprs: read.Refs(), Names: read.Names(), EventTime: "ts"}, read)})
+	tables.Put(&catalog.Entry{Path: catalog.Path{Namespace: tables.Current(), Name: "t"}, Plan: plan.New(diag.Span{}, &plan.Project{Exprs: read.Refs(), Names: read.Names(), EventTime: "ts"}, read)})
 	return tables
 }
 

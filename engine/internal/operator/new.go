@@ -36,6 +36,8 @@ func New(step *physical.Step, env *Env) Operator {
 		return newRank(step, op, env)
 	case *plan.Unnest:
 		return newUnnest(step, op, env)
+	case *plan.Normalize:
+		return newNormalize(step, op, env)
 	case *plan.Fold:
 		return newFold(step, env)
 	default:

@@ -29,6 +29,8 @@ func (p *Planner) relational(step *Step, inputs []*Step) *Step {
 			step.Strategy = RunningRank
 		}
 		step.partition(p.TableParallelism, inputs[0], op.Partition)
+	case *plan.Normalize:
+		step.partition(p.TableParallelism, inputs[0], op.Keys)
 	case *plan.Fold:
 		step.gather(inputs...)
 	default:

@@ -86,3 +86,17 @@ func (*Sink) Name() string { return "Sink" }
 func (s *Sink) Detail([]*Node) string { return s.Table }
 
 func (*Sink) derive(*Node) {}
+
+// Normalize keeps the latest row of each key, and so turns changes that may be
+// repeated, or lack the old row, into a proper changelog.
+type Normalize struct{ Keys []int }
+
+// Name implements Op.
+func (*Normalize) Name() string { return "Normalize" }
+
+// Detail implements Op.
+func (z *Normalize) Detail(inputs []*Node) string {
+	return "by " + strings.Join(inputs[0].Pick(z.Keys).Names(), ", ")
+}
+
+func (*Normalize) derive(n *Node) { n.Columns, n.Updating = n.Inputs[0].Columns, true }

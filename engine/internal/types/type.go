@@ -56,6 +56,8 @@ type Type struct {
 	// Fields holds a ROW's fields, an ARRAY's element, a MAP's key and value,
 	// or a MULTISET's element and its count.
 	Fields []Field
+	// Class makes a ROW the STRUCTURED type of that name.
+	Class string
 	// Go is the type of a record.
 	Go reflect.Type
 }
@@ -144,7 +146,7 @@ func (t Type) WithNullable(nullable bool) Type {
 
 // Same reports whether two types are equal but for nullability.
 func (t Type) Same(u Type) bool {
-	return t.Kind == u.Kind && t.Precision == u.Precision && t.Scale == u.Scale && t.Go == u.Go &&
+	return t.Kind == u.Kind && t.Precision == u.Precision && t.Scale == u.Scale && t.Go == u.Go && t.Class == u.Class &&
 		slices.EqualFunc(t.Fields, u.Fields, func(a, b Field) bool { return a.Name == b.Name && a.Type.Same(b.Type) })
 }
 

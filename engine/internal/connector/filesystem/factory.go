@@ -2,6 +2,7 @@
 package filesystem
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -22,66 +23,100 @@ func Factory() connector.Factory {
 		Doc:  "Reads a file, a folder or a glob, and writes part files into a folder.",
 		Options: slices.Concat([]connector.OptionDoc{
 			{Key: "path", Doc: "The file, folder or glob."},
-			{Key: "format", Doc: "csv, json or raw."},
-		}, csv.Options(), json.Options()),
+			{Key: "format", Doc: "One of " + strings.Join(Formats(), ", ") + "."},
+			{Key: "partition.default-name", Default: defaultPartition, Doc: "The name of the partition of NULL and of the empty string."},
+		}, csv.Options(), json.Options(), json.ChangelogOptions()),
+		Metadata: metadata,
 		NewSource: func(t connector.Table) (connector.Source, error) {
-			at, f, err := declared(t)
+			d, err := declared(t)
 			if err != nil {
 				return nil, err
 			}
-			return newSource(at, f), nil
+			s := newSource(d.location, d.format)
+			s.partitions, s.metadata, s.updating = d.partitions, t.Metadata, d.changelog != nil
+			return s, nil
 		},
 		NewSink: func(t connector.Table) (connector.Sink, error) {
-			at, f, err := declared(t)
+			d, err := declared(t)
 			if err != nil {
 				return nil, err
 			}
-			return &sink{location: at, output: f, extension: extension(f)}, nil
+			if d.changelog != nil && !d.changelog.CanWrite() {
+				return nil, diag.Errorf(t.Span, diag.Invalid, "messages cannot be written with their schema").
+					Hintf("remove 'debezium-json.schema-include'")
+			}
+			return &sink{location: d.location, output: d.format, extension: d.extension, partitions: d.partitions, updating: d.changelog != nil}, nil
 		},
 	}
 }
 
-type inputOutput interface {
-	format.Input
-	format.Output
-}
+// Formats returns the values of the option 'format'.
+func Formats() []string { return []string{"csv", "json", "raw", json.Debezium, json.Canal} }
 
-// extension returns the ending of a format's part files.
-func extension(f inputOutput) string {
-	switch f.(type) {
-	case *csv.Format:
-		return ".csv"
-	case *json.Format:
-		return ".json"
+// declaration is what the options of a table say.
+type declaration struct {
+	location
+	partitions partitioning
+	format     interface {
+		format.Input
+		format.Output
 	}
-	return ".txt"
+	extension string
+	changelog *json.Changelog // the format, if it is one
 }
 
-func declared(t connector.Table) (at location, f inputOutput, err error) {
+func declared(t connector.Table) (d declaration, err error) {
 	o := connector.ReadOptions(t)
 	o.Required("path")
 	o.Required("format")
 	path, _ := o.Lookup("path")
-	if at, err = locate(path.Value, path.ValueSpan); path.Value == "" {
+	if d.location, err = locate(path.Value, path.ValueSpan); path.Value == "" {
 		o.Reject("path", "the name of a file or folder")
 	} else if err != nil {
-		return at, nil, err
+		return d, err
 	}
-	switch name, given := o.Lookup("format"); {
-	case strings.EqualFold(name.Value, "csv"):
-		f, err = csv.Declared(t, o)
-	case strings.EqualFold(name.Value, "json"):
-		f, err = json.Declared(t, o)
-	case strings.EqualFold(name.Value, "raw"):
-		f, err = raw.Declared(t)
+	if d.partitions, err = newPartitioning(t, o); err != nil {
+		return d, err
+	}
+	t.Columns = d.partitions.heldColumns()
+	if err := d.readFormat(t, o); err != nil {
+		return d, err
+	}
+	return d, cmp.Or(refuseFlinkOnly(t.Options), o.Err())
+}
+
+func (d *declaration) readFormat(t connector.Table, o *connector.Options) (err error) {
+	option, given := o.Lookup("format")
+	switch name := strings.ToLower(option.Value); {
+	case name == "csv":
+		d.extension = ".csv"
+		d.format, err = csv.Declared(t, o)
+	case name == "json":
+		d.extension = ".json"
+		d.format, err = json.Declared(t, o)
+	case name == json.Debezium || name == json.Canal:
+		d.changelog, err = json.DeclaredChangelog(name, t, o)
+		d.format, d.extension = d.changelog, ".json"
+	case name == "raw":
+		d.extension = ".txt"
+		d.format, err = raw.Declared(t)
 	case given:
-		err = diag.Errorf(name.ValueSpan, diag.Unsupported, "the format '%s' is not supported", name.Value).
-			Hintf("use 'csv', 'json' or 'raw'").Suggest(name.Value, []string{"csv", "json", "raw"})
+		err = diag.Errorf(option.ValueSpan, diag.Unsupported, "the format '%s' is not supported", option.Value).
+			Hintf("the formats are %s", strings.Join(Formats(), ", ")).Suggest(option.Value, Formats())
 	}
-	if err == nil {
-		err = o.Err()
+	return err
+}
+
+// refuseFlinkOnly keeps the options that only Flink has from passing as misspellings.
+func refuseFlinkOnly(options []connector.Option) error {
+	for _, option := range options {
+		for _, start := range []string{"sink.", "source.", "partition.time-extractor.", "auto-compaction", "compaction."} {
+			if strings.HasPrefix(option.Key, start) {
+				return diag.Errorf(option.KeySpan, diag.Unsupported, "the option '%s' is not supported", option.Key).Hintf("remove it")
+			}
+		}
 	}
-	return at, f, err
+	return nil
 }
 
 // Lines returns a source with one STRING NOT NULL column, and a row for each line.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/runnel/runnel/internal/diag"
 )
@@ -47,11 +48,15 @@ func (l location) failure(verb, path string, err error) *diag.Error {
 }
 
 type file struct {
-	path string
-	size int64
+	path     string
+	size     int64
+	modified time.Time
 }
 
-func isHidden(name string) bool { return name[0] == '_' || name[0] == '.' }
+// isHidden spares the partition folders of a column such as _day.
+func isHidden(name string) bool {
+	return name[0] == '.' || name[0] == '_' && !strings.Contains(name, "=")
+}
 
 // files lists the location's files in the order of their paths.
 func (l location) files() ([]file, error) {
@@ -115,7 +120,7 @@ func (l location) walk(path string, above []fs.FileInfo, files *[]file) error {
 	case err != nil:
 		return l.failure("read", path, err)
 	case info.Mode().IsRegular():
-		*files = append(*files, file{path, info.Size()})
+		*files = append(*files, file{path, info.Size(), info.ModTime()})
 		return nil
 	case !info.IsDir():
 		return diag.Errorf(l.site, diag.Unsupported, "%s is a pipe or a device, and reading those is not supported", path).

@@ -13,14 +13,15 @@ import (
 // flushBytes is the text that a part gathers before it writes.
 const flushBytes = 128 << 10
 
-// part is the file of one subtask. It is made when the first row comes.
+// part is the file of one subtask in one folder. It is open only while it is
+// written, since a table may have more partitions than a process has files.
 type part struct {
 	*sink
 	hidden, final string
 	// current is where the file is, or empty if there is none.
 	current string
-	file    *os.File
 	buf     []byte
+	hasRows bool
 	// replaces is set if older files go at commit, so this one must reach the disk first.
 	replaces bool
 }
@@ -29,40 +30,41 @@ func (p *part) Write(b *batch.Batch) error {
 	if b.Len() == 0 {
 		return nil
 	}
-	var err error
-	if p.current == "" {
-		if p.file, err = os.OpenFile(p.hidden, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
-			return p.failure("write to", p.path, err)
-		}
-		p.current, p.buf = p.hidden, p.output.Header()
+	if !p.hasRows {
+		p.hasRows, p.buf = true, p.output.Header()
 	}
+	var err error
 	if p.buf, err = p.output.Append(p.buf, b); err != nil || len(p.buf) < flushBytes {
 		return diag.At(p.site, diag.Data, err)
 	}
-	return p.flush()
+	return p.flush(false)
 }
 
-func (p *part) flush() error {
-	_, err := p.file.Write(p.buf)
-	if p.buf = p.buf[:0]; err != nil {
+func (p *part) flush(sync bool) error {
+	if !p.hasRows || len(p.buf) == 0 && !sync {
+		return nil
+	}
+	flags := os.O_WRONLY | os.O_APPEND
+	if p.current == "" {
+		flags |= os.O_CREATE | os.O_EXCL
+	}
+	file, err := os.OpenFile(p.hidden, flags, 0o666)
+	if err != nil {
+		return p.failure("write to", p.path, err)
+	}
+	if _, err = file.Write(p.buf); err == nil && sync {
+		err = file.Sync()
+	}
+	p.current, p.buf = p.hidden, p.buf[:0]
+	if err = cmp.Or(err, file.Close()); err != nil {
 		return p.failure("write to", p.path, err)
 	}
 	return nil
 }
 
 func (p *part) Close() error {
-	if p.file == nil {
-		return nil
-	}
-	err := p.flush()
-	var closeErr error
-	if p.replaces {
-		closeErr = p.file.Sync()
-	}
-	if closeErr = cmp.Or(closeErr, p.file.Close()); err == nil && closeErr != nil {
-		err = p.failure("write to", p.path, closeErr)
-	}
-	p.file, p.buf = nil, nil
+	err := p.flush(p.replaces)
+	p.buf, p.hasRows = nil, false
 	return err
 }
 
@@ -80,9 +82,6 @@ func (p *part) publish() error {
 func (p *part) discard() error {
 	if p.current == "" {
 		return nil
-	}
-	if p.file != nil {
-		p.file.Close()
 	}
 	if err := os.Remove(p.current); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return p.failure("remove", p.current, err)

@@ -22,8 +22,11 @@ const partPrefix = "part-"
 // sink writes a folder of part files. They are hidden until the job commits.
 type sink struct {
 	location
-	output    format.Output
-	extension string
+	output     format.Output
+	extension  string
+	partitions partitioning
+	// updating is set if the files hold changes.
+	updating bool
 	// ownsFolder makes every job replace the part files, and refuses a folder
 	// that holds anything else.
 	ownsFolder bool
@@ -34,7 +37,7 @@ func (s *sink) Traits() connector.SinkTraits {
 	if err != nil {
 		target = s.path
 	}
-	return connector.SinkTraits{Target: target, CanOverwrite: true}
+	return connector.SinkTraits{Target: target, TakesUpdates: s.updating, CanOverwrite: true}
 }
 
 func (s *sink) Begin(w connector.Write) (connector.Transaction, error) {
@@ -92,11 +95,11 @@ type transaction struct {
 	*sink
 	job       string
 	overwrite bool
-	// created lists the folders that Begin made, outermost first.
-	created []string
 
-	mu    sync.Mutex
-	parts []*part
+	mu sync.Mutex
+	// created lists the folders that the job made, outermost first.
+	created []string
+	parts   []*part
 }
 
 func (t *transaction) makeFolder(path string) error {
@@ -116,10 +119,20 @@ func (t *transaction) makeFolder(path string) error {
 }
 
 func (t *transaction) Writer(subtask int) (connector.Writer, error) {
-	name := fmt.Sprintf("%s%s-%04d%s", partPrefix, t.job, subtask, t.extension)
-	p := &part{sink: t.sink, replaces: t.overwrite, final: filepath.Join(t.path, name), hidden: filepath.Join(t.path, "."+name+".inprogress")}
+	if t.partitions.keys != nil {
+		return &partitionWriter{transaction: t, subtask: subtask, shares: map[string]*share{}}, nil
+	}
+	return t.newPart(filepath.Clean(t.path), subtask)
+}
+
+func (t *transaction) newPart(folder string, subtask int) (*part, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if err := t.makeFolder(folder); err != nil {
+		return nil, t.failure("create", folder, err)
+	}
+	name := fmt.Sprintf("%s%s-%04d%s", partPrefix, t.job, subtask, t.extension)
+	p := &part{sink: t.sink, replaces: t.overwrite, final: filepath.Join(folder, name), hidden: filepath.Join(folder, "."+name+".inprogress")}
 	t.parts = append(t.parts, p)
 	return p, nil
 }
@@ -127,11 +140,12 @@ func (t *transaction) Writer(subtask int) (connector.Writer, error) {
 // Commit shows the new files before it removes the old, so a crash loses no rows.
 func (t *transaction) Commit() error {
 	var old []string
-	if t.overwrite {
-		var err error
-		if old, err = t.replaced(); err != nil {
+	for _, folder := range t.overwritten() {
+		paths, err := t.replaced(folder)
+		if err != nil {
 			return errors.Join(err, t.Abort())
 		}
+		old = append(old, paths...)
 	}
 	for _, p := range t.parts {
 		if err := p.publish(); err != nil {
@@ -147,10 +161,27 @@ func (t *transaction) Commit() error {
 	return nil
 }
 
+// overwritten lists the folders whose data goes: of a partitioned table, as in
+// Flink, only those that the job wrote to.
+func (t *transaction) overwritten() []string {
+	switch {
+	case !t.overwrite:
+		return nil
+	case t.partitions.keys == nil:
+		return []string{t.path}
+	}
+	folders := make([]string, len(t.parts))
+	for i, p := range t.parts {
+		folders[i] = filepath.Dir(p.final)
+	}
+	slices.Sort(folders)
+	return slices.Compact(folders)
+}
+
 // replaced lists the old data: whatever a reader of the folder would see.
-func (t *transaction) replaced() ([]string, error) {
+func (t *transaction) replaced(folder string) ([]string, error) {
 	var paths []string
-	root := filepath.Clean(t.path) + string(filepath.Separator) // the separator follows a link
+	root := filepath.Clean(folder) + string(filepath.Separator) // the separator follows a link
 	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:

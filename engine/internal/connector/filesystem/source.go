@@ -9,6 +9,7 @@ import (
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/connector"
 	"github.com/runnel/runnel/engine/internal/format"
+	"github.com/runnel/runnel/engine/internal/types"
 	"github.com/runnel/runnel/internal/diag"
 )
 
@@ -17,6 +18,11 @@ type source struct {
 	input      format.Input
 	encoding   string
 	blockBytes int
+	partitions partitioning
+	// metadata lists the columns that follow the table's own.
+	metadata []types.Field
+	// updating is set if the files hold changes.
+	updating bool
 	// err is a mistake in the path that its maker could not return.
 	err error
 }
@@ -26,7 +32,7 @@ func newSource(at location, input format.Input) *source {
 }
 
 func (s *source) Traits() connector.SourceTraits {
-	var traits connector.SourceTraits
+	traits := connector.SourceTraits{Updating: s.updating}
 	files, _ := s.files() // Splits reports the error
 	for _, f := range files {
 		traits.Bytes += f.size
@@ -38,13 +44,24 @@ func (s *source) Splits(scan connector.Scan) ([]connector.Split, error) {
 	if s.err != nil {
 		return nil, s.err
 	}
-	files, err := s.files()
-	decoders := &sync.Pool{New: func() any { return s.input.NewDecoder(scan.Columns) }}
+	files, err := s.tableFiles()
+	if err != nil {
+		return nil, err
+	}
+	decoded := s.decodedColumns(scan.Columns)
+	decoders := &sync.Pool{New: func() any { return s.input.NewDecoder(decoded) }}
 	splits := make([]connector.Split, len(files))
 	for i, f := range files {
-		splits[i] = &split{source: s, name: f.path, decoders: decoders}
+		constants, err := s.constants(f, scan.Columns)
+		if err != nil {
+			return nil, err
+		}
+		splits[i] = &split{source: s, name: f.path, decoders: decoders, padding: constants}
 	}
-	return splits, err
+	if s.updating && len(splits) > 1 {
+		return []connector.Split{sequence{s.path, splits}}, nil
+	}
+	return splits, nil
 }
 
 // split is one file.
@@ -52,6 +69,8 @@ type split struct {
 	*source
 	name     string
 	decoders *sync.Pool
+	// padding holds the columns that are the same in all of its rows, if any are.
+	padding []*batch.Vector
 }
 
 func (s *split) Name() string { return s.name }
@@ -81,7 +100,9 @@ func (r *reader) Next() (connector.Chunk, error) {
 		return nil, diag.At(r.site, diag.IO, err)
 	}
 	c := &chunk{block: block, decoders: r.decoders, bytes: r.text.taken - r.counted}
-	r.counted = r.text.taken
+	if r.counted = r.text.taken; r.padding != nil {
+		return paddedChunk{c, r.padding}, nil
+	}
 	return c, nil
 }
 

@@ -27,7 +27,7 @@ func (f *Format) ignoreErrors() string {
 	if f.guessed {
 		return "use read_json(..., ignore_errors => true)"
 	}
-	return "set 'json.ignore-parse-errors' = 'true'"
+	return "set '" + f.name + ".ignore-parse-errors' = 'true'"
 }
 
 // malformedRecord describes the flaw at which s stopped, in the record at start.
@@ -79,7 +79,7 @@ func (d *decoder) remedy(n *node, text []byte) string {
 	case !utf8.Valid(text):
 		return "save the file as UTF-8"
 	case n.Type.IsTimestamp() && n.Spelling.Rules == field.FlinkJSON && len(text) > 10 && text[10] == 'T':
-		return "set 'json.timestamp-format.standard' = 'ISO-8601'"
+		return "set '" + d.name + ".timestamp-format.standard' = 'ISO-8601'"
 	}
 	return "mend the value or the column's type, or to read such values as NULL, " + d.ignoreErrors()
 }

@@ -9,6 +9,8 @@ import (
 
 // Format is one table's kind of JSON.
 type Format struct {
+	// name is the value of 'format', with which the keys of its options start.
+	name    string
 	columns []field.Column
 	// lenient drops malformed records, and reads bad values as NULL.
 	lenient       bool

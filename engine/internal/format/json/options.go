@@ -23,25 +23,34 @@ func Options() []connector.OptionDoc {
 // Declared returns the format of a table made by CREATE TABLE. Mistakes in its
 // options are left in o.
 func Declared(t connector.Table, o *connector.Options) (*Format, error) {
+	f, err := declared("json", t, o)
+	if err != nil {
+		return nil, err
+	}
+	if f.failOnMissing = o.Bool("json.fail-on-missing-field"); f.lenient && f.failOnMissing {
+		o.Reject("json.fail-on-missing-field", "'false' when 'json.ignore-parse-errors' is 'true'")
+	}
+	return f, nil
+}
+
+// declared reads the options that all formats of JSON have.
+func declared(name string, t connector.Table, o *connector.Options) (*Format, error) {
 	rules := field.FlinkJSON
-	if o.Choice("json.timestamp-format.standard", "SQL", "ISO-8601") != "SQL" {
+	if o.Choice(name+".timestamp-format.standard", "SQL", "ISO-8601") != "SQL" {
 		rules = field.FlinkJSONISO
 	}
 	f := &Format{
+		name:           name,
 		columns:        field.Declared(t.Columns, rules),
-		lenient:        o.Bool("json.ignore-parse-errors"),
-		failOnMissing:  o.Bool("json.fail-on-missing-field"),
-		writer:         field.Writer{Rules: rules, PlainDecimals: o.Bool("json.encode.decimal-as-plain-number")},
-		omitNulls:      o.Bool("json.encode.ignore-null-fields"),
-		nullKeyMode:    o.Choice("json.map-null-key.mode", "FAIL", "DROP", "LITERAL"),
-		nullKeyLiteral: o.Text("json.map-null-key.literal", "null"),
-	}
-	if f.lenient && f.failOnMissing {
-		o.Reject("json.fail-on-missing-field", "'false' when 'json.ignore-parse-errors' is 'true'")
+		lenient:        o.Bool(name + ".ignore-parse-errors"),
+		writer:         field.Writer{Rules: rules, PlainDecimals: o.Bool(name + ".encode.decimal-as-plain-number")},
+		omitNulls:      o.Bool(name + ".encode.ignore-null-fields"),
+		nullKeyMode:    o.Choice(name+".map-null-key.mode", "FAIL", "DROP", "LITERAL"),
+		nullKeyLiteral: o.Text(name+".map-null-key.literal", "null"),
 	}
 	for _, c := range t.Columns {
 		if !canHold(c.Type) {
-			return nil, diag.Errorf(t.Span, diag.Type, "the json format cannot hold column %q of type %s", c.Name, c.Type).
+			return nil, diag.Errorf(t.Span, diag.Type, "the %s format cannot hold column %q of type %s", name, c.Name, c.Type).
 				Hintf("a MAP or MULTISET needs STRING keys, and a Go value needs an SQL type")
 		}
 	}

@@ -90,7 +90,7 @@ func (e *encoder) entries(c *field.Column, v *batch.Vector, i int) {
 			e.key(e.nullKeyLiteral)
 		case e.nullKeyMode == "FAIL":
 			e.err = diag.Errorf(diag.Span{}, diag.Data, "cannot write %q as JSON: it has a NULL key", c.Name).
-				Hintf("set 'json.map-null-key.mode' to 'DROP' or 'LITERAL'")
+				Hintf("set '%s.map-null-key.mode' to 'DROP' or 'LITERAL'", e.name)
 			continue
 		default:
 			continue
