@@ -159,7 +159,7 @@ func (p *program) configure(config *engine.Config) error {
 		key, value, _ := strings.Cut(pair, "=")
 		err := config.Set(key, value)
 		if mistake, ok := errors.AsType[*engine.Error](err); ok && mistake.Code == diag.UnknownName {
-			io.WriteString(p.streams.Stderr, render.Problem{Err: err, Warning: true}.Text(render.Style{}))
+			fmt.Fprint(p.streams.Stderr, render.Problem{Err: err, Warning: true}.Text(render.Style{}))
 		} else if err != nil {
 			return err
 		}

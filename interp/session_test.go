@@ -3,7 +3,6 @@ package interp
 import (
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -33,7 +32,7 @@ func (r *recorder) Write(p []byte) (int, error) {
 }
 
 func (r *recorder) Show(output render.Output) {
-	io.WriteString(r, output.Text(render.Style{Width: 100}))
+	fmt.Fprint(r, output.Text(render.Style{Width: 100}))
 }
 
 func (r *recorder) Rows(ctx context.Context, q render.Query) error {

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"bufio"
 	"bytes"
 	"strings"
 	"unicode"
@@ -12,13 +11,13 @@ import (
 
 // csvEncoder leaves NULL empty and quotes the empty string, to keep them apart.
 type csvEncoder struct {
-	out                     *bufio.Writer
+	out                     *bytes.Buffer
 	columns                 []engine.Column
 	changes, forSpreadsheet bool
 	field                   []byte
 }
 
-func newCSVEncoder(out *bufio.Writer, columns []engine.Column, changes, forSpreadsheet bool) *csvEncoder {
+func newCSVEncoder(out *bytes.Buffer, columns []engine.Column, changes, forSpreadsheet bool) *csvEncoder {
 	e := &csvEncoder{out: out, columns: columns, changes: changes, forSpreadsheet: forSpreadsheet}
 	if changes {
 		out.WriteString("op,")

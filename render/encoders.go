@@ -1,7 +1,7 @@
 package render
 
 import (
-	"bufio"
+	"bytes"
 	"encoding/json"
 	"strings"
 
@@ -13,7 +13,7 @@ import (
 const rowsForWidths = 10_000
 
 type boxEncoder struct {
-	out   *bufio.Writer
+	out   *bytes.Buffer
 	style Style
 	// eager lays the box out at the first rows, since more may be slow to come.
 	eager bool
@@ -48,7 +48,7 @@ func (e *boxEncoder) release(last bool) {
 }
 
 type jsonEncoder struct {
-	out     *bufio.Writer
+	out     *bytes.Buffer
 	changes bool
 }
 
@@ -66,11 +66,11 @@ func (e jsonEncoder) rows(rows []engine.Row) {
 func (jsonEncoder) end() {}
 
 type markdownEncoder struct {
-	out     *bufio.Writer
+	out     *bytes.Buffer
 	changes bool
 }
 
-func newMarkdownEncoder(out *bufio.Writer, columns []engine.Column, changes bool) markdownEncoder {
+func newMarkdownEncoder(out *bytes.Buffer, columns []engine.Column, changes bool) markdownEncoder {
 	var names, rules []string
 	if changes {
 		names, rules = []string{"op"}, []string{"---"}
@@ -124,7 +124,7 @@ func markdownText(text string) string {
 }
 
 type transcriptEncoder struct {
-	out  *bufio.Writer
+	out  *bytes.Buffer
 	line struct {
 		Columns []string    `json:"columns"`
 		Types   []string    `json:"types"`
@@ -132,7 +132,7 @@ type transcriptEncoder struct {
 	}
 }
 
-func newTranscriptEncoder(out *bufio.Writer, columns []engine.Column) *transcriptEncoder {
+func newTranscriptEncoder(out *bytes.Buffer, columns []engine.Column) *transcriptEncoder {
 	e := &transcriptEncoder{out: out}
 	e.line.Rows = [][]*string{}
 	for _, column := range columns {
@@ -158,5 +158,5 @@ func (e *transcriptEncoder) rows(rows []engine.Row) {
 func (e *transcriptEncoder) end() {
 	lines := json.NewEncoder(e.out)
 	lines.SetEscapeHTML(false)
-	_ = lines.Encode(e.line) // out keeps the error
+	_ = lines.Encode(e.line) // strings always encode
 }

@@ -1,7 +1,7 @@
 package render
 
 import (
-	"bufio"
+	"bytes"
 	"context"
 	"io"
 
@@ -37,8 +37,7 @@ type Writer struct {
 	ForSpreadsheet bool
 }
 
-// encoder writes one result. It need not check for errors: its bufio.Writer
-// keeps the first for Flush.
+// encoder writes one result into a buffer.
 type encoder interface {
 	rows([]engine.Row)
 	// end is not called on a transcript whose query failed.
@@ -53,7 +52,7 @@ func (w Writer) Write(ctx context.Context, q Query) (Footer, error) {
 		return nil, err
 	}
 	defer cursor.Close()
-	changes, out := changelog || cursor.Updating(), bufio.NewWriterSize(w.Output, 64<<10)
+	changes, out := changelog || cursor.Updating(), &bytes.Buffer{}
 	var enc encoder
 	var count int64
 	err = eachBatch(cursor, func(rows []engine.Row) error {
@@ -62,7 +61,7 @@ func (w Writer) Write(ctx context.Context, q Query) (Footer, error) {
 		}
 		enc.rows(rows)
 		count += int64(len(rows))
-		return out.Flush()
+		return w.send(out)
 	})
 	if enc == nil && err == nil {
 		enc = w.newEncoder(out, cursor.Columns(), changes, false)
@@ -70,8 +69,8 @@ func (w Writer) Write(ctx context.Context, q Query) (Footer, error) {
 	if enc != nil && (err == nil || w.Format != Transcript) {
 		enc.end()
 	}
-	if flushErr := out.Flush(); err == nil {
-		err = flushErr
+	if sendErr := w.send(out); err == nil {
+		err = sendErr
 	}
 	thing := "row"
 	if changes {
@@ -82,14 +81,21 @@ func (w Writer) Write(ctx context.Context, q Query) (Footer, error) {
 
 // WriteRows writes rows that are at hand.
 func (w Writer) WriteRows(columns []engine.Column, rows []engine.Row) error {
-	out := bufio.NewWriter(w.Output)
+	out := &bytes.Buffer{}
 	enc := w.newEncoder(out, columns, w.Changelog, false)
 	enc.rows(rows)
 	enc.end()
-	return out.Flush()
+	return w.send(out)
 }
 
-func (w Writer) newEncoder(out *bufio.Writer, columns []engine.Column, changes, endless bool) encoder {
+// send empties what an encoder has written into the output.
+func (w Writer) send(encoded *bytes.Buffer) error {
+	defer encoded.Reset()
+	_, err := encoded.WriteTo(w.Output)
+	return err
+}
+
+func (w Writer) newEncoder(out *bytes.Buffer, columns []engine.Column, changes, endless bool) encoder {
 	switch w.Format {
 	case CSV:
 		return newCSVEncoder(out, columns, changes, w.ForSpreadsheet)

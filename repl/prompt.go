@@ -3,7 +3,7 @@ package repl
 import (
 	"context"
 	"errors"
-	"io"
+	"fmt"
 	"strings"
 
 	"github.com/runnel/runnel/engine"
@@ -35,13 +35,13 @@ func (p Prompt) Run() int {
 	in, typed := tty.Is(p.Stdin)
 	out, seen := tty.Is(p.Stdout)
 	if !typed || !seen {
-		io.WriteString(p.Stderr, "runnel: the prompt needs a terminal for its input and output\n"+
+		fmt.Fprint(p.Stderr, "runnel: the prompt needs a terminal for its input and output\n"+
 			"To send results to a file or a pipe, use 'runnel run'.\n")
 		return WrongUsage
 	}
 	terminal, err := tty.Open(in, out)
 	if err != nil {
-		io.WriteString(p.Stderr, render.Problem{Err: err}.Text(render.Style{}))
+		fmt.Fprint(p.Stderr, render.Problem{Err: err}.Text(render.Style{}))
 		return Failed
 	}
 	defer terminal.Close()

@@ -4,7 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
+	"fmt"
 	"sync"
 
 	"github.com/runnel/runnel/engine"
@@ -107,7 +107,7 @@ func (d *scriptDisplay) Show(output render.Output) {
 	if d.rows.Format == render.Transcript {
 		to = d.stderr
 	}
-	io.WriteString(to, output.Text(to.style()))
+	fmt.Fprint(to, output.Text(to.style()))
 }
 
 func (d *scriptDisplay) Rows(ctx context.Context, q render.Query) error {

@@ -2,6 +2,7 @@ package tty
 
 import (
 	"bytes"
+	"cmp"
 	"strings"
 	"unicode/utf8"
 )
@@ -75,15 +76,14 @@ func (d *decoder) next() (Key, int) {
 		return sequence(input)
 	default:
 		key, length := character(input[1:])
-		if length == 0 {
+		switch {
+		case length == 0:
 			return Key{}, 0
-		}
-		if key.Name == "text" {
-			key.Name = key.Text
-		} else if key.Name == "ctrl-c" {
+		case key.Name == "ctrl-c":
 			return Key{Name: "esc"}, 1
+		default:
+			return Key{Name: "alt-" + cmp.Or(key.Text, key.Name)}, 1 + length
 		}
-		return Key{Name: "alt-" + key.Name}, 1 + length
 	}
 }
 

@@ -2,6 +2,7 @@ package tty
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"strings"
 
@@ -69,7 +70,7 @@ func (t *Terminal) takeUnlessEnded(ctx context.Context) (Key, bool) {
 
 func (t *Terminal) echo(text string) {
 	if !t.Dumb {
-		io.WriteString(render.SafeWriter(t.Screen), text)
+		fmt.Fprint(render.SafeWriter(t.Screen), text)
 	} else if text == "\n" {
 		t.echoed()
 	}
@@ -77,7 +78,7 @@ func (t *Terminal) echo(text string) {
 
 func (t *Terminal) shorten(line *strings.Builder, kept string) {
 	if !t.Dumb {
-		io.WriteString(t.Screen, strings.Repeat("\b \b", Width(render.Safe(line.String()[len(kept):]))))
+		fmt.Fprint(t.Screen, strings.Repeat("\b \b", Width(render.Safe(line.String()[len(kept):]))))
 	}
 	line.Reset()
 	line.WriteString(kept)
