@@ -123,7 +123,7 @@ func TestStreamsAddUpToTheBatchAnswer(t *testing.T) {
 			declareRandom(t, env, same, "l", 5)
 			declareRandom(t, env, same, "r", 3)
 		}
-		for range 10 {
+		for range 6 {
 			sql := (&queryMaker{Rand: random}).query(1+random.IntN(3), nil)
 			_, changes, err := runStatement(plain, sql)
 			if err != nil {

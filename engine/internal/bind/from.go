@@ -68,6 +68,7 @@ func (b Binder) tableRef(e *syntax.TableRef) (scope, error) {
 			return scopeOf(table.node, table.name), refuseHints(e.Hints)
 		}
 	}
+	b.outer = nil // a declaration sees no query around its use
 	entry, err := b.catalog.Resolve(e.Name)
 	if err != nil {
 		return scope{}, err

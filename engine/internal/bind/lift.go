@@ -23,6 +23,10 @@ type lifter struct {
 
 // lifter returns one for parameters that are columns of around.
 func (b Binder) lifter(c *correlation, around *plan.Node, params []int) lifter {
+	// The domain reads the rows around anew, and a filter by chance would keep others.
+	for filter, ok := around.Op.(*plan.Filter); ok && filter.Condition.Volatile(); filter, ok = around.Op.(*plan.Filter) {
+		around = around.Inputs[0]
+	}
 	return lifter{correlation: c, build: b.build, domain: around.Pick(params).Distinct(around.Span), width: len(params)}
 }
 

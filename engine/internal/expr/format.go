@@ -70,6 +70,9 @@ func (e *Expr) formatCall(args []string) string {
 	case e.Name == "CAST" || e.Name == "TRY_CAST":
 		return fmt.Sprintf("%s(%s AS %s)", e.Name, args[0], e.Type)
 	case strings.HasPrefix(e.Name, "IS ") && len(args) == 1:
+		if e.Args[0].isInfix() {
+			return "(" + args[0] + ") " + e.Name
+		}
 		return args[0] + " " + e.Name
 	default:
 		return e.Name + "(" + strings.Join(slices.Concat(e.Symbols, args), ", ") + ")"

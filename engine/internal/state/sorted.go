@@ -140,21 +140,6 @@ func (s *Sorted[T]) Rank(set int32, value T) int64 {
 	return rank
 }
 
-// Leading returns how many values at the start of a set pass a test. No value
-// that passes may come after one that fails.
-func (s *Sorted[T]) Leading(set int32, test func(value T) bool) int64 {
-	var count int64
-	for at := s.root(set); at != 0; {
-		if node := &s.nodes[at]; test(node.value) {
-			count += s.nodes[node.left].size + node.copies
-			at = node.right
-		} else {
-			at = node.left
-		}
-	}
-	return count
-}
-
 // Each visits the distinct values of a set in order.
 func (s *Sorted[T]) Each(set int32, visit func(value T, copies int64)) { s.each(s.root(set), visit) }
 
