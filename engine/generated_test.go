@@ -33,35 +33,35 @@ func (m *queryMaker) query(depth int, outer []string) string {
 	}
 	from, t := m.from(depth-1, outer)
 	seen := append(slices.Clip(outer), t)
-	selecting := func(k, v, rest string) string {
-		return strings.ReplaceAll(fmt.Sprintf("SELECT CAST(%s AS INT) AS k, CAST(%s AS INT) AS v FROM %s%s", k, v, from, rest), "@", t)
+	selecting := func(v, rest string) string {
+		return strings.ReplaceAll(fmt.Sprintf("SELECT @.k, CAST(%s AS INT) AS v FROM %s%s", v, from, rest), "@", t)
 	}
 	switch m.IntN(11) {
 	case 0, 1:
-		return selecting("@.k", "@.v", " WHERE "+m.oneOf("", "NOT ", "@.v = 3 OR ")+m.test(depth-1, seen))
+		return selecting("@.v", " WHERE "+m.oneOf("", "NOT ", "@.v = 3 OR ")+m.test(depth-1, seen))
 	case 2:
-		return selecting("@.k", "CASE "+m.test(depth-1, seen)+" WHEN TRUE THEN 1 WHEN FALSE THEN 0 END", "")
+		return selecting("CASE "+m.test(depth-1, seen)+" WHEN TRUE THEN 1 WHEN FALSE THEN 0 END", "")
 	case 3:
-		return selecting("@.k", m.scalar(depth-1, seen), "")
+		return selecting(m.scalar(depth-1, seen), "")
 	case 4:
-		return "(" + selecting("@.k", "@.v", "") + ") " +
+		return "(" + selecting("@.v", "") + ") " +
 			m.oneOf("UNION", "INTERSECT", "EXCEPT") + m.oneOf(" (", " ALL (") + m.query(depth-1, outer) + ")"
 	case 5:
-		return selecting("@.k", m.aggregate("@"), " GROUP BY @.k")
+		return selecting(m.aggregate("@"), " GROUP BY @.k")
 	case 6:
-		return selecting("@.k", m.aggregate("@")+" + GROUPING(@.k, @.v)",
+		return selecting(m.aggregate("@")+" + GROUPING(@.k, @.v)",
 			" GROUP BY "+m.oneOf("@.k, ROLLUP (@.v)", "GROUPING SETS ((@.k), (@.v), (@.k, @.v))"))
 	case 7:
 		other, u := m.from(depth-1, outer)
-		return selecting("@.k", u+".v", m.oneOf(" ", " LEFT ", " RIGHT ", " FULL ")+"JOIN "+other+" ON @.v = "+u+".k")
+		return selecting(u+".v", m.oneOf(" ", " LEFT ", " RIGHT ", " FULL ")+"JOIN "+other+" ON @.v = "+u+".k")
 	case 8:
 		other, u := m.from(depth-1, seen)
-		return selecting("@.k", u+".v", m.oneOf(" ", " LEFT ")+"JOIN LATERAL "+other+" ON @.v = "+u+".k")
+		return selecting(u+".v", m.oneOf(" ", " LEFT ")+"JOIN LATERAL "+other+" ON @.v = "+u+".k")
 	case 9:
 		number := "ROW_NUMBER() OVER (" + m.oneOf("", "PARTITION BY @.k ") + m.order("@") + ")"
-		return selecting("@.k", m.oneOf("@.v", "@.v + "+number), " QUALIFY "+strings.ReplaceAll(number, "@", t)+m.oneOf(" = 1", " <= 3", " BETWEEN 2 AND 4"))
+		return selecting(m.oneOf("@.v", "@.v + "+number), " QUALIFY "+number+m.oneOf(" = 1", " <= 3", " BETWEEN 2 AND 4"))
 	default:
-		return selecting("@.k", m.over(), "")
+		return selecting(m.over(), "")
 	}
 }
 

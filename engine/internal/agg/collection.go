@@ -100,7 +100,8 @@ func newCollector() finisherOfValues {
 
 // ascending returns the positions of v by value, in a list built on scratch.
 func ascending(scratch []int32, v *batch.Vector) []int32 {
-	order := append(scratch[:0], batch.All(v.Len())...)
+	order := batch.Resize(scratch, v.Len())
+	copy(order, batch.All(v.Len()))
 	slices.SortFunc(order, func(a, b int32) int { return batch.Compare(v, int(a), v, int(b)) })
 	return order
 }

@@ -1,6 +1,8 @@
 package operator
 
 import (
+	"slices"
+
 	"github.com/runnel/runnel/engine/internal/account"
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/physical"
@@ -27,7 +29,7 @@ type unnest struct {
 func newUnnest(step *physical.Step, op *plan.Unnest, env *Env) *unnest {
 	kept := len(step.Inputs[0].From.Columns) - 1
 	u := &unnest{env: env, spec: op, copies: newBatch(step.Columns[:kept]), added: newBatch(step.Columns[kept:]).Columns}
-	u.out.Columns = append(u.copies.Columns[:kept:kept], u.added...)
+	u.out.Columns = slices.Concat(u.copies.Columns, u.added)
 	return u
 }
 
