@@ -5,6 +5,7 @@ import (
 	"go/scanner"
 	"go/token"
 	"strings"
+	"unicode"
 
 	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/interp/internal/gocell"
@@ -111,7 +112,7 @@ func (s *splitter) next() statement {
 // skipTrivia drops the blanks, comments and stray semicolons before a statement.
 func skipTrivia(text string) string {
 	for {
-		text = strings.TrimLeft(text, " \t\r\n;\ufeff")
+		text = strings.TrimLeftFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == ';' || r == '\ufeff' })
 		switch {
 		case strings.HasPrefix(text, "--"), strings.HasPrefix(text, "//"), strings.HasPrefix(text, "#!"):
 			_, text, _ = strings.Cut(text, "\n")

@@ -34,6 +34,7 @@ func TestSplit(t *testing.T) {
 		"a := 1; SELECT 1; b := 2\n%%\nc := 3\n-- note\nSELECT 2":   "go[a := 1;] sql[SELECT 1;] go[b := 2] go[c := 3] sql[SELECT 2]",
 		"func f() {\nselect\n{}\n}\nSELECT 7\n% 2;":                 "go[func f() { select {} }] sql[SELECT 7 % 2;]",
 		"EXECUTE STATEMENT SET BEGIN\nINSERT a; INSERT b;\nEND;f()": "sql[EXECUTE STATEMENT SET BEGIN INSERT a; INSERT b; END;] go[f()]",
+		"\u00a0\n\f\n\u3000SELECT 1;\v":                             "sql[SELECT 1;]",
 		"%%go\nSELECT 1\n%%sql\nf()":                                "go[SELECT 1] sql[f()]",
 		"%explain SELECT 1\nFROM t\n\nf()\n%explain s.\nMap(f)\ng":  "command[%explain SELECT 1 FROM t] go[f()] command[%explain s. Map(f)] go[g]",
 	} {
@@ -74,7 +75,7 @@ func TestHighlight(t *testing.T) {
 
 // The prompt calls these on every key, so no text may make them panic.
 func FuzzUnfinishedInput(f *testing.F) {
-	for _, seed := range []string{"SELECT a.b FROM (t JOIN 'x", "%plot bar s.Map(`", "%%sql a\nWITH t AS (", "tenv.SQLQuery(\"SELECT ${", "%explain\n", "%", "help ?\n? a?"} {
+	for _, seed := range []string{"SELECT a.b FROM (t JOIN 'x", "%plot bar s.Map(`", "%%sql a\nWITH t AS (", "tenv.SQLQuery(\"SELECT ${", "%explain\n", "%", "help ?\n? a?", "\f\n\u00a0\n1"} {
 		f.Add(seed)
 	}
 	session, err := New(Options{})

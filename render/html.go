@@ -76,7 +76,7 @@ func (problem Problem) writeHTML(p *page) {
 // writeHTML draws a block for each line that is not indented, such as a task,
 // with the indented lines that follow it.
 func (plan Plan) writeHTML(p *page) {
-	lines := strings.Split(strings.TrimRight(string(plan), "\n"), "\n")
+	lines := strings.Split(strings.TrimRight(Redact(string(plan)), "\n"), "\n")
 	for len(lines) > 0 {
 		end := 1
 		for end < len(lines) && strings.HasPrefix(lines[end], " ") {

@@ -46,7 +46,7 @@ type Plan string
 // Text implements Output.
 func (p Plan) Text(s Style) string {
 	var text strings.Builder
-	for line := range strings.Lines(safeLines(string(p))) {
+	for line := range strings.Lines(safeLines(Redact(string(p)))) {
 		if line = strings.TrimSuffix(line, "\n"); !strings.HasPrefix(line, " ") {
 			line = s.paint(bold, line)
 		}

@@ -39,3 +39,13 @@ func TestAProblemShowsNoSecret(t *testing.T) {
 		}
 	}
 }
+
+func TestAPlanShowsNoSecret(t *testing.T) {
+	plan := Plan("WITH (\n  'url' = 'jdbc:x://ann:hunter2@host'\n)")
+	html, _ := HTML(plan)
+	for _, shown := range []string{plan.Text(Style{}), html} {
+		if !strings.Contains(shown, "ann:***@host") {
+			t.Error(shown)
+		}
+	}
+}
