@@ -2,10 +2,13 @@ package engine
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/runnel/runnel/engine/internal/flow"
+	"github.com/runnel/runnel/internal/gotype"
 )
 
 // Job is a running or finished job. Its methods are safe for concurrent use.
@@ -37,8 +40,14 @@ func (j *Job) Wait() (*Result, error) {
 		return nil, err
 	}
 	p := j.Progress()
-	return &Result{Name: j.Name(), Mode: j.Mode(), Elapsed: p.Elapsed, RowsRead: p.RowsRead, RowsWritten: p.RowsWritten, Notes: j.Notes()}, nil
+	return &Result{
+		Name: j.Name(), Mode: j.Mode(), Elapsed: p.Elapsed, RowsRead: p.RowsRead, RowsWritten: p.RowsWritten,
+		Accumulators: j.Accumulators(), Notes: j.Notes(),
+	}, nil
 }
+
+// Accumulators returns the totals that the job's functions have made so far, by name.
+func (j *Job) Accumulators() map[string]any { return j.inner().Accumulators() }
 
 // Notes tells of the rows that were late or malformed so far, and of anything
 // else in the results that may surprise.
@@ -62,16 +71,14 @@ type Result struct {
 	Name, Mode            string
 	Elapsed               time.Duration
 	RowsRead, RowsWritten int64
+	Accumulators          map[string]any
 	Notes                 []string
 }
 
 func (r *Result) String() string {
 	summary := fmt.Sprintf("%s: %d read, %d written, %s, %v", r.Name, r.RowsRead, r.RowsWritten, r.Mode, r.Elapsed.Round(time.Millisecond))
+	for _, name := range slices.Sorted(maps.Keys(r.Accumulators)) {
+		summary += fmt.Sprintf("; %s = %s", name, gotype.Sprint(r.Accumulators[name]))
+	}
 	return strings.Join(append([]string{summary}, r.Notes...), "; ")
 }
-
-// Sink is the end of a chain. It does nothing until Execute.
-type Sink flow.Sink
-
-// Err returns the first mistake in the chain. Execute returns it too.
-func (s *Sink) Err() error { return (*flow.Sink)(s).Err() }

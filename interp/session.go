@@ -117,6 +117,9 @@ func (s *Session) openWorkspace() error {
 	newStream := func(options ...engine.Option) *stream.Environment {
 		return stream.NewEnvironment(append(s.hostOptions(w), options...)...)
 	}
+	newLocal := func(parallelism int, options ...engine.Option) *stream.Environment {
+		return stream.NewLocalEnvironment(parallelism, append(s.hostOptions(w), options...)...)
+	}
 	newBatch := func(options ...engine.Option) *dataset.Environment {
 		return dataset.NewEnvironment(append(s.hostOptions(w), options...)...)
 	}
@@ -124,8 +127,11 @@ func (s *Session) openWorkspace() error {
 	w.tenv = table.NewEnvironment(w.env)
 	w.golang = gocell.New(gocell.Options{
 		Stdout: s.options.Stdout, Stderr: s.options.Stderr, Stdin: s.options.Stdin,
-		Variables:  []gocell.Variable{{Name: "env", Value: w.env}, {Name: "benv", Value: w.benv}, {Name: "tenv", Value: w.tenv}},
-		Overrides:  map[string]any{enginePackage + "/stream.NewEnvironment": newStream, enginePackage + "/dataset.NewEnvironment": newBatch},
+		Variables: []gocell.Variable{{Name: "env", Value: w.env}, {Name: "benv", Value: w.benv}, {Name: "tenv", Value: w.tenv}},
+		Overrides: map[string]any{
+			enginePackage + "/stream.NewEnvironment": newStream, enginePackage + "/stream.NewLocalEnvironment": newLocal,
+			enginePackage + "/dataset.NewEnvironment": newBatch,
+		},
 		BeforeCall: s.announce, AfterCall: mistakeIn,
 	})
 	if s.workspace = w; s.options.Configure == nil {

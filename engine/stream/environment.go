@@ -5,10 +5,18 @@
 // A function is checked when its step is built. It may take a *RuntimeContext
 // first, and return an error last, which fails the job. A mistake is kept in
 // the value, and passed along the chain to Err, Execute and Collect.
+//
+// Records are handed on as they are, not copied. A function must not change a
+// slice, map or pointer that it has been given or has emitted.
 package stream
 
 import (
+	"fmt"
+	"strconv"
+	"time"
+
 	"github.com/runnel/runnel/engine"
+	"github.com/runnel/runnel/engine/internal/config"
 	"github.com/runnel/runnel/engine/internal/flow"
 )
 
@@ -20,27 +28,88 @@ type (
 // Environment builds streams and runs them.
 type Environment struct{ envHandle }
 
-// NewEnvironment returns an environment that runs jobs in this process.
+// NewEnvironment returns the default environment, which runs jobs in this process.
 func NewEnvironment(options ...engine.Option) *Environment {
 	return &Environment{flow.NewEnv(false, options).Handle()}
 }
 
-// Config returns the environment's settings and job parameters.
+// NewLocalEnvironment returns an environment that runs jobs in this process, with
+// a parallelism of its own. It panics if that is not from 1 to 128.
+func NewLocalEnvironment(parallelism int, options ...engine.Option) *Environment {
+	e := NewEnvironment(options...)
+	if err := e.SetParallelism(parallelism); err != nil {
+		panic(err)
+	}
+	return e
+}
+
+// Config returns the environment's settings and job parameters. The methods
+// below are short for setting one of its keys.
 func (e *Environment) Config() *engine.Config { return (*engine.Config)(flow.EnvOf(e).Config) }
 
-// FromElements returns a stream of values, which must have one type.
-func (e *Environment) FromElements(elements ...any) *DataStream {
-	return streamOf(flow.EnvOf(e).FromElements(elements))
+// SetParallelism sets 'parallelism.default'.
+func (e *Environment) SetParallelism(n int) error {
+	return e.Config().Set(config.ParallelismKey, strconv.Itoa(n))
 }
 
-// FromCollection returns a stream of the elements that a slice has now.
-func (e *Environment) FromCollection(slice any) *DataStream {
-	return streamOf(flow.EnvOf(e).FromCollection(slice))
+// SetMaxParallelism sets 'pipeline.max-parallelism', the number of groups into
+// which keys fall.
+func (e *Environment) SetMaxParallelism(n int) error {
+	return e.Config().Set(config.MaxParallelismKey, strconv.Itoa(n))
 }
 
-// ReadTextFile returns a stream of the lines of a file, folder or glob.
-func (e *Environment) ReadTextFile(path string) *DataStream {
-	return streamOf(flow.EnvOf(e).ReadTextFile(path))
+// SetBufferTimeout sets how long records wait for a batch to fill before they go
+// to the next task. If d is negative, they wait until it is full.
+func (e *Environment) SetBufferTimeout(d time.Duration) error {
+	value := fmt.Sprint(d.Nanoseconds(), " ns")
+	switch {
+	case d < 0:
+		value = "-1"
+	case d%time.Millisecond == 0:
+		value = fmt.Sprint(d.Milliseconds(), " ms")
+	}
+	return e.Config().Set(config.BufferTimeoutKey, value)
+}
+
+// DisableOperatorChaining gives every step a task of its own.
+func (e *Environment) DisableOperatorChaining() {
+	_ = e.Config().Set(config.ChainingKey, "false") // the key takes this value
+}
+
+// TimeCharacteristic is the time that windows follow.
+type TimeCharacteristic string
+
+// The time characteristics.
+const (
+	// EventTime is that of AssignTimestampsAndWatermarks. It is the default.
+	EventTime = TimeCharacteristic(config.EventTime)
+	// ProcessingTime is the machine's, when a record reaches the window.
+	ProcessingTime = TimeCharacteristic(config.ProcessingTime)
+	// IngestionTime is the machine's, when a record leaves its source.
+	IngestionTime = TimeCharacteristic(config.IngestionTime)
+)
+
+// SetTimeCharacteristic sets the time of the sources and windows that are built next.
+func (e *Environment) SetTimeCharacteristic(t TimeCharacteristic) error {
+	return e.Config().Set(config.TimeKey, string(t))
+}
+
+// SlotSharingGroup describes the slots of the steps that are put into it. A slot
+// holds one subtask of each. Steps of different groups are never chained.
+type SlotSharingGroup struct {
+	Name string
+	// CPUCores is what each slot claims. Execute refuses a job whose slots claim
+	// more than 'taskmanager.cpu.cores'.
+	CPUCores float64
+	// HeapBytes, unless it is 0, is the most state that each slot may hold, by the
+	// engine's estimate. A job that outgrows it fails.
+	HeapBytes int64
+}
+
+// RegisterSlotSharingGroup gives a group its resources. Steps for which none was
+// chosen are in "default".
+func (e *Environment) RegisterSlotSharingGroup(g SlotSharingGroup) error {
+	return flow.EnvOf(e).Config.SetGroup(g.Name, config.Resources{CPUCores: g.CPUCores, HeapBytes: g.HeapBytes})
 }
 
 // Execute runs the sinks that were added since the last Execute, as one job,

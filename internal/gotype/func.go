@@ -21,6 +21,9 @@ type Body interface {
 	// Writes names a variable outside the function that it may change, or
 	// returns "".
 	Writes() string
+	// Uses reports whether it may call a method of the engine's, named as in
+	// "RuntimeContext.ValueState".
+	Uses(method string) bool
 }
 
 // forwardAddress returns the address of code that calls a Func's target.
@@ -57,6 +60,12 @@ func Writes(fn any) (variable string, ok bool) {
 		variable = body.Writes()
 	}
 	return variable, variable != ""
+}
+
+// Uses reports whether fn comes from a cell and may call a method of the engine's.
+func Uses(fn any, method string) bool {
+	body := bodyOf(fn)
+	return body != nil && body.Uses(method)
 }
 
 // Caller returns the fastest way to call fn, which must not be variadic. It

@@ -33,6 +33,7 @@ func TestName(t *testing.T) {
 type doubler struct{}
 
 func (doubler) Call(in, out []reflect.Value) { out[0].SetInt(2 * in[0].Int()) }
+func (doubler) Uses(string) bool             { return false }
 func (doubler) Writes() string               { return "total" }
 
 func TestFunc(t *testing.T) {

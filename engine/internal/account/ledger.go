@@ -19,12 +19,16 @@ const (
 	BeyondLimit Reason = "beyond the limit"
 	// Absent is a retraction of a row that never arrived.
 	Absent Reason = "retracts an absent row"
+	// Unfired is a record in a window that was still open when the input ended.
+	Unfired Reason = "in a window that never fired"
+	// Forgotten is a record of a read-once source that a preview could not keep.
+	Forgotten Reason = "taken by an earlier preview"
 	// NullField counts rows that went on, with NULL for an unreadable field.
 	NullField Reason = "unreadable field"
 )
 
-// samplesKept bounds the samples for each reason.
-const samplesKept = 3
+// SamplesKept bounds the samples for each reason.
+const SamplesKept = 3
 
 // Ledger counts the rows of one operator in one subtask. It is safe for
 // concurrent use, so it can be read while the job runs.
@@ -59,7 +63,7 @@ func (l *Ledger) Drop(reason Reason, n int, describe func(k int) string) {
 	}
 	drop := &l.drops[at]
 	drop.Rows += int64(n)
-	for k := 0; k < n && len(drop.Samples) < samplesKept; k++ {
+	for k := 0; k < n && len(drop.Samples) < SamplesKept; k++ {
 		drop.Samples = append(drop.Samples, describe(k))
 	}
 }
@@ -84,7 +88,7 @@ func Merge(total, drops []Drop) []Drop {
 			continue
 		}
 		total[at].Rows += drop.Rows
-		room := samplesKept - len(total[at].Samples)
+		room := SamplesKept - len(total[at].Samples)
 		total[at].Samples = append(total[at].Samples, drop.Samples[:min(room, len(drop.Samples))]...)
 	}
 	return total

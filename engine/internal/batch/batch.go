@@ -17,6 +17,13 @@ const (
 	FinalWatermark int64 = math.MaxInt64 // the input has ended
 )
 
+// Idle is sent in place of a watermark by an input that has fallen silent. It
+// holds no other input back until it sends rows or a watermark again.
+const Idle = NoWatermark + 1
+
+// NoTime is the timestamp of a record that has none.
+const NoTime int64 = math.MinInt64
+
 // Batch is a run of rows. Whoever is handed one borrows it until the call
 // returns, and must not change it.
 type Batch struct {
@@ -30,6 +37,8 @@ type Batch struct {
 	// Marks holds the watermark that stood when each row was read, in the
 	// row's own file or partition. Empty means the stream has no event time.
 	Marks []int64
+	// Times holds the timestamp of each Go record. Empty means they have none.
+	Times []int64
 }
 
 // New returns an empty batch with columns of the given types.
@@ -69,12 +78,20 @@ func (b *Batch) Mark(i int32) int64 {
 	return b.Marks[i]
 }
 
+// Time returns the timestamp of the record at position i.
+func (b *Batch) Time(i int32) int64 {
+	if len(b.Times) == 0 {
+		return NoTime
+	}
+	return b.Times[i]
+}
+
 // Reset gives b n positions, all of them selected inserts, and reuses its memory.
 func (b *Batch) Reset(n int) {
 	for _, column := range b.Columns {
 		column.Reset(n)
 	}
-	b.Size, b.Selection, b.Kinds, b.Marks = n, nil, b.Kinds[:0], b.Marks[:0]
+	b.Size, b.Selection, b.Kinds, b.Marks, b.Times = n, nil, b.Kinds[:0], b.Marks[:0], b.Times[:0]
 }
 
 // Truncate drops the positions from n on. The batch must have no selection.
@@ -82,7 +99,8 @@ func (b *Batch) Truncate(n int) {
 	for _, column := range b.Columns {
 		column.Truncate(n)
 	}
-	b.Size, b.Kinds, b.Marks = n, b.Kinds[:min(n, len(b.Kinds))], b.Marks[:min(n, len(b.Marks))]
+	b.Size, b.Kinds = n, b.Kinds[:min(n, len(b.Kinds))]
+	b.Marks, b.Times = b.Marks[:min(n, len(b.Marks))], b.Times[:min(n, len(b.Times))]
 }
 
 // Append adds the given rows of src to b, which must have no selection.
@@ -92,6 +110,7 @@ func (b *Batch) Append(src *Batch, rows []int32) {
 	}
 	b.Kinds = appendOptional(b.Kinds, b.Size, src.Kinds, rows, Insert)
 	b.Marks = appendOptional(b.Marks, b.Size, src.Marks, rows, NoWatermark)
+	b.Times = appendOptional(b.Times, b.Size, src.Times, rows, NoTime)
 	b.Size += len(rows)
 }
 

@@ -20,10 +20,22 @@ const (
 	Batch     Mode = "batch"
 )
 
+// TimeCharacteristic is the time that the windows of streams follow.
+type TimeCharacteristic string
+
+// The time characteristics.
+const (
+	EventTime      TimeCharacteristic = "EventTime"
+	ProcessingTime TimeCharacteristic = "ProcessingTime"
+	IngestionTime  TimeCharacteristic = "IngestionTime"
+)
+
 // Settings are the values by which a job is planned and run.
 type Settings struct {
 	Mode        Mode
 	Parallelism int
+	// MaxParallelism is the number of key groups.
+	MaxParallelism int
 	// TableParallelism replaces Parallelism for tables, unless it is -1.
 	TableParallelism int
 	Zone             *time.Location
@@ -38,6 +50,14 @@ type Settings struct {
 	DropNulls bool
 	// ResultDriver is "automatic", "serial" or "parallel".
 	ResultDriver string
+	Time         TimeCharacteristic
+	// Params are those of 'pipeline.global-job-parameters'.
+	Params map[string]string
+	// Groups holds the resources of slot sharing groups, by name. TaskSlots, or -1
+	// for any number, and CPUCores are what the machine offers them.
+	Groups    map[string]Resources
+	TaskSlots int
+	CPUCores  float64
 }
 
 // Config is a set of keys and values. It is safe for concurrent use.
@@ -110,7 +130,21 @@ func (c *Config) Settings() Settings {
 		}
 		key.parse(value, &settings)
 	}
+	if _, chosen := c.values[ParallelismKey]; !chosen {
+		settings.Parallelism = min(settings.Parallelism, settings.MaxParallelism)
+	}
 	return settings
+}
+
+// Values returns the value of every key, under each of its names.
+func (c *Config) Values() map[string]string {
+	values := map[string]string{}
+	for _, key := range Keys() {
+		for _, name := range append([]string{key.Name}, key.Aliases...) {
+			values[name], _ = c.Get(name)
+		}
+	}
+	return values
 }
 
 // SetParam sets a job parameter.
@@ -120,11 +154,13 @@ func (c *Config) SetParam(name, value string) {
 	c.params[name] = value
 }
 
-// Params returns a copy of the job parameters.
+// Params returns a copy of the job parameters. Those from SetParam come first.
 func (c *Config) Params() map[string]string {
+	params := c.Settings().Params
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return maps.Clone(c.params)
+	maps.Copy(params, c.params)
+	return params
 }
 
 func findKey(name string) (Key, error) {

@@ -27,13 +27,26 @@ type Key struct {
 	parse func(value string, into *Settings) bool
 }
 
-const maxBatchRows = 1 << 16
+const (
+	maxBatchRows = 1 << 16
+	maxKeyGroups = 1 << 15
+)
+
+// The keys that Go methods set.
+const (
+	BufferTimeoutKey  = "execution.buffer-timeout.interval"
+	ParallelismKey    = "parallelism.default"
+	MaxParallelismKey = "pipeline.max-parallelism"
+	ChainingKey       = "pipeline.operator-chaining.enabled"
+	TimeKey           = "pipeline.time-characteristic"
+	GroupsKey         = "runnel.slot-sharing-groups"
+)
 
 // Keys returns every setting, by name.
 var Keys = sync.OnceValue(func() []Key {
 	parallelism := fmt.Sprintf("a number from 1 to %d", state.KeyGroups)
 	return []Key{{
-		Name: "execution.buffer-timeout.interval", Aliases: []string{"execution.buffer-timeout"},
+		Name: BufferTimeoutKey, Aliases: []string{"execution.buffer-timeout"},
 		Default: "100 ms", Takes: "a duration such as '100 ms', or -1",
 		Doc: "How long rows wait for a batch to fill before they go to the next task. With -1 they wait until it is full.",
 		parse: func(value string, s *Settings) (ok bool) {
@@ -50,14 +63,33 @@ var Keys = sync.OnceValue(func() []Key {
 			return s.Mode == Automatic || s.Mode == Streaming || s.Mode == Batch
 		},
 	}, {
-		Name: "parallelism.default", Default: strconv.Itoa(min(runtime.GOMAXPROCS(0), state.KeyGroups)), Takes: parallelism,
+		Name: ParallelismKey, Default: strconv.Itoa(min(runtime.GOMAXPROCS(0), state.KeyGroups)), Takes: parallelism,
 		Doc:   "The number of subtasks of a step. The default is the number of cores.",
 		parse: func(value string, s *Settings) bool { return parseInt(value, 1, state.KeyGroups, &s.Parallelism) },
 	}, {
-		Name: "pipeline.operator-chaining.enabled", Aliases: []string{"pipeline.operator-chaining"},
+		Name: "pipeline.global-job-parameters", Takes: "pairs such as 'region:eu,limit:10'",
+		Doc:   "Job parameters, beside those of --param. SQL reads one as ${name}, and a function through its RuntimeContext.",
+		parse: func(value string, s *Settings) (ok bool) { s.Params, ok = parsePairs(value); return ok },
+	}, {
+		Name: MaxParallelismKey, Default: strconv.Itoa(state.KeyGroups), Takes: fmt.Sprintf("a number from 1 to %d", maxKeyGroups),
+		Doc:   "The number of groups into which keys fall. No step can have more subtasks than this.",
+		parse: func(value string, s *Settings) bool { return parseInt(value, 1, maxKeyGroups, &s.MaxParallelism) },
+	}, {
+		Name: ChainingKey, Aliases: []string{"pipeline.operator-chaining"},
 		Default: "true", Takes: "'true' or 'false'",
 		Doc:   "Whether neighbouring steps run in one task where they can.",
 		parse: func(value string, s *Settings) bool { return parseBool(value, &s.Chaining) },
+	}, {
+		Name: TimeKey, Default: string(EventTime), Takes: "'EventTime', 'ProcessingTime' or 'IngestionTime'",
+		Doc: "The time that the windows of Go streams follow, from the steps built next. With IngestionTime, sources stamp records as they read them.",
+		parse: func(value string, s *Settings) bool {
+			for _, s.Time = range []TimeCharacteristic{EventTime, ProcessingTime, IngestionTime} {
+				if strings.EqualFold(string(s.Time), strings.TrimSpace(value)) {
+					return true
+				}
+			}
+			return false
+		},
 	}, {
 		Name: "runnel.batch-size", Default: strconv.Itoa(batch.DefaultRows), Takes: fmt.Sprintf("a number from 1 to %d", maxBatchRows),
 		Doc:   "The number of rows that steps pass to each other at once. It changes speed, never an answer.",
@@ -74,6 +106,11 @@ var Keys = sync.OnceValue(func() []Key {
 			s.ResultDriver = strings.ToLower(value)
 			return s.ResultDriver == "automatic" || s.ResultDriver == "serial" || s.ResultDriver == "parallel"
 		},
+	}, {
+		Name: GroupsKey, Takes: "groups such as 'heavy: 1.5 cores, 512 mb; light: 16 mb'",
+		Doc: "What each slot of a slot sharing group gets. A job is refused if its slots need more than taskmanager.cpu.cores, " +
+			"and fails if the state in a slot outgrows its memory.",
+		parse: func(value string, s *Settings) (ok bool) { s.Groups, ok = parseGroups(value); return ok },
 	}, {
 		Name: "table.exec.resource.default-parallelism", Default: "-1", Takes: parallelism + ", or -1",
 		Doc: "The parallelism of SQL jobs. With -1 it is parallelism.default.",
@@ -102,6 +139,16 @@ var Keys = sync.OnceValue(func() []Key {
 			s.Zone, ok = datetime.LoadZone(value)
 			return ok
 		},
+	}, {
+		Name: "taskmanager.cpu.cores", Default: strconv.Itoa(runtime.GOMAXPROCS(0)), Takes: "a positive number",
+		Doc:   "The cores that the slot sharing groups of one job may claim.",
+		parse: func(value string, s *Settings) (ok bool) { s.CPUCores, ok = parseCores(value); return ok },
+	}, {
+		Name: "taskmanager.numberOfTaskSlots", Default: "-1", Takes: "a positive number, or -1",
+		Doc: "The slots that one job may use, or -1 for any number. Each slot sharing group needs as many as its widest step has subtasks.",
+		parse: func(value string, s *Settings) bool {
+			return parseInt(value, -1, math.MaxInt, &s.TaskSlots) && s.TaskSlots != 0
+		},
 	}}
 })
 
@@ -114,6 +161,18 @@ func parseInt(value string, least, most int, into *int) bool {
 func parseBool(value string, into *bool) bool {
 	*into = strings.EqualFold(value, "true")
 	return *into || strings.EqualFold(value, "false")
+}
+
+// parsePairs reads a map as Flink writes it.
+func parsePairs(value string) (map[string]string, bool) {
+	pairs := map[string]string{}
+	for pair := range strings.FieldsFuncSeq(value, func(r rune) bool { return r == ',' }) {
+		name, text, ok := strings.Cut(pair, ":")
+		if pairs[strings.TrimSpace(name)] = strings.TrimSpace(text); !ok {
+			return nil, false
+		}
+	}
+	return pairs, true
 }
 
 // ParseDuration reads a duration as Flink writes it: a whole number and a

@@ -3,9 +3,12 @@
 package connector
 
 import (
+	"time"
+
 	"github.com/runnel/runnel/engine/internal/account"
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/clock"
+	"github.com/runnel/runnel/engine/internal/task"
 )
 
 // Source is a table that can be read, any number of times. Making one touches
@@ -18,7 +21,15 @@ type Source interface {
 
 // SourceTraits is what the planner needs to know of a source.
 type SourceTraits struct {
-	Unbounded bool
+	// Unbounded is set if the rows need not end, and MayEnd if they yet might.
+	Unbounded, MayEnd bool
+	// Parallel is set if the source makes as many splits as Scan asks for.
+	Parallel bool
+	// Timed is set if its batches have Times, and in Marks the watermark that
+	// each record vouches for. A split that is silent for Idleness, if that is
+	// set, stops holding the others back.
+	Timed    bool
+	Idleness time.Duration
 	// Updating is set if rows may be other changes than inserts.
 	Updating bool
 	// Bytes estimates the size of the data. It is 0 if unknown.
@@ -30,6 +41,10 @@ type Scan struct {
 	// Columns lists the physical columns to decode, ascending. It may be empty.
 	Columns []int
 	Clock   clock.Clock
+	// Job is ready for use once a split is opened.
+	Job *task.Job
+	// Parallelism is the number of subtasks that may read.
+	Parallelism int
 }
 
 // Split is a sequence of records that has an order and a watermark of its own.

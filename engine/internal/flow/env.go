@@ -10,6 +10,7 @@ import (
 	"github.com/runnel/runnel/engine/internal/config"
 	"github.com/runnel/runnel/engine/internal/opt"
 	"github.com/runnel/runnel/engine/internal/plan"
+	"github.com/runnel/runnel/engine/internal/source"
 	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/internal/host"
 )
@@ -24,19 +25,14 @@ type Env struct {
 	output lockedWriter
 
 	mu      sync.Mutex
-	pending []pendingSink
-}
-
-// pendingSink is a sink that waits for Execute, or the mistake made in it.
-type pendingSink struct {
-	query opt.Query
-	err   error
-	cell  *host.Cell
+	pending []*Sink
+	// once holds the sources that can be read only once, by what they read.
+	once map[any]*source.Once
 }
 
 // NewEnv returns an environment.
 func NewEnv(batch bool, options []host.Option) *Env {
-	e := &Env{Host: host.New(options...), Batch: batch}
+	e := &Env{Host: host.New(options...), Batch: batch, once: map[any]*source.Once{}}
 	e.output.w = e.Host.Output
 	if e.Config, _ = e.Host.Config.(*config.Config); e.Config == nil {
 		e.Config = config.New()
@@ -55,11 +51,20 @@ func (h EnvHandle) openEnv() *Env { return h.env }
 // EnvOf returns the environment behind a public one.
 func EnvOf(public interface{ openEnv() *Env }) *Env { return public.openEnv() }
 
-// Sink stands for a pending sink. The public Sink is defined as this type.
-type Sink struct{ err error }
+// Sink is a sink that waits for Execute, or the mistake made in it. The public
+// Sink is defined as this type, so its fields are unexported.
+type Sink struct {
+	flow  Flow
+	query opt.Query
+	cell  *host.Cell
+}
 
 // Err returns the mistake that was made on the way to the sink.
-func (s *Sink) Err() error { return s.err }
+func (s *Sink) Err() error { return s.flow.Err }
+
+// Tune applies a change such as Flow.SetParallelism to the sink. A mistake in
+// that makes Execute fail.
+func (s *Sink) Tune(change func(Flow) Flow) { s.flow = change(s.flow) }
 
 // AddSink makes the next Execute run a flow that ends in a sink, or fail with
 // its mistake.
@@ -67,15 +72,15 @@ func (s *Sink) Err() error { return s.err }
 // In a session, the sink replaces one for the same target from an earlier
 // cell: whoever runs a cell again does not want its rows twice.
 func (e *Env) AddSink(f Flow) *Sink {
-	added := pendingSink{cell: e.Host.Cell()}
-	added.query, added.err = f.Settle()
+	added := &Sink{flow: f, cell: e.Host.Cell()}
+	added.query, added.flow.Err = f.Settle()
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.pending = slices.DeleteFunc(e.pending, func(old pendingSink) bool {
-		return old.cell != added.cell && added.err == nil && old.err == nil && sameTarget(old.query.Root, added.query.Root)
+	e.pending = slices.DeleteFunc(e.pending, func(old *Sink) bool {
+		return old.cell != added.cell && added.Err() == nil && old.Err() == nil && sameTarget(old.query.Root, added.query.Root)
 	})
 	e.pending = append(e.pending, added)
-	return &Sink{added.err}
+	return added
 }
 
 // sameTarget holds for two sinks with no target if they are fed by one step, as
@@ -100,14 +105,14 @@ func (e *Env) Execute(name string) (*Job, error) {
 		if sink.cell != nil && sink.cell.Superseded.Load() {
 			continue
 		}
-		if sink.err != nil {
-			return nil, sink.err
+		if sink.Err() != nil {
+			return nil, sink.Err()
 		}
 		queries = append(queries, sink.query)
 	}
 	if len(queries) == 0 {
 		return nil, diag.Errorf(e.Host.Site(), diag.Invalid, "there is nothing to execute: no sink was added since the last Execute").
-			Hintf("end a chain with Print or WriteAsCSV, or call InsertInto")
+			Hintf("end a chain with Print, WriteAsCSV or AddSink, or call InsertInto")
 	}
 	return e.Start(name, queries...)
 }

@@ -1,9 +1,12 @@
 package flow
 
 import (
+	"cmp"
 	"reflect"
+	"slices"
 
 	"github.com/runnel/runnel/engine/internal/config"
+	"github.com/runnel/runnel/engine/internal/gofn"
 	"github.com/runnel/runnel/engine/internal/opt"
 	"github.com/runnel/runnel/engine/internal/plan"
 	"github.com/runnel/runnel/internal/diag"
@@ -17,6 +20,12 @@ type Flow struct {
 	Err  error
 	// IsTable is set if the flow was built with SQL, and not from Go records.
 	IsTable bool
+	// Tuned is the step that Name or SetParallelism would apply to, or nil.
+	Tuned *plan.Node
+	// Keyed is Node with a key, if the next step is to read it by one. Order then
+	// sorts the records of each key.
+	Keyed *plan.Node
+	Order gofn.Order
 }
 
 // Handle is embedded by the public types that stand for a flow. Only the engine
@@ -40,23 +49,42 @@ func Of(public Holder) Flow {
 		Hintf("get one from an environment")}
 }
 
-// Then returns f followed by the step that build gives, placed at the user's
-// call. If f has a mistake, that is the result.
-func (f Flow) Then(build func() (plan.Op, error)) Flow {
+// Then returns f, and any others, followed by the step that build gives, placed
+// at the user's call. If one of them has a mistake, that is the result.
+func (f Flow) Then(build func() (plan.Op, error), others ...Flow) Flow {
+	next := Flow{Env: f.Env, IsTable: f.IsTable}
+	var inputs []*plan.Node
+	for _, input := range append([]Flow{f}, others...) {
+		if next.Err = cmp.Or(next.Err, input.Err); input.Node != nil {
+			inputs = append(inputs, input.Node)
+		}
+	}
+	next.Err = next.attempt(func() error {
+		if slices.ContainsFunc(others, func(other Flow) bool { return other.Env != f.Env }) {
+			return mistake("build both from one environment", "these come from two different environments, and cannot be combined")
+		}
+		op, err := build()
+		if err == nil {
+			next.Node = plan.New(f.Env.Host.Site(), op, inputs...)
+		}
+		return err
+	})
+	if next.Err == nil && next.Node.Tuning() != nil {
+		next.Tuned = next.Node
+	}
+	return next
+}
+
+// attempt returns f's mistake, or else that of check, placed at the user's call.
+func (f Flow) attempt(check func() error) error {
 	if f.Err != nil {
-		return f
+		return f.Err
 	}
-	site := f.Env.Host.Site()
-	op, err := build()
-	switch {
-	case err != nil:
-		f.Node, f.Err = nil, diag.At(site, diag.Invalid, err)
-	case f.Node == nil:
-		f.Node = plan.New(site, op)
-	default:
-		f.Node = plan.New(site, op, f.Node)
-	}
-	return f
+	return diag.At(f.Env.Host.Site(), diag.Invalid, check())
+}
+
+func mistake(hint, format string, args ...any) error {
+	return diag.Errorf(diag.Span{}, diag.Invalid, format, args...).Hintf("%s", hint)
 }
 
 // Settle chooses the flow's runtime mode by the settings as they are now.

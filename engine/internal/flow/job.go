@@ -7,13 +7,11 @@ import (
 	"time"
 
 	"github.com/runnel/runnel/engine/internal/account"
-	"github.com/runnel/runnel/engine/internal/clock"
-	"github.com/runnel/runnel/engine/internal/config"
-	"github.com/runnel/runnel/engine/internal/jobgraph"
 	"github.com/runnel/runnel/engine/internal/local"
 	"github.com/runnel/runnel/engine/internal/opt"
-	"github.com/runnel/runnel/engine/internal/physical"
 	"github.com/runnel/runnel/engine/internal/plan"
+	"github.com/runnel/runnel/engine/internal/source"
+	"github.com/runnel/runnel/engine/internal/task"
 )
 
 // Job is a running or finished job. The public Job is defined as this type, so
@@ -22,6 +20,7 @@ type Job struct {
 	name      string
 	queries   []opt.Query
 	zone      *time.Location
+	shared    *task.Job
 	run       *local.Job // nil in a dry run
 	started   time.Time
 	done      chan struct{}
@@ -32,31 +31,34 @@ type Job struct {
 
 // Start starts a job that writes to sinks.
 func (e *Env) Start(name string, queries ...opt.Query) (*Job, error) {
-	job, err := e.start(e.Host.Context, name, queries, false)
+	job, err := e.start(e.Host.Context, name, queries, toExecute)
 	if err == nil && job.run != nil {
 		e.Host.JobStarted(job)
 	}
 	return job, err
 }
 
-func (e *Env) start(ctx context.Context, name string, queries []opt.Query, serial bool) (*Job, error) {
-	settings := e.Config.Settings()
-	job := &Job{name: name, queries: queries, zone: settings.Zone, started: time.Now(), done: make(chan struct{})}
+func (e *Env) start(ctx context.Context, name string, queries []opt.Query, why purpose) (*Job, error) {
+	job := &Job{name: name, queries: queries, started: time.Now(), done: make(chan struct{})}
 	job.streaming = slices.ContainsFunc(queries, func(q opt.Query) bool { return q.Streaming })
-	graph, err := buildGraph(queries, settings, serial)
+	b, err := e.plan(ctx, name, queries, why)
 	if err != nil {
 		return nil, err
 	}
-	if e.Host.DryRun != nil {
-		e.Host.DryRun(graph.String())
+	settings := b.settings
+	if job.zone, job.shared = settings.Zone, b.shared; e.Host.DryRun != nil {
+		e.Host.DryRun(b.graph.String())
 		close(job.done)
 		return job, nil
 	}
-	job.run, err = local.Start(ctx, graph, local.Options{
-		Serial: serial, Decoders: max(settings.Parallelism, settings.TableParallelism),
-		BatchRows: settings.BatchRows, BufferTimeout: settings.BufferTimeout,
-		Clock: clock.System{}, Zone: settings.Zone, Output: &e.output, Params: e.Config.Params(),
-	})
+	options := local.Options{
+		Serial: b.serial, Decoders: max(settings.Parallelism, settings.TableParallelism),
+		BatchRows: settings.BatchRows, BufferTimeout: settings.BufferTimeout, Zone: settings.Zone, Output: &e.output, Task: b.shared,
+	}
+	if why == toExecute {
+		options.Groups = settings.Groups
+	}
+	job.run, err = local.Start(ctx, b.graph, options)
 	if err != nil {
 		return nil, err
 	}
@@ -66,46 +68,6 @@ func (e *Env) start(ctx context.Context, name string, queries []opt.Query, seria
 		close(job.done)
 	}()
 	return job, nil
-}
-
-func buildGraph(queries []opt.Query, settings config.Settings, serial bool) (*jobgraph.Graph, error) {
-	planner := physical.Planner{
-		Parallelism: settings.Parallelism, TableParallelism: settings.TableParallelism,
-		FinalRecords: settings.Mode == config.Batch, Clock: clock.System{},
-	}
-	if planner.TableParallelism < 0 {
-		planner.TableParallelism = settings.Parallelism
-	}
-	if serial {
-		planner.Parallelism, planner.TableParallelism = 1, 1
-	}
-	sinks := make([]*physical.Step, len(queries))
-	for i, q := range queries {
-		if settings.Optimize {
-			q = opt.Rewrite(q)
-		}
-		var err error
-		if sinks[i], err = planner.Plan(q); err != nil {
-			return nil, err
-		}
-	}
-	return jobgraph.Build(sinks, settings.Chaining), nil
-}
-
-// Explain describes the job that would run flows.
-func (e *Env) Explain(flows ...Flow) (string, error) {
-	queries := make([]opt.Query, len(flows))
-	for i, f := range flows {
-		var err error
-		if queries[i], err = f.Settle(); err != nil {
-			return "", err
-		}
-	}
-	graph, err := buildGraph(queries, e.Config.Settings(), false)
-	if err != nil {
-		return "", err
-	}
-	return graph.String(), nil
 }
 
 // Await waits for a job on the user's behalf: an interrupt cancels it.
@@ -119,6 +81,9 @@ func (j *Job) Name() string { return j.name }
 
 // Streaming reports whether any part of the job runs in streaming mode.
 func (j *Job) Streaming() bool { return j.streaming }
+
+// Accumulators returns the totals so far.
+func (j *Job) Accumulators() map[string]any { return j.shared.Accumulators.Values() }
 
 // Cancel asks the job to stop.
 func (j *Job) Cancel() {
@@ -214,7 +179,11 @@ func lossNote(drop account.Drop) string {
 	}
 	switch drop.Reason {
 	case account.Late:
-		return rows + " came too late for a window; a longer delay in the WATERMARK keeps more"
+		return rows + " came too late; a longer delay in the watermark keeps more"
+	case account.Unfired:
+		return rows + " left in windows that were still open when the input ended; a Trigger with AtEnd fires them"
+	case account.Forgotten:
+		return fmt.Sprintf("%s taken by an earlier preview, beyond the %d that are kept", rows, source.KeptRecords)
 	case account.Malformed:
 		return rows + " skipped as malformed"
 	case account.NullField:

@@ -37,7 +37,7 @@ const smallInput = 4 << 20
 
 // Read starts a job that runs just the steps that lead to f.
 func (f Flow) Read(ctx context.Context, options ReadOptions) (*Reading, error) {
-	q, err := f.Settle()
+	q, err := f.ending().Settle()
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +53,7 @@ func (f Flow) Read(ctx context.Context, options ReadOptions) (*Reading, error) {
 	q.Root = plan.New(span, &plan.Sink{Table: "the result", Sink: resultSink{batches: r.batches}, Ordered: true}, q.Root)
 	ctx, r.cancel = context.WithCancel(ctx)
 	stopWatching := context.AfterFunc(f.Env.Host.Context, r.cancel)
-	if r.Job, err = f.Env.start(ctx, "preview", []opt.Query{q}, f.Env.prefersSerial(q)); err != nil {
+	if r.Job, err = f.Env.start(ctx, "preview", []opt.Query{q}, f.Env.howToRead(q)); err != nil {
 		stopWatching()
 		r.cancel()
 		return nil, err
@@ -64,11 +64,28 @@ func (f Flow) Read(ctx context.Context, options ReadOptions) (*Reading, error) {
 
 // CheckEnds returns the flow's mistake, or says that it cannot be collected.
 func (f Flow) CheckEnds() error {
-	if f.Err == nil && f.Node.Unbounded {
+	if f.Err == nil && f.Node.Unbounded && (f.Node.Updating || !mayEnd(f.Node)) {
 		return diag.Errorf(f.Env.Host.Site(), diag.Invalid, "Collect would never return: these rows do not end").
 			Hintf("add a LIMIT, or read them as they come with engine.Preview")
 	}
 	return f.Err
+}
+
+func mayEnd(root *plan.Node) bool {
+	all := true
+	plan.Walk(func(n *plan.Node) {
+		if scan, ok := n.Op.(*plan.Scan); ok && n.Unbounded && !scan.Traits.MayEnd {
+			all = false
+		}
+	}, root)
+	return all
+}
+
+func (e *Env) howToRead(q opt.Query) purpose {
+	if e.prefersSerial(q) {
+		return toReadSerially
+	}
+	return toRead
 }
 
 func (e *Env) prefersSerial(q opt.Query) bool {

@@ -1,114 +1,205 @@
 package flow
 
 import (
-	"errors"
-	"io"
 	"reflect"
 	"slices"
 
-	"github.com/runnel/runnel/engine/internal/batch"
-	"github.com/runnel/runnel/engine/internal/connector/filesystem"
-	"github.com/runnel/runnel/engine/internal/connector/memory"
-	"github.com/runnel/runnel/engine/internal/connector/printer"
 	"github.com/runnel/runnel/engine/internal/gofn"
+	"github.com/runnel/runnel/engine/internal/logic"
 	"github.com/runnel/runnel/engine/internal/plan"
-	"github.com/runnel/runnel/engine/internal/syntax"
-	"github.com/runnel/runnel/engine/internal/types"
-	"github.com/runnel/runnel/internal/diag"
+	"github.com/runnel/runnel/engine/internal/task"
+	"github.com/runnel/runnel/internal/gotype"
 )
 
-// The steps of this file are those that streams and data sets have in common.
+// The steps of this file look at one record at a time.
 
-// FromElements returns a flow of values, which must have one type.
-func (e *Env) FromElements(elements []any) Flow {
-	return Flow{Env: e}.Then(func() (plan.Op, error) {
-		if len(elements) == 0 || elements[0] == nil {
-			return nil, diag.Errorf(diag.Span{}, diag.Invalid, "FromElements needs a first element to tell the records' type").
-				Hintf("pass at least one value, or a typed slice to FromCollection")
+// process returns f, and others, followed by a step of logic. It reads the
+// flows that have a key by that key.
+func (f Flow) process(build func() (*logic.Step, error), others ...Flow) Flow {
+	inputs := slices.Concat([]Flow{f}, others)
+	for i, input := range inputs {
+		if input.Keyed != nil {
+			inputs[i].Node = input.Keyed
 		}
-		record := reflect.TypeOf(elements[0])
-		if at := slices.IndexFunc(elements, func(element any) bool { return reflect.TypeOf(element) != record }); at >= 0 {
-			return nil, diag.Errorf(diag.Span{}, diag.Type, "element %d is %s, but the first is %s",
-				at+1, gofn.Describe(elements[at]), gofn.Describe(elements[0])).Hintf("give them all one type")
+	}
+	return inputs[0].Then(func() (plan.Op, error) {
+		step, err := build()
+		if err == nil {
+			err = checkAbilities(step, inputs)
 		}
-		return scanRecords("FromElements", record, slices.Clone(elements)), nil
+		return &plan.Process{Step: step, Batch: f.Env.Batch, Tuning: &plan.Tuning{}}, err
+	}, inputs[1:]...)
+}
+
+// checkAbilities finds the functions that would fail for want of a key or of
+// timestamps. Only a cell's can be looked into; others fail at the first record.
+func checkAbilities(step *logic.Step, inputs []Flow) error {
+	keyed := slices.ContainsFunc(inputs, func(f Flow) bool { return f.Keyed != nil })
+	timed := slices.ContainsFunc(inputs, func(f Flow) bool { return f.Node.Timed() })
+	hasOnTimer := slices.ContainsFunc(step.Funcs, func(f *gofn.Func) bool { return f.OnTimer != nil })
+	for _, f := range step.Funcs {
+		switch what, needsKey := f.NeedsKey(); {
+		case needsKey && !keyed:
+			return mistake("call KeyBy just before "+f.Step, "%s needs a key, and this stream has none", what)
+		case f.Uses("SetEventTimer") && !timed:
+			return errNoTimestamps("an event-time timer")
+		case !hasOnTimer && (f.Uses("SetEventTimer") || f.Uses("SetProcessingTimer")):
+			return mistake("pass Process a stream.Function with Call and OnTimer", "the function sets a timer, but the step has no OnTimer to call")
+		}
+	}
+	return nil
+}
+
+func errNoTimestamps(what string) error {
+	return mistake("call AssignTimestampsAndWatermarks before KeyBy", "%s needs timestamps, and this stream has none", what)
+}
+
+// Method is a way to call a function on each record.
+type Method struct {
+	name  string
+	shape func(...reflect.Type) gofn.Shape
+}
+
+// The methods.
+var (
+	Map     = Method{"Map", gofn.Returning}
+	FlatMap = Method{"FlatMap", gofn.Emitting}
+	Process = Method{"Process", func(params ...reflect.Type) gofn.Shape {
+		shape := gofn.Emitting(params...)
+		shape.Timed = true
+		return shape
+	}}
+)
+
+// Apply calls a function on each record.
+func (f Flow) Apply(method Method, function any) Flow {
+	return f.process(func() (*logic.Step, error) {
+		checked, err := method.shape(f.Node.Record()).Check(method.name, function)
+		if err != nil {
+			return nil, err
+		}
+		return logic.Apply(checked)
 	})
 }
 
-// FromCollection returns a flow of the elements that a slice or array has now.
-func (e *Env) FromCollection(collection any) Flow {
-	return Flow{Env: e}.Then(func() (plan.Op, error) {
-		list := reflect.ValueOf(collection)
-		if list.Kind() != reflect.Slice && list.Kind() != reflect.Array {
-			return nil, diag.Errorf(diag.Span{}, diag.Type, "FromCollection needs a slice, but got %s", gofn.Describe(collection))
+// ApplyBoth calls a function on each record of f, and another on each of second.
+func (f Flow) ApplyBoth(method Method, second Flow, onFirst, onSecond any) Flow {
+	return f.process(func() (*logic.Step, error) {
+		if err := checkConnection(f, second); err != nil {
+			return nil, err
 		}
-		records := make([]any, list.Len())
-		for i := range records {
-			records[i] = list.Index(i).Interface()
+		first, err := method.shape(f.Node.Record()).Check(method.name, onFirst)
+		if err != nil {
+			return nil, err
 		}
-		return scanRecords("FromCollection", list.Type().Elem(), records), nil
-	})
+		last, err := method.shape(second.Node.Record()).Check(method.name, onSecond)
+		if err != nil {
+			return nil, err
+		}
+		return logic.Apply(first, last)
+	}, second)
 }
 
-func scanRecords(name string, record reflect.Type, records []any) *plan.Scan {
-	field := plan.RecordField(record)
-	rows := batch.New([]types.Type{field.Type})
-	rows.Reset(len(records))
-	rows.Columns[0].Records = records
-	return plan.NewScan(name, memory.Source{Rows: rows}, []types.Field{field})
+func checkConnection(first, second Flow) error {
+	switch {
+	case first.Keyed != nil && second.Keyed != nil:
+		return first.Keyed.Key().CheckPairs(second.Keyed.Key())
+	case first.Keyed != nil && !second.Node.IsBroadcast() || second.Keyed != nil && !first.Node.IsBroadcast():
+		return mistake("call KeyBy or Broadcast on the other one too", "only one of the connected streams has a key")
+	default:
+		return nil
+	}
 }
-
-// ReadTextFile returns a flow of the lines of a file, folder or glob.
-func (e *Env) ReadTextFile(path string) Flow {
-	lines := Flow{Env: e}.Then(func() (plan.Op, error) {
-		columns := []types.Field{{Name: "line", Type: types.String.Required()}}
-		return plan.NewScan(syntax.QuoteString(path), filesystem.Lines(path, e.Host.Site()), columns), nil
-	})
-	return lines.Then(func() (plan.Op, error) { return &plan.Box{}, nil })
-}
-
-// Map calls a func(T) U on each record.
-func (f Flow) Map(function any) Flow { return f.apply("Map", plan.OneToOne, gofn.Map, function) }
 
 // Filter keeps the records for which a func(T) bool is true.
 func (f Flow) Filter(function any) Flow {
-	return f.apply("Filter", plan.KeepOrNot, gofn.Filter, function)
-}
-
-// FlatMap calls a func(T, func(U)) on each record.
-func (f Flow) FlatMap(function any) Flow {
-	return f.apply("FlatMap", plan.OneToMany, gofn.FlatMap, function)
-}
-
-func (f Flow) apply(step string, shape plan.Shape, check func(string, any, reflect.Type) (*gofn.Func, error), function any) Flow {
-	return f.Then(func() (plan.Op, error) {
-		checked, err := check(step, function, f.Node.Record())
-		return &plan.Apply{Shape: shape, Func: checked}, err
+	return f.process(func() (*logic.Step, error) {
+		checked, err := gofn.Testing(f.Node.Record()).Check("Filter", function)
+		if err != nil {
+			return nil, err
+		}
+		return logic.Filter(f.Node.Record(), checked), nil
 	})
 }
 
-// Keyed adds a key to each record.
-func (f Flow) Keyed(step string, selectors []any) Flow {
-	return f.Then(func() (plan.Op, error) {
-		key, err := gofn.NewKey(step, f.Node.Record(), selectors)
+// KeyBy returns f with a key.
+func (f Flow) KeyBy(step string, selectors []any) Flow {
+	return f.keyed(func() (*gofn.Extractor, error) { return gofn.NewKey(step, f.Node.Record(), selectors) })
+}
+
+func (f Flow) keyed(build func() (*gofn.Extractor, error)) Flow {
+	keyed := f.Then(func() (plan.Op, error) {
+		key, err := build()
 		return &plan.Extract{Extractor: key, AsKey: true}, err
 	})
+	return Flow{Env: f.Env, Node: f.Node, Keyed: keyed.Node, Err: keyed.Err}
 }
 
-// Reduce combines the records of each key with a func(T, T) T.
-func (f Flow) Reduce(function any) Flow {
+// Union returns the records of all the flows.
+func (f Flow) Union(others []Flow) Flow {
 	return f.Then(func() (plan.Op, error) {
-		reducer, err := gofn.NewReducer("Reduce", function, f.Node.Record())
-		return &plan.Reduce{Reducer: reducer, Final: f.Env.Batch}, err
+		for _, other := range others {
+			if own, theirs := f.Node.Record(), other.Node.Record(); own != theirs {
+				return nil, mistake("Map one of them to the other's type", "Union needs records of one type, but got %s and %s", gotype.Name(own), gotype.Name(theirs))
+			}
+		}
+		return &plan.Union{}, nil
+	}, others...)
+}
+
+// Stamp gives the records timestamps, and the flow watermarks.
+func (f Flow) Stamp(strategy gofn.Strategy) Flow {
+	return f.Then(func() (plan.Op, error) {
+		timestamps, err := strategy.Check("AssignTimestampsAndWatermarks", f.Node.Record())
+		return &plan.Stamp{Timestamps: timestamps, Tuning: &plan.Tuning{}}, err
 	})
 }
 
-// Sum adds up a field over the records of each key.
-func (f Flow) Sum(field any) Flow {
+// SideOutput returns what f's last step emits under a tag.
+func (f Flow) SideOutput(tag task.Tag) Flow {
 	return f.Then(func() (plan.Op, error) {
-		reducer, err := gofn.Sum(f.Node.Record(), field)
-		return &plan.Reduce{Reducer: reducer, Final: f.Env.Batch}, err
+		if _, ok := f.Node.Op.(*plan.Process); !ok {
+			return nil, mistake("call it on the result of the step that emits them", "%s has no side outputs", f.Node.Op.Name())
+		}
+		return &plan.SideOutput{Tag: tag}, checkTag(tag)
 	})
+}
+
+func checkTag(tag task.Tag) error {
+	if tag.Type == nil {
+		return mistake("make one with stream.NewOutputTag(name, Record{})", "the output tag has no type")
+	}
+	return nil
+}
+
+// WithBroadcastSet gives the functions of f's last step all records of set.
+func (f Flow) WithBroadcastSet(set Flow, name string) Flow {
+	f.Err = f.attempt(func() error {
+		switch process, ok := f.Node.Op.(*plan.Process); {
+		case !ok || len(process.Funcs) == 0:
+			return mistake("call it right after Map, Filter or another step with a function", "%s has no function that could read a broadcast set", f.Node.Op.Name())
+		case slices.Contains(process.Sets, name):
+			return mistake("give it another name", "the step already has a broadcast set %q", name)
+		default:
+			return nil
+		}
+	})
+	return f.withSet(set, name)
+}
+
+func (f Flow) withSet(set Flow, name string) Flow {
+	set = set.Partition(plan.Broadcast)
+	extended := f.Then(func() (plan.Op, error) {
+		process := *f.Node.Op.(*plan.Process)
+		process.Sets = append(slices.Clip(process.Sets), name)
+		return &process, nil
+	}, set)
+	if extended.Err == nil {
+		// The step takes the place of the one that it extends.
+		extended.Node = plan.New(f.Node.Span, extended.Node.Op, append(slices.Clip(f.Node.Inputs), set.Node)...)
+		extended.Tuned = extended.Node
+	}
+	return extended
 }
 
 // Columns turns records into the rows of a table.
@@ -117,43 +208,4 @@ func (f Flow) Columns(step string) Flow {
 		columns, err := gofn.TableColumns(step, f.Node.Record())
 		return &plan.Extract{Extractor: columns}, err
 	})
-}
-
-// Print adds a sink that prints each record.
-func (f Flow) Print() *Sink {
-	return f.Env.AddSink(f.Then(func() (plan.Op, error) { return &plan.Sink{Table: "Print", Sink: printer.Records()}, nil }))
-}
-
-// WriteAsCSV adds a sink that writes each record's fields to files in a folder.
-func (f Flow) WriteAsCSV(path string) *Sink {
-	fields := f.Then(func() (plan.Op, error) {
-		columns, err := gofn.TextColumns("WriteAsCSV", f.Node.Record())
-		return &plan.Extract{Extractor: columns}, err
-	})
-	return f.Env.AddSink(fields.Then(func() (plan.Op, error) {
-		sink, err := filesystem.CSVFolder(path, f.Env.Host.Site(), fields.Node.Fields(), f.Env.Config.Settings().Zone, ",", "\n")
-		return &plan.Sink{Table: syntax.QuoteString(path), Sink: sink}, err
-	}))
-}
-
-// Collect runs the flow, and returns its records.
-func (f Flow) Collect() ([]any, error) {
-	if err := f.CheckEnds(); err != nil {
-		return nil, err
-	}
-	reading, err := f.Read(f.Env.Host.Foreground(), ReadOptions{})
-	if err != nil {
-		return nil, err
-	}
-	var records []any
-	for {
-		b, err := reading.Next()
-		if errors.Is(err, io.EOF) {
-			return records, nil
-		}
-		if err != nil {
-			return nil, err
-		}
-		records = append(records, b.Columns[0].Records...)
-	}
 }

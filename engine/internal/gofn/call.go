@@ -3,35 +3,71 @@ package gofn
 import (
 	"reflect"
 
-	"github.com/runnel/runnel/internal/diag"
+	"github.com/runnel/runnel/engine/internal/task"
 	"github.com/runnel/runnel/internal/gotype"
 )
 
 // Caller calls a function for one subtask.
 type Caller struct {
-	f    *Func
-	call func([]reflect.Value) []reflect.Value
-	in   []reflect.Value
-	args []reflect.Value // the part of in after the RuntimeContext
+	f       *Func
+	context *task.Context
+	call    func([]reflect.Value) []reflect.Value
+	in      []reflect.Value
+	args    []reflect.Value // the part of in that changes with each call
+	emit    func(record any)
 }
 
-// NewCaller returns a caller that passes task as the RuntimeContext.
-func (f *Func) NewCaller(task *Task) *Caller {
-	c := &Caller{f: f, call: gotype.Caller(f.value)}
-	if f.taskType != nil {
-		c.in = append(c.in, reflect.ValueOf(task).Convert(f.taskType))
+// NewCaller returns a caller that passes ctx as the RuntimeContext, and whose
+// records go to ctx's output. It is nil if f is.
+func (f *Func) NewCaller(ctx *task.Context) *Caller {
+	if f == nil {
+		return nil
 	}
-	c.in = append(c.in, make([]reflect.Value, len(f.params))...)
-	c.args = c.in[len(c.in)-len(f.params):]
+	var emit func(any)
+	if ctx != nil && ctx.Output() != nil {
+		emit = ctx.Output().Emit
+	}
+	return f.NewCallerTo(ctx, emit)
+}
+
+// NewCallerTo is like NewCaller, but the function's records go to emit.
+func (f *Func) NewCallerTo(ctx *task.Context, emit func(record any)) *Caller {
+	c := &Caller{f: f, context: ctx, call: gotype.Caller(f.value), emit: emit}
+	if f.contextType != nil {
+		c.in = append(c.in, reflect.ValueOf(ctx).Convert(f.contextType))
+	}
+	if f.window != nil {
+		c.in = append(c.in, reflect.Zero(f.window))
+	}
+	first := len(c.in)
+	if c.in = append(c.in, make([]reflect.Value, len(f.params))...); f.emitter != nil {
+		c.in = append(c.in, emitterOf(f.emitter, emit))
+	}
+	c.args = c.in[first : first+len(f.params)]
 	return c
 }
 
-// SetEmit sets the function that a FlatMap function is given.
-func (c *Caller) SetEmit(emit func(record any)) {
-	c.args[1] = reflect.MakeFunc(c.f.params[1], func(in []reflect.Value) []reflect.Value {
+func emitterOf(t reflect.Type, emit func(any)) reflect.Value {
+	if t == reflect.TypeFor[func(string)]() { // common enough to spare the reflection
+		return reflect.ValueOf(func(s string) { emit(s) })
+	}
+	return reflect.MakeFunc(t, func(in []reflect.Value) []reflect.Value {
 		emit(in[0].Interface())
 		return nil
 	})
+}
+
+// SetWindow sets the window of the next calls. It calls describe only if the
+// function takes one.
+func (c *Caller) SetWindow(describe func() Window) {
+	if c.f.window == nil {
+		return
+	}
+	at := 0
+	if c.f.contextType != nil {
+		at = 1
+	}
+	c.in[at] = reflect.ValueOf(describe()).Convert(c.f.window)
 }
 
 // Call passes records to the function. Its result, if it has one, is valid
@@ -45,6 +81,31 @@ func (c *Caller) Call(records ...any) (reflect.Value, error) {
 	return c.invoke()
 }
 
+// Value is like Call, but returns a result that lasts.
+func (c *Caller) Value(records ...any) (any, error) {
+	result, err := c.Call(records...)
+	if err != nil {
+		return nil, err
+	}
+	return result.Interface(), nil
+}
+
+// Produce calls the function, and emits its result if it returns one.
+func (c *Caller) Produce(records ...any) error {
+	result, err := c.Call(records...)
+	if err == nil && result.IsValid() {
+		c.emit(result.Interface())
+	}
+	return err
+}
+
+// Fire calls an OnTimer hook.
+func (c *Caller) Fire(t Timer) error {
+	c.args[0] = reflect.ValueOf(t).Convert(c.f.params[0])
+	_, err := c.invoke()
+	return err
+}
+
 func (c *Caller) invoke() (result reflect.Value, err error) {
 	out := c.call(c.in)
 	if len(c.f.results) > 0 {
@@ -53,40 +114,28 @@ func (c *Caller) invoke() (result reflect.Value, err error) {
 	if c.f.returnsError {
 		err, _ = out[len(out)-1].Interface().(error)
 	}
+	if c.context != nil && c.context.Failure() != nil {
+		err = c.context.Failure()
+	}
 	return result, err
 }
 
-// maxRecordText bounds how much of a record an error shows.
-const maxRecordText = 200
-
-// Show writes a record for an error message or a sample.
-func Show(record any) string {
-	text := []rune(gotype.Sprint(record))
-	if len(text) > maxRecordText {
-		text = append(text[:maxRecordText], '…')
+// RunHook calls an Open or Close hook, which may be nil.
+func RunHook(hook *Func, ctx *task.Context) error {
+	if hook == nil {
+		return nil
 	}
-	if _, isText := record.(string); isText {
-		return `"` + string(text) + `"`
-	}
-	return string(text)
+	_, err := hook.NewCaller(ctx).Call()
+	return err
 }
 
-// Failure reports an error that a step's function returned for an input.
-func Failure(site diag.Span, step, input string, err error) error {
-	return diag.Errorf(site, diag.Data, "%s failed on %s: %w", step, input, err)
-}
-
-// Panic reports the value that a step's function panicked with, on an input.
-// It points into the function if that was typed into a cell.
-func Panic(site diag.Span, step, input string, value any) error {
-	if placed, ok := value.(interface {
-		PanicSpan() diag.Span
-		PanicValue() any
-	}); ok {
-		if value = placed.PanicValue(); placed.PanicSpan().Known() {
-			site = placed.PanicSpan()
+// Slice returns records as a []T.
+func Slice(element reflect.Type, records []any) any {
+	slice := reflect.MakeSlice(reflect.SliceOf(element), len(records), len(records))
+	for i, record := range records {
+		if record != nil {
+			slice.Index(i).Set(reflect.ValueOf(record))
 		}
 	}
-	return diag.Errorf(site, diag.Panic, "%s panicked on %s: %s", step, input, gotype.Sprint(value)).
-		Hintf("handle this input in the function, or filter it out before")
+	return slice.Interface()
 }

@@ -3,10 +3,10 @@
 package gofn
 
 import (
-	"fmt"
 	"reflect"
+	"slices"
 
-	"github.com/runnel/runnel/internal/diag"
+	"github.com/runnel/runnel/engine/internal/task"
 	"github.com/runnel/runnel/internal/gotype"
 )
 
@@ -16,17 +16,20 @@ type Func struct {
 	Step string
 	// Out is the type of the records, or keys, that it gives.
 	Out reflect.Type
+	// Open, Close and OnTimer are its hooks, or nil.
+	Open, Close, OnTimer *Func
 
 	value any
-	// params and results leave out the optional RuntimeContext and error.
-	params, results []reflect.Type
-	taskType        reflect.Type // nil if it takes no RuntimeContext
-	returnsError    bool
+	// params and results leave out what is optional: the RuntimeContext, the
+	// window, the emit function and the error.
+	params, results              []reflect.Type
+	contextType, window, emitter reflect.Type // nil if it does not take them
+	returnsError                 bool
 }
 
 var (
-	errorType = reflect.TypeFor[error]()
-	taskType  = reflect.TypeFor[*Task]()
+	errorType   = reflect.TypeFor[error]()
+	contextType = reflect.TypeFor[*task.Context]()
 )
 
 // inspect takes a function apart, or reports false if f is none.
@@ -37,9 +40,12 @@ func inspect(step string, f any) (*Func, bool) {
 	}
 	parts := &Func{Step: step, value: f}
 	for i := range t.NumIn() {
-		if param := t.In(i); i == 0 && param.Kind() == reflect.Pointer && taskType.ConvertibleTo(param) {
-			parts.taskType = param
-		} else {
+		switch param := t.In(i); {
+		case i == 0 && param.Kind() == reflect.Pointer && contextType.ConvertibleTo(param):
+			parts.contextType = param
+		case i == t.NumIn()-1 && isEmitter(param):
+			parts.emitter, parts.Out = param, param.In(0)
+		default:
 			parts.params = append(parts.params, param)
 		}
 	}
@@ -47,76 +53,55 @@ func inspect(step string, f any) (*Func, bool) {
 		if result := t.Out(i); i == t.NumOut()-1 && result == errorType {
 			parts.returnsError = true
 		} else {
-			parts.results = append(parts.results, result)
+			parts.results, parts.Out = append(parts.results, result), result
 		}
 	}
 	return parts, true
-}
-
-// Map checks for func(T) U.
-func Map(step string, f any, in reflect.Type) (*Func, error) {
-	checked, ok := inspect(step, f)
-	if !ok || !checked.has(1, 1) || !in.AssignableTo(checked.params[0]) {
-		return nil, wrongShape(step, f, in, "func(%[1]s) U")
-	}
-	checked.Out = checked.results[0]
-	return checked, nil
-}
-
-// Filter checks for func(T) bool.
-func Filter(step string, f any, in reflect.Type) (*Func, error) {
-	checked, ok := inspect(step, f)
-	if !ok || !checked.has(1, 1) || !in.AssignableTo(checked.params[0]) || checked.results[0].Kind() != reflect.Bool {
-		return nil, wrongShape(step, f, in, "func(%[1]s) bool")
-	}
-	checked.Out = in
-	return checked, nil
-}
-
-// FlatMap checks for func(in T, emit func(U)).
-func FlatMap(step string, f any, in reflect.Type) (*Func, error) {
-	checked, ok := inspect(step, f)
-	if !ok || !checked.has(2, 0) || !in.AssignableTo(checked.params[0]) || !isEmitter(checked.params[1]) {
-		return nil, wrongShape(step, f, in, "func(in %[1]s, emit func(U))")
-	}
-	checked.Out = checked.params[1].In(0)
-	return checked, nil
-}
-
-// Reduce checks for func(T, T) T.
-func Reduce(step string, f any, in reflect.Type) (*Func, error) {
-	checked, ok := inspect(step, f)
-	if !ok || !checked.has(2, 1) || checked.params[0] != in || checked.params[1] != in || checked.results[0] != in {
-		return nil, wrongShape(step, f, in, "func(a, b %[1]s) %[1]s")
-	}
-	checked.Out = in
-	return checked, nil
-}
-
-func (f *Func) has(params, results int) bool {
-	return len(f.params) == params && len(f.results) == results
 }
 
 func isEmitter(t reflect.Type) bool {
 	return t.Kind() == reflect.Func && t.NumIn() == 1 && t.NumOut() == 0 && !t.IsVariadic()
 }
 
-func wrongShape(step string, f any, in reflect.Type, shape string) error {
-	want := fmt.Sprintf(shape, gotype.Name(in))
-	err := diag.Errorf(diag.Span{}, diag.Type, "%s needs a %s, but got %s", step, want, Describe(f))
-	given, isFunc := inspect(step, f)
-	switch {
-	case !isFunc:
-		return err.Hintf("pass a function")
-	case len(given.params) > 0 && !in.AssignableTo(given.params[0]):
-		return err.Hintf("the records here are %s, not %s", gotype.Name(in), gotype.Name(given.params[0]))
-	case step != "FlatMap" && given.has(2, 0) && isEmitter(given.params[1]):
-		return err.Hintf("a function that emits records goes to FlatMap")
-	case step == "FlatMap" && given.has(1, 1):
-		return err.Hintf("call emit for each record instead of returning it, or use Map")
-	default:
-		return err.Hintf("it may also take a *stream.RuntimeContext first, and return an error last")
+// Param returns the type of a parameter, not counting the optional ones.
+func (f *Func) Param(i int) reflect.Type { return f.params[i] }
+
+// WithHooks lists the function and its hooks.
+func (f *Func) WithHooks() []*Func {
+	return slices.DeleteFunc([]*Func{f, f.Open, f.Close, f.OnTimer}, func(f *Func) bool { return f == nil })
+}
+
+// TakesContext reports whether the function can see its subtask and the time.
+func (f *Func) TakesContext() bool { return f.contextType != nil || f.OnTimer != nil }
+
+// Writes names a variable outside the function that it or a hook may change, if
+// one is known. Such a function must not run in several subtasks.
+func (f *Func) Writes() (string, bool) {
+	for _, part := range f.WithHooks() {
+		if name, ok := gotype.Writes(part.value); ok {
+			return name, true
+		}
 	}
+	return "", false
+}
+
+// NeedsKey names something that the function uses and only a keyed step has.
+// Only a cell's functions can be looked into.
+func (f *Func) NeedsKey() (string, bool) {
+	if f.OnTimer != nil {
+		return "OnTimer", true
+	}
+	for _, method := range []string{"ValueState", "ListState", "MapState", "SetEventTimer", "SetProcessingTimer"} {
+		if f.Uses(method) {
+			return method, true
+		}
+	}
+	return "", false
+}
+
+// Uses reports whether the function is known to use a method of RuntimeContext.
+func (f *Func) Uses(method string) bool {
+	return slices.ContainsFunc(f.WithHooks(), func(part *Func) bool { return gotype.Uses(part.value, "RuntimeContext."+method) })
 }
 
 // Describe names the type of a value for an error message.
@@ -131,7 +116,3 @@ func Describe(value any) string {
 		return gotype.Name(v.Type())
 	}
 }
-
-// Writes names a variable outside the function that it may change, if one is
-// known. Such a function must not run in several subtasks.
-func (f *Func) Writes() (string, bool) { return gotype.Writes(f.value) }

@@ -2,8 +2,11 @@ package gofn
 
 import (
 	"reflect"
+	"slices"
+	"strings"
 
 	"github.com/runnel/runnel/engine/internal/batch"
+	"github.com/runnel/runnel/engine/internal/task"
 	"github.com/runnel/runnel/engine/internal/types"
 	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/internal/gotype"
@@ -19,9 +22,9 @@ type Extractor struct {
 	// Func computes the one column, if that is not a field.
 	Func *Func
 
-	record  reflect.Type
-	fields  []Field
-	writers []writer
+	record   reflect.Type
+	fields   []Field
+	mappings []mapping
 }
 
 // NewKey checks a key, which is field names, field positions or one function.
@@ -32,7 +35,7 @@ func NewKey(step string, record reflect.Type, selectors []any) (*Extractor, erro
 			Hintf("give field names, field positions or a function")
 	}
 	if t := reflect.TypeOf(selectors[0]); len(selectors) == 1 && t != nil && t.Kind() == reflect.Func {
-		f, err := Map(step, selectors[0], record)
+		f, err := Shape{Params: []reflect.Type{record}, Gives: Returned}.Check(step, selectors[0])
 		if err != nil {
 			return nil, err
 		}
@@ -51,28 +54,63 @@ func NewKey(step string, record reflect.Type, selectors []any) (*Extractor, erro
 	return key, nil
 }
 
+// WholeKey is the key that is all of a record.
+func WholeKey(step string, record reflect.Type) (*Extractor, error) {
+	key := &Extractor{Step: step, record: record}
+	return key, key.add(Field{Name: "record", Type: record}, mapper{purpose: forKey})
+}
+
+// ReadKey returns the key at position 0 of columns: its one value, or a []any.
+func (e *Extractor) ReadKey(columns []*batch.Vector) any {
+	values := make([]any, len(columns))
+	for c, column := range columns {
+		to := newSlot(e.GoTypes[c])
+		_ = e.mappings[c].load(column, 0, to.Value) // it was written from this type
+		values[c] = to.Interface()
+	}
+	if len(values) == 1 {
+		return values[0]
+	}
+	return values
+}
+
+// CheckPairs reports a mistake unless two keys can be compared.
+func (e *Extractor) CheckPairs(other *Extractor) error {
+	if slices.Equal(e.GoTypes, other.GoTypes) {
+		return nil
+	}
+	names := func(key *Extractor) (list []string) {
+		for _, t := range key.GoTypes {
+			list = append(list, gotype.Name(t))
+		}
+		return list
+	}
+	return diag.Errorf(diag.Span{}, diag.Type, "the keys do not match: one is (%s) and the other (%s)", strings.Join(names(e), ", "), strings.Join(names(other), ", ")).
+		Hintf("give both the same types, converting in a key function if need be")
+}
+
 // TableColumns gives a column for each field of a struct, and for any other
 // record one column named "value".
 func TableColumns(step string, record reflect.Type) (*Extractor, error) {
-	return allFields(step, record, forSQL)
+	return allFields(step, record, mapper{})
 }
 
 // TextColumns is like TableColumns, but any field that is not a plain number,
 // string or bool becomes the text that fmt would print.
 func TextColumns(step string, record reflect.Type) (*Extractor, error) {
-	return allFields(step, record, forText)
+	return allFields(step, record, mapper{purpose: forText})
 }
 
-func allFields(step string, record reflect.Type, use purpose) (*Extractor, error) {
+func allFields(step string, record reflect.Type, m mapper) (*Extractor, error) {
 	columns := &Extractor{Step: step, record: record}
 	owner := pointee(record)
 	if !isStruct(owner) || owner.NumField() == 0 {
-		return columns, columns.add(Field{Name: "value", Type: record}, mapper{purpose: use})
+		return columns, columns.add(Field{Name: "value", Type: record}, m)
 	}
 	for position := range owner.NumField() {
 		found := owner.Field(position)
 		field := Field{Name: gotype.FieldName(found), Type: found.Type, path: []int{position}}
-		if err := columns.add(field, mapper{purpose: use}); err != nil {
+		if err := columns.add(field, m); err != nil {
 			return nil, err
 		}
 	}
@@ -87,22 +125,22 @@ func (e *Extractor) add(field Field, m mapper) error {
 	}
 	e.Columns = append(e.Columns, types.Field{Name: field.Name, Type: mapped.sql})
 	e.GoTypes = append(e.GoTypes, field.Type)
-	e.fields, e.writers = append(e.fields, field), append(e.writers, mapped.write)
+	e.fields, e.mappings = append(e.fields, field), append(e.mappings, mapped)
 	return nil
 }
 
 // Open returns a function, for one subtask, that writes a record's columns at
 // position i of out.
-func (e *Extractor) Open(task *Task) func(record any, out []*batch.Vector, i int) error {
+func (e *Extractor) Open(ctx *task.Context) func(record any, out []*batch.Vector, i int) error {
 	if e.Func != nil {
-		caller, result := e.Func.NewCaller(task), newSlot(e.Func.Out)
+		caller, result := e.Func.NewCaller(ctx), newSlot(e.Func.Out)
 		return func(record any, out []*batch.Vector, i int) error {
 			key, err := caller.Call(record)
 			if err != nil {
 				return err
 			}
 			result.Set(key)
-			return e.writers[0](result.Value, out[0], i)
+			return e.mappings[0].write(result.Value, out[0], i)
 		}
 	}
 	held := newSlot(e.record)
@@ -111,7 +149,7 @@ func (e *Extractor) Open(task *Task) func(record any, out []*batch.Vector, i int
 		for c, field := range e.fields {
 			value, err := field.in(whole, false)
 			if err == nil {
-				err = e.writers[c](value, out[c], i)
+				err = e.mappings[c].write(value, out[c], i)
 			}
 			if err != nil {
 				return err

@@ -178,6 +178,10 @@ func exactTime() mapping {
 			to.Children[0].Ints[i], to.Children[1].Ints[i] = timeIn(from).Unix(), int64(timeIn(from).Nanosecond())
 			return nil
 		},
+		read: func(from *batch.Vector, i int, to reflect.Value) error {
+			*timeIn(to) = time.Unix(from.Children[0].Ints[i], from.Children[1].Ints[i]).UTC()
+			return nil
+		},
 	}
 }
 

@@ -19,7 +19,7 @@ import (
 // call is NULL if an argument is, unless that parameter can hold nil.
 func Scalar(name string, f any) (*fn.Scalar, error) {
 	checked, ok := inspect(name, f)
-	if !ok || len(checked.results) != 1 || checked.taskType != nil {
+	if !ok || len(checked.results) != 1 || checked.contextType != nil || checked.emitter != nil {
 		return nil, diag.Errorf(diag.Span{}, diag.Type, "RegisterFunction needs a func(A, B, ...) R, but got %s", Describe(f)).
 			Hintf("it takes the SQL arguments and returns one value, and may return an error last")
 	}

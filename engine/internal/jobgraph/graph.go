@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/runnel/runnel/engine/internal/physical"
+	"github.com/runnel/runnel/engine/internal/plan"
 )
 
 // Graph is a job, ready to run.
@@ -21,13 +22,16 @@ type Graph struct {
 // rest has one input, among those before it.
 type Task struct {
 	Steps []*physical.Step
+	// Group is its slot sharing group.
+	Group string
 }
 
 // Head returns the task's first step.
 func (t *Task) Head() *physical.Step { return t.Steps[0] }
 
 // Build makes the graph of the steps that lead to sinks. As in Flink, a step
-// joins its input's task if that is its only input and rows are forwarded.
+// joins its input's task if that is its only input, rows are forwarded, both
+// are in one slot sharing group, and the user has not asked otherwise.
 func Build(sinks []*physical.Step, chaining bool) *Graph {
 	g := &Graph{}
 	tasks := map[*physical.Step]*Task{}
@@ -37,12 +41,14 @@ func Build(sinks []*physical.Step, chaining bool) *Graph {
 			g.Branches = true
 			return
 		}
+		var inputs []*Task
 		for _, input := range step.Inputs {
 			place(input.From)
+			inputs = append(inputs, tasks[input.From])
 		}
-		task := &Task{}
-		if chaining && len(step.Inputs) == 1 && step.Inputs[0].Ship == physical.Forward {
-			task = tasks[step.Inputs[0].From]
+		task := &Task{Group: groupOf(step, inputs)}
+		if chaining && mayChain(step) && inputs[0].Group == task.Group {
+			task = inputs[0]
 		} else {
 			g.Tasks = append(g.Tasks, task)
 		}
@@ -55,26 +61,41 @@ func Build(sinks []*physical.Step, chaining bool) *Graph {
 	return g
 }
 
+func mayChain(step *physical.Step) bool {
+	if len(step.Inputs) != 1 || step.Tuning.NewChain || step.Tuning.Unchained {
+		return false
+	}
+	edge := step.Inputs[0]
+	return edge.Ship == plan.Forward && !edge.From.Tuning.Unchained
+}
+
 // String lists the tasks with their inputs and steps.
 func (g *Graph) String() string {
 	var text strings.Builder
 	numbers := map[*physical.Step]int{}
 	for i, task := range g.Tasks {
 		fmt.Fprintf(&text, "task %d, parallelism %d", i+1, task.Head().Parallelism)
+		if task.Group != DefaultGroup {
+			fmt.Fprintf(&text, ", group %q", task.Group)
+		}
 		for _, input := range task.Head().Inputs {
 			fmt.Fprintf(&text, ", %s from task %d", describeEdge(input), numbers[input.From])
 		}
 		text.WriteByte('\n')
 		for _, step := range task.Steps {
 			numbers[step] = i + 1
-			fmt.Fprintln(&text, strings.TrimRight("  "+step.Name()+" "+step.Detail(), " "))
+			text.WriteString(strings.TrimRight("  "+step.Name()+" "+step.Detail(), " "))
+			if uid := step.Tuning.UID; uid != "" {
+				fmt.Fprintf(&text, " (uid %q)", uid)
+			}
+			text.WriteByte('\n')
 		}
 	}
 	return text.String()
 }
 
 func describeEdge(edge physical.Edge) string {
-	if edge.Ship != physical.Hash {
+	if edge.Ship != plan.Hash {
 		return string(edge.Ship)
 	}
 	names := make([]string, len(edge.Keys))

@@ -68,7 +68,7 @@ func (a *aligner) report(s *scanner, reading bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	member.holding = batch.FinalWatermark
-	if watermark := s.stage.watermark; reading && watermark != batch.NoWatermark {
+	if watermark := s.pace(); reading && watermark != batch.NoWatermark {
 		member.holding, member.recent[member.oldest] = watermark, watermark
 		member.oldest = (member.oldest + 1) % leadInBatches
 	}

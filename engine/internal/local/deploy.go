@@ -5,6 +5,7 @@ import (
 	"github.com/runnel/runnel/engine/internal/jobgraph"
 	"github.com/runnel/runnel/engine/internal/physical"
 	"github.com/runnel/runnel/engine/internal/plan"
+	"github.com/runnel/runnel/engine/internal/task"
 	"github.com/runnel/runnel/internal/diag"
 )
 
@@ -13,7 +14,7 @@ func (j *Job) deploy() error {
 	for _, task := range j.graph.Tasks {
 		subtasks := make([]*subtask, task.Head().Parallelism)
 		for i := range subtasks {
-			subtasks[i] = newSubtask(j, i)
+			subtasks[i] = newSubtask(j, i, j.slotFor(slotID{task.Group, i}))
 		}
 		j.subtasks = append(j.subtasks, subtasks...)
 		for _, step := range task.Steps {
@@ -49,7 +50,7 @@ func (j *Job) addStages(step *physical.Step, subtasks []*subtask) (err error) {
 func (j *Job) connect(task *jobgraph.Task, subtasks []*subtask) {
 	for _, step := range task.Steps[1:] {
 		for i, s := range j.stages[step] {
-			j.stages[step.Inputs[0].From][i].out.add(chained{s})
+			j.stages[step.Inputs[0].From][i].feed(chained{s}, step.Inputs[0].Side)
 		}
 	}
 	head := task.Head()
@@ -64,20 +65,39 @@ func (j *Job) connect(task *jobgraph.Task, subtasks []*subtask) {
 	}
 	for input, edge := range head.Inputs {
 		for i, sender := range j.stages[edge.From] {
-			if edge.Ship != physical.Hash {
-				sender.out.add(j.link(sender, subtasks[i%len(subtasks)], input))
-				continue
-			}
-			shuffle := &shuffle{keys: edge.Keys}
-			for _, receiver := range subtasks {
-				shuffle.add(j.link(sender, receiver, input))
-			}
-			sender.out.add(shuffle)
+			sender.feed(j.exchange(sender, edge, receiversOf(i, edge, subtasks), input), edge.Side)
 		}
 	}
 	for _, s := range subtasks {
 		s.openInbox()
 	}
+}
+
+// receiversOf returns the subtasks to which one sender on an edge is connected.
+func receiversOf(sender int, edge physical.Edge, all []*subtask) []*subtask {
+	switch senders := edge.From.Parallelism; edge.Ship {
+	case plan.Forward, plan.Gather:
+		return all[sender%len(all):][:1]
+	case plan.Rescale:
+		first := sender * len(all) / senders
+		return all[first:max((sender+1)*len(all)/senders, first+1)]
+	default:
+		return all
+	}
+}
+
+func (j *Job) exchange(sender *stage, edge physical.Edge, receivers []*subtask, input int) consumer {
+	if len(receivers) == 1 {
+		return j.link(sender, receivers[0], input)
+	}
+	var links fanout
+	for _, receiver := range receivers {
+		links.add(j.link(sender, receiver, input), task.Tag{})
+	}
+	if edge.Ship == plan.Broadcast {
+		return &links
+	}
+	return &routed{fanout: links, route: newRouter(edge, receivers[0].stages[0].step, sender)}
 }
 
 func (j *Job) link(sender *stage, receiver *subtask, input int) consumer {

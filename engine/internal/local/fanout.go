@@ -6,18 +6,20 @@ import (
 
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/operator"
-	"github.com/runnel/runnel/engine/internal/state"
+	"github.com/runnel/runnel/engine/internal/task"
 )
 
 // fanout sends everything to each of its consumers, and has had enough when
 // they all have.
 type fanout struct {
 	consumers []consumer
+	// sides holds the side output that each reads, or the zero tag.
+	sides     []task.Tag
 	satisfied []bool
 }
 
-func (f *fanout) add(c consumer) {
-	f.consumers, f.satisfied = append(f.consumers, c), append(f.satisfied, false)
+func (f *fanout) add(c consumer, side task.Tag) {
+	f.consumers, f.sides, f.satisfied = append(f.consumers, c), append(f.sides, side), append(f.satisfied, false)
 }
 
 // each calls send for the consumers that want more.
@@ -38,8 +40,15 @@ func (f *fanout) each(send func(k int, c consumer) error) error {
 	return nil
 }
 
-func (f *fanout) push(b *batch.Batch) error {
-	return f.each(func(_ int, c consumer) error { return c.push(b) })
+func (f *fanout) push(b *batch.Batch) error { return f.pushSide(task.Tag{}, b) }
+
+func (f *fanout) pushSide(side task.Tag, b *batch.Batch) error {
+	return f.each(func(k int, c consumer) error {
+		if f.sides[k] != side {
+			return nil
+		}
+		return c.push(b)
+	})
 }
 
 func (f *fanout) advance(watermark int64) error {
@@ -57,26 +66,4 @@ func (f *fanout) end() error {
 
 func (f *fanout) wanted() bool {
 	return !slices.ContainsFunc(f.consumers, func(c consumer) bool { return !c.wanted() })
-}
-
-// shuffle sends each row to the consumer that owns its key.
-type shuffle struct {
-	fanout
-	keys        []int
-	partitioner state.Partitioner
-	columns     []*batch.Vector
-	part        batch.Batch
-}
-
-func (s *shuffle) push(b *batch.Batch) error {
-	s.columns = b.Pick(s.keys, s.columns)
-	parts := s.partitioner.Split(s.columns, b.Rows(), len(s.consumers))
-	return s.each(func(k int, c consumer) error {
-		if len(parts[k]) == 0 {
-			return nil
-		}
-		s.part = *b
-		s.part.Selection = parts[k]
-		return c.push(&s.part)
-	})
 }

@@ -25,6 +25,10 @@ type feed struct {
 	cut     int // chunks so far
 
 	watermark, rowsRead int64
+	// silent is set if it had nothing when it was last asked, and idle once that
+	// has lasted too long since lastHeard.
+	silent, idle bool
+	lastHeard    int64
 }
 
 // next returns a batch that is valid until the decoder's next one, or nil if

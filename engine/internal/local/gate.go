@@ -19,6 +19,7 @@ type gate struct {
 type channel struct {
 	input     int
 	watermark int64
+	idle      bool
 }
 
 func newGate(head *stage, selective bool) *gate {
@@ -26,7 +27,12 @@ func newGate(head *stage, selective bool) *gate {
 }
 
 func (g *gate) addChannel(input int) int {
-	g.channels = append(g.channels, channel{input: input, watermark: batch.NoWatermark})
+	c := channel{input: input, watermark: batch.NoWatermark}
+	// An endless stream without timestamps would stop time for the other one.
+	if n := g.stage.step.Node; n.HasRecords() && n.Timed() && len(n.Inputs) > 1 && n.Inputs[input].Unbounded && !n.Inputs[input].Timed() {
+		c.watermark = batch.FinalWatermark - 1
+	}
+	g.channels = append(g.channels, c)
 	g.open[input]++
 	return len(g.channels) - 1
 }
@@ -50,14 +56,54 @@ func (g *gate) wants(input int) bool {
 	return !ok || !g.selective || op.Wants(input)
 }
 
-func (g *gate) push(from int, b *batch.Batch) error { return g.stage.push(g.channels[from].input, b) }
+func (g *gate) wantsLaterInput() bool {
+	for input := 1; input < len(g.open); input++ {
+		if g.wants(input) {
+			return true
+		}
+	}
+	return false
+}
+
+func (g *gate) push(from int, b *batch.Batch) error {
+	c := &g.channels[from]
+	if c.idle = false; c.watermark < g.stage.watermark && len(b.Marks) > 0 {
+		b = g.catchUp(b)
+	}
+	return g.stage.push(c.input, b)
+}
+
+// catchUp raises the watermarks of rows from a channel that was idle while time
+// went on, since what has closed cannot open again.
+func (g *gate) catchUp(b *batch.Batch) *batch.Batch {
+	raised := *b
+	raised.Marks = make([]int64, b.Size)
+	for _, i := range b.Rows() {
+		raised.Marks[i] = max(b.Marks[i], g.stage.watermark)
+	}
+	return &raised
+}
 
 func (g *gate) advance(from int, watermark int64) error {
-	g.channels[from].watermark = watermark
-	for _, c := range g.channels {
-		watermark = min(watermark, c.watermark)
+	c := &g.channels[from]
+	if c.idle = watermark == batch.Idle; !c.idle {
+		c.watermark = max(c.watermark, watermark)
 	}
-	return g.stage.advance(watermark)
+	least, furthestIdle, anyIdle := batch.FinalWatermark, batch.NoWatermark, false
+	for _, c := range g.channels {
+		if c.idle {
+			furthestIdle, anyIdle = max(furthestIdle, c.watermark), true
+		} else {
+			least = min(least, c.watermark)
+		}
+	}
+	if !anyIdle || least < batch.FinalWatermark-1 {
+		return g.stage.advance(least)
+	}
+	if err := g.stage.advance(furthestIdle); err != nil {
+		return err
+	}
+	return g.stage.advance(batch.Idle)
 }
 
 func (g *gate) end(from int) error {

@@ -14,11 +14,13 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/runnel/runnel/engine/internal/clock"
+	"github.com/runnel/runnel/engine/internal/config"
 	"github.com/runnel/runnel/engine/internal/connector"
+	"github.com/runnel/runnel/engine/internal/gofn"
 	"github.com/runnel/runnel/engine/internal/jobgraph"
 	"github.com/runnel/runnel/engine/internal/physical"
 	"github.com/runnel/runnel/engine/internal/plan"
+	"github.com/runnel/runnel/engine/internal/task"
 	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/internal/gotype"
 )
@@ -30,16 +32,19 @@ type Options struct {
 	Decoders      int
 	BatchRows     int
 	BufferTimeout time.Duration
-	Clock         clock.Clock
 	Zone          *time.Location
 	// Output is where print sinks write. It must be safe for concurrent use.
 	Output io.Writer
-	Params map[string]string
+	// Task is what users' functions see of the job. Start sets its Context.
+	Task *task.Job
+	// Groups holds the resources of slot sharing groups, by name.
+	Groups map[string]config.Resources
 }
 
 // Job is a running or finished job.
 type Job struct {
 	options Options
+	task    *task.Job
 	graph   *jobgraph.Graph
 	started time.Time
 	ctx     context.Context
@@ -48,6 +53,7 @@ type Job struct {
 
 	stages       map[*physical.Step][]*stage // by subtask
 	subtasks     []*subtask
+	slots        map[slotID]*slot
 	transactions []transaction
 	sinksLeft    atomic.Int64
 	bytesRead    atomic.Int64
@@ -66,8 +72,6 @@ type transaction struct {
 // as an endless source before a limit.
 var errFinished = errors.New("the job has finished")
 
-var errGoexit = errors.New("a function of the job called runtime.Goexit")
-
 // Start starts a job, which ends early if ctx does.
 func Start(ctx context.Context, graph *jobgraph.Graph, options Options) (*Job, error) {
 	j, err := prepare(ctx, graph, options)
@@ -83,8 +87,12 @@ func Start(ctx context.Context, graph *jobgraph.Graph, options Options) (*Job, e
 }
 
 func prepare(ctx context.Context, graph *jobgraph.Graph, options Options) (*Job, error) {
-	j := &Job{options: options, graph: graph, started: options.Clock.Now(), stages: map[*physical.Step][]*stage{}, done: make(chan struct{})}
+	j := &Job{
+		options: options, task: options.Task, graph: graph, started: options.Task.Clock.Now(),
+		stages: map[*physical.Step][]*stage{}, slots: map[slotID]*slot{}, done: make(chan struct{}),
+	}
 	j.ctx, j.stop = context.WithCancelCause(ctx)
+	j.task.Context = j.ctx
 	if err := j.deploy(); err != nil {
 		j.stop(err)
 		return nil, j.conclude()
@@ -124,8 +132,7 @@ func (j *Job) guard(loop func() error) {
 		if value := recover(); value != nil {
 			j.stop(diag.Bug(value))
 		} else if !returned {
-			// A function of a cell that must stop leaves by runtime.Goexit.
-			j.stop(cmp.Or(gotype.CurrentScope().Err(), errGoexit))
+			j.stop(gofn.WhyExited())
 		}
 	}()
 	if err := loop(); err != nil {
@@ -158,7 +165,7 @@ func (j *Job) conclude() error {
 		err = nil
 	}
 	for _, s := range j.subtasks {
-		s.release()
+		err = cmp.Or(err, s.release())
 	}
 	for _, t := range j.transactions {
 		if err == nil {

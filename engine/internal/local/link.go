@@ -41,6 +41,9 @@ func newBufferedLink(from *stage, receiver *subtask, channel int) *bufferedLink 
 }
 
 func (l *bufferedLink) push(b *batch.Batch) error {
+	if l.watermark == batch.Idle {
+		l.watermark = batch.NoWatermark // rows end idleness, and tell no more than that
+	}
 	full := l.sender.job.options.BatchRows
 	for rows := b.Rows(); len(rows) > 0; {
 		if l.rows == nil {
@@ -76,6 +79,11 @@ func (l *bufferedLink) recycle(b *batch.Batch) {
 }
 
 func (l *bufferedLink) advance(watermark int64) error {
+	if watermark == batch.Idle {
+		if err := l.flush(); err != nil { // the last real watermark must not be lost
+			return err
+		}
+	}
 	l.watermark = watermark
 	return l.holdOrFlush()
 }
@@ -89,6 +97,9 @@ func (l *bufferedLink) holdOrFlush() error {
 }
 
 func (l *bufferedLink) end() error {
+	if err := l.flush(); err != nil {
+		return unlessEnough(err)
+	}
 	l.watermark = batch.FinalWatermark
 	return unlessEnough(l.flush())
 }

@@ -24,6 +24,7 @@ import (
 	"github.com/runnel/runnel/engine/internal/plan"
 	"github.com/runnel/runnel/engine/internal/state"
 	"github.com/runnel/runnel/engine/internal/syntax"
+	"github.com/runnel/runnel/engine/internal/task"
 	"github.com/runnel/runnel/engine/internal/text"
 	"github.com/runnel/runnel/engine/internal/types"
 	"github.com/runnel/runnel/internal/diag"
@@ -119,9 +120,10 @@ func runSerially(t *testing.T, sql string, mode config.Mode, between func(*Job))
 	sink := &foldingSink{}
 	query, err := opt.Settle(plan.New(diag.Span{}, &plan.Sink{Sink: sink, Ordered: true}, root), mode)
 	must(t, err)
-	last, err := (&physical.Planner{Parallelism: 3, TableParallelism: 3}).Plan(opt.Rewrite(query))
+	shared := &task.Job{Clock: clock.System{}}
+	last, err := (&physical.Planner{Parallelism: 3, TableParallelism: 3, Job: shared}).Plan(opt.Rewrite(query))
 	must(t, err)
-	options := Options{Serial: true, BatchRows: 1, Clock: clock.System{}, Zone: time.UTC, Output: io.Discard}
+	options := Options{Serial: true, BatchRows: 1, Task: shared, Zone: time.UTC, Output: io.Discard}
 	job, err := prepare(context.Background(), jobgraph.Build([]*physical.Step{last}, true), options)
 	must(t, err)
 	driver := newSerialDriver(job)

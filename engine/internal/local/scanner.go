@@ -5,10 +5,11 @@ import (
 	"io"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/connector"
-	"github.com/runnel/runnel/engine/internal/expr"
+	"github.com/runnel/runnel/engine/internal/operator"
 	"github.com/runnel/runnel/engine/internal/plan"
 	"github.com/runnel/runnel/engine/internal/types"
 	"github.com/runnel/runnel/internal/diag"
@@ -18,36 +19,64 @@ import (
 type scanner struct {
 	stage   *stage
 	endless bool
-	stamper *stamper // nil without event time
+	stamp   stamper // nil without event time
+	// pacer is the stage whose watermark tells how far the scan has come in event
+	// time, or nil. It is a later one if timestamps are given after the scan.
+	pacer *stage
+	// idleness is how long a split may be silent before it is passed over, or 0.
+	idleness time.Duration
 	// feeds holds the unfinished splits, the one to read next first.
 	feeds   []*feed
 	decoder *decoder
-	// watermark is the least of the feeds', for other goroutines to see.
+	// watermark is the pacer's, for other goroutines to see.
 	watermark atomic.Int64
 }
 
 func newScanner(owner *subtask, scan *plan.Scan, splits []connector.Split) *scanner {
 	head := owner.stages[0]
 	traits := scan.Traits
-	s := &scanner{stage: head, endless: traits.Unbounded, decoder: newDecoder(head, types.TypesOf(head.step.Columns))}
+	s := &scanner{stage: head, endless: traits.Unbounded, stamp: newStamper(scan, head), decoder: newDecoder(head, types.TypesOf(head.step.Columns))}
 	s.watermark.Store(batch.NoWatermark)
 	ahead := 0
 	if spare := owner.job.options.Decoders / head.step.Parallelism; spare > 1 && traits.Bytes > 0 {
 		ahead = 2 * spare
 	}
-	if mark := scan.Watermark; mark != nil {
-		s.stamper = &stamper{
-			scan: scan, span: head.step.Node.Span,
-			time: expr.Compile(mark.Time, head.env.Clock), mark: expr.Compile(mark.Mark, head.env.Clock),
-		}
+	if s.stamp != nil {
+		s.pacer, s.idleness = head, traits.Idleness
 		ahead /= max(len(splits), 1) // they are all read at once
+	} else if at := slices.IndexFunc(owner.stages, keepsTime); at >= 0 {
+		s.pacer = owner.stages[at]
+	}
+	if s.pacer != nil {
 		owner.job.aligner.add(s)
 	}
+	if s.idleness > 0 {
+		owner.timed = append(owner.timed, s)
+	}
 	for _, split := range splits {
-		s.feeds = append(s.feeds, &feed{split: split, decoder: s.decoder, wake: owner.wake, ahead: ahead, watermark: batch.NoWatermark})
+		s.feeds = append(s.feeds, &feed{
+			split: split, decoder: s.decoder, wake: owner.wake, ahead: ahead, watermark: batch.NoWatermark, lastHeard: owner.now(),
+		})
 	}
 	return s
 }
+
+func keepsTime(s *stage) bool {
+	_, ok := s.op.(operator.Timekeeper)
+	return ok
+}
+
+// pace returns how far the scan has come in event time.
+func (s *scanner) pace() int64 {
+	if s.pacer == nil {
+		return batch.NoWatermark
+	}
+	return s.pacer.sent
+}
+
+// isPatient reports whether to wait for a split that has nothing yet. A bounded
+// one soon will, and going on to the next would leave the order to chance.
+func (s *scanner) isPatient() bool { return !s.endless && s.idleness == 0 }
 
 // step sends on one batch, or the end of a split. It reports false if no split
 // has anything yet.
@@ -60,7 +89,10 @@ func (s *scanner) step() (progressed bool, err error) {
 	}
 	for at, f := range s.feeds {
 		b, readErr := f.next()
-		if b == nil && readErr == nil {
+		if f.silent = b == nil && readErr == nil; f.silent {
+			if s.isPatient() {
+				break
+			}
 			continue
 		}
 		// The rows before a fault go on first: a limit may need no more.
@@ -84,19 +116,25 @@ func (s *scanner) step() (progressed bool, err error) {
 }
 
 func (s *scanner) send(f *feed, b *batch.Batch) error {
-	if s.stamper != nil {
-		if err := s.stamper.stamp(b, f); err != nil {
+	if s.stamp != nil {
+		// Time has gone on without a split that was idle.
+		f.watermark = max(f.watermark, s.stage.watermark)
+		if err := s.stamp(b, f); err != nil {
 			return err
 		}
 	}
-	return s.stage.push(0, b)
+	err := s.stage.push(0, b)
+	if s.idleness > 0 {
+		f.idle, f.lastHeard = false, s.stage.owner.now()
+	}
+	return err
 }
 
 // requeue keeps the feeds in order of watermark, so that the one furthest
 // behind is read next. Without event time, endless ones take turns, and bounded
 // ones are read one after another.
 func (s *scanner) requeue(at int) {
-	if s.stamper == nil && !s.endless {
+	if s.stamp == nil && !s.endless {
 		return
 	}
 	for ; at+1 < len(s.feeds) && s.feeds[at+1].watermark <= s.feeds[at].watermark; at++ {
@@ -108,8 +146,39 @@ func (s *scanner) advance() error {
 	if len(s.feeds) == 0 {
 		return nil
 	}
-	s.watermark.Store(s.feeds[0].watermark)
-	return s.stage.advance(s.feeds[0].watermark)
+	defer func() { s.watermark.Store(s.pace()) }()
+	if at := slices.IndexFunc(s.feeds, func(f *feed) bool { return !f.idle }); at >= 0 {
+		return s.stage.advance(s.feeds[at].watermark)
+	}
+	if err := s.stage.advance(s.feeds[len(s.feeds)-1].watermark); err != nil {
+		return err
+	}
+	return s.stage.advance(batch.Idle)
+}
+
+// Alarm returns when the next split turns idle, unless it is heard from.
+func (s *scanner) Alarm() (at int64, ok bool) {
+	for _, f := range s.feeds {
+		if due := f.lastHeard + s.idleness.Milliseconds(); !f.idle && (!ok || due < at) {
+			at, ok = due, true
+		}
+	}
+	return at, ok && !s.stage.ended
+}
+
+// Wake passes over the splits that are silent. One that was merely not asked,
+// because others were further behind, gets more time.
+func (s *scanner) Wake(now int64) error {
+	for _, f := range s.feeds {
+		switch {
+		case f.lastHeard+s.idleness.Milliseconds() > now:
+		case f.silent:
+			f.idle = true
+		default:
+			f.lastHeard = now
+		}
+	}
+	return s.advance()
 }
 
 func (s *scanner) close() {
@@ -117,40 +186,4 @@ func (s *scanner) close() {
 		f.close()
 	}
 	s.feeds, s.decoder = nil, nil
-}
-
-// stamper gives each row the watermark that the rows before it have made.
-type stamper struct {
-	scan       *plan.Scan
-	span       diag.Span
-	time, mark expr.Evaluator
-	timed      []int32
-}
-
-func (s *stamper) stamp(b *batch.Batch, f *feed) error {
-	rows := b.Rows()
-	times, err := s.time.Eval(b, rows)
-	if err != nil {
-		return err
-	}
-	if len(times.WithoutNulls(rows, &s.timed)) < len(rows) {
-		column := s.scan.Watermark.Column
-		return diag.Errorf(s.span, diag.Data, "the event time %q of %s is NULL in record %d of %s",
-			column, s.scan.Table, f.rowsRead+int64(slices.IndexFunc(rows, func(i int32) bool { return times.IsNull(int(i)) }))+1, f.split.Name()).
-			Hintf("declare the watermark on a computed column, such as COALESCE(%s, TIMESTAMP '1970-01-01 00:00:00')", column)
-	}
-	marks, err := s.mark.Eval(b, rows)
-	if err != nil {
-		return err
-	}
-	b.Marks = batch.Resize(b.Marks, b.Size)
-	watermark := f.watermark
-	for _, i := range rows {
-		b.Marks[i] = watermark
-		if !marks.IsNull(int(i)) {
-			watermark = max(watermark, marks.Ints[i])
-		}
-	}
-	f.watermark, f.rowsRead = watermark, f.rowsRead+int64(len(rows))
-	return nil
 }

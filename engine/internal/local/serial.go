@@ -18,8 +18,8 @@ type serialDriver struct {
 func newSerialDriver(j *Job) *serialDriver {
 	d := &serialDriver{job: j}
 	for _, s := range j.subtasks {
+		s.wakeups = j.subtasks[0].wakeups // one goroutine waits for all
 		if s.scanner != nil {
-			s.wakeups = j.subtasks[0].wakeups // one goroutine waits for all
 			d.scanners = append(d.scanners, s.scanner)
 		}
 	}
@@ -35,6 +35,11 @@ func (d *serialDriver) run() error {
 }
 
 func (d *serialDriver) begin() error {
+	for _, s := range slices.Backward(d.job.subtasks) {
+		if err := s.begin(); err != nil {
+			return err
+		}
+	}
 	for _, s := range d.job.subtasks {
 		if s.gate == nil {
 			continue
@@ -48,6 +53,11 @@ func (d *serialDriver) begin() error {
 
 // step reads one batch, or waits until a source may have one.
 func (d *serialDriver) step() error {
+	for _, s := range d.job.subtasks {
+		if err := s.keepTime(); err != nil {
+			return err
+		}
+	}
 	for _, s := range d.byUrgency() {
 		if !s.stage.out.wanted() {
 			continue
@@ -60,6 +70,9 @@ func (d *serialDriver) step() error {
 			d.rotate(s)
 			return nil
 		}
+		if s.isPatient() {
+			break
+		}
 	}
 	return d.job.subtasks[0].sleep()
 }
@@ -70,16 +83,16 @@ func (d *serialDriver) byUrgency() []*scanner {
 	d.favourUntimed = !d.favourUntimed
 	class := func(s *scanner) int {
 		switch {
-		case s.stamper == nil && !s.endless:
+		case s.pacer == nil && !s.endless:
 			return 0
-		case (s.stamper == nil) == d.favourUntimed:
+		case (s.pacer == nil) == d.favourUntimed:
 			return 1
 		default:
 			return 2
 		}
 	}
 	return slices.SortedStableFunc(slices.Values(d.scanners), func(a, b *scanner) int {
-		return cmp.Or(cmp.Compare(class(a), class(b)), cmp.Compare(a.stage.watermark, b.stage.watermark))
+		return cmp.Or(cmp.Compare(class(a), class(b)), cmp.Compare(a.pace(), b.pace()))
 	})
 }
 

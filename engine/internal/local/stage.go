@@ -1,7 +1,10 @@
 package local
 
 import (
+	"cmp"
+	"context"
 	"errors"
+	"time"
 
 	"github.com/runnel/runnel/engine/internal/account"
 	"github.com/runnel/runnel/engine/internal/batch"
@@ -11,6 +14,7 @@ import (
 	"github.com/runnel/runnel/engine/internal/operator"
 	"github.com/runnel/runnel/engine/internal/physical"
 	"github.com/runnel/runnel/engine/internal/state"
+	"github.com/runnel/runnel/engine/internal/task"
 	"github.com/runnel/runnel/internal/diag"
 )
 
@@ -34,23 +38,29 @@ type stage struct {
 	state  []state.Table
 	out    fanout
 
-	watermark  int64
+	// watermark is that of the input, and sent the last real one of the output.
+	watermark, sent int64
+	// idle is set if the output has been told so since the last rows.
+	idle       bool
 	inputsLeft int
 	ended      bool
 }
 
 func newStage(owner *subtask, step *physical.Step, writer connector.Writer) *stage {
-	s := &stage{owner: owner, step: step, watermark: batch.NoWatermark, inputsLeft: max(len(step.Inputs), 1)}
+	s := &stage{owner: owner, step: step, watermark: batch.NoWatermark, sent: batch.NoWatermark, inputsLeft: max(len(step.Inputs), 1)}
 	options := owner.job.options
 	s.env = operator.Env{
 		Context: owner.job.ctx, Emit: s.emit, Ledger: &s.ledger, Writer: writer,
-		Clock: options.Clock, Zone: options.Zone, BatchRows: options.BatchRows,
-		Task: gofn.NewTask(gofn.TaskInfo{Name: step.Name(), Subtask: owner.index, Parallelism: step.Parallelism, Params: options.Params}),
+		Clock: owner.job.task.Clock, Zone: options.Zone, BatchRows: options.BatchRows,
+		Task: task.Info{Job: owner.job.task, Step: step.Name(), Subtask: owner.index, Parallelism: step.Parallelism},
 	}
 	if !step.Streaming {
-		s.env.Clock = clock.OfBatchJob{Clock: options.Clock, Started: owner.job.started}
+		s.env.Clock = clock.OfBatchJob{Clock: s.env.Clock, Started: owner.job.started}
 	}
 	s.open()
+	if _, ok := s.op.(operator.Timed); ok {
+		owner.timed = append(owner.timed, timedStage{s})
+	}
 	return s
 }
 
@@ -59,12 +69,34 @@ func (s *stage) open() {
 	s.state = s.op.State()
 }
 
-func (s *stage) emit(b *batch.Batch) error {
+// begin runs the hooks that come before any row.
+func (s *stage) begin() error {
+	if op, ok := s.op.(operator.Hooked); ok {
+		return unlessEnough(s.after(op.Open()))
+	}
+	return nil
+}
+
+// feed makes c a reader of the main output, or of a side output.
+func (s *stage) feed(c consumer, side task.Tag) {
+	if s.out.add(c, side); side.Type == nil {
+		return
+	}
+	if s.env.Sides == nil {
+		s.env.Sides = map[task.Tag]func(*batch.Batch) error{}
+	}
+	s.env.Sides[side] = func(b *batch.Batch) error { return s.emitSide(side, b) }
+}
+
+func (s *stage) emit(b *batch.Batch) error { return s.emitSide(task.Tag{}, b) }
+
+func (s *stage) emitSide(side task.Tag, b *batch.Batch) error {
 	if err := s.env.Context.Err(); err != nil || b.Len() == 0 {
 		return err
 	}
 	s.ledger.Out.Add(int64(b.Len()))
-	return s.out.push(b)
+	s.idle = false
+	return s.out.pushSide(side, b)
 }
 
 func (s *stage) push(input int, b *batch.Batch) error {
@@ -79,15 +111,31 @@ func (s *stage) advance(watermark int64) error {
 	if s.ended {
 		return operator.ErrEnough
 	}
-	if watermark <= s.watermark {
-		return nil
+	var err error
+	if watermark > s.watermark && watermark != batch.Idle {
+		s.watermark = watermark
+		err = s.op.Advance(watermark)
 	}
-	s.watermark = watermark
-	err := s.op.Advance(watermark)
-	if err == nil && watermark != batch.FinalWatermark { // ending says as much
-		err = s.out.advance(watermark)
+	if err == nil && !keepsTime(s) {
+		err = s.passOn(watermark)
 	}
 	return s.after(err)
+}
+
+// passOn tells the output of a watermark, if that is news.
+func (s *stage) passOn(watermark int64) error {
+	switch {
+	case watermark == batch.FinalWatermark: // ending says as much
+		return nil
+	case watermark == batch.Idle && !s.idle:
+		s.idle = true
+		return s.out.advance(batch.Idle)
+	case watermark != batch.Idle && (watermark > s.sent || s.idle):
+		s.sent, s.idle = max(s.sent, watermark), false
+		return s.out.advance(s.sent)
+	default:
+		return nil
+	}
 }
 
 func (s *stage) endInput(input int) (err error) {
@@ -109,7 +157,10 @@ func (s *stage) endInput(input int) (err error) {
 // after follows every call of the operator.
 func (s *stage) after(err error) error {
 	if len(s.state) > 0 {
-		s.measureState()
+		err = cmp.Or(err, s.measureState())
+	}
+	if op, ok := s.op.(operator.Timekeeper); ok && err == nil {
+		err = s.passOn(op.Watermark())
 	}
 	if err == nil {
 		return nil
@@ -126,14 +177,14 @@ func (s *stage) after(err error) error {
 	return err
 }
 
-func (s *stage) measureState() {
+func (s *stage) measureState() error {
 	var entries, bytes int64
 	for _, table := range s.state {
 		n, size := table.Size()
 		entries, bytes = entries+n, bytes+size
 	}
 	s.ledger.Held.Store(entries)
-	s.ledger.HeldBytes.Store(bytes)
+	return s.owner.slot.charge(s, bytes-s.ledger.HeldBytes.Swap(bytes))
 }
 
 func (s *stage) finish() error {
@@ -160,10 +211,22 @@ func (s *stage) closeWriter() error {
 	return writer.Close()
 }
 
-// release lets go of the operator's memory; the books stay.
-func (s *stage) release() {
+// closeGrace is how long a Close hook from a cell may run after its job has ended.
+const closeGrace = 150 * time.Millisecond
+
+// release lets go of the operator's memory; the books stay. It returns the error
+// of a Close hook that was still to be called.
+func (s *stage) release() (err error) {
+	if op, ok := s.op.(operator.Hooked); ok {
+		if closing := op.Abandon(); closing != nil {
+			ctx, cancel := context.WithTimeout(context.Background(), closeGrace)
+			defer cancel()
+			err = <-gofn.Go(ctx, s.step.Node.Span, s.step.Name(), "closing", closing)
+		}
+	}
 	_ = s.closeWriter() // only a job that has failed leaves one open
-	s.op, s.state, s.out = nil, nil, fanout{}
+	s.op, s.state, s.out, s.env.Sides = nil, nil, fanout{}, nil
+	return err
 }
 
 // chained is a stage of the same subtask.

@@ -1,7 +1,9 @@
 package local
 
 import (
+	"cmp"
 	"errors"
+	"slices"
 	"sync/atomic"
 
 	"github.com/runnel/runnel/engine/internal/batch"
@@ -11,14 +13,18 @@ import (
 // subtask is one parallel instance of a task. Its run method is the parallel
 // driver. It has a scanner or a gate.
 type subtask struct {
-	job     *Job
-	index   int
-	stages  []*stage
+	job    *Job
+	index  int
+	slot   *slot
+	stages []*stage
+	// timed holds what follows processing time.
+	timed   []operator.Timed
+	alarm   alarm
 	scanner *scanner
 	gate    *gate
 
-	// A selective operator has an inbox for each of its two inputs, so that it
-	// can leave one waiting. Others use just the first.
+	// A selective operator has an inbox for its first input and one for the
+	// rest, so that it can leave one waiting. Others use just the first.
 	inboxes [2]chan message
 	gone    chan struct{} // closed when no more messages are read
 	wakeups chan struct{}
@@ -28,13 +34,13 @@ type subtask struct {
 	flushDue  atomic.Bool
 }
 
-func newSubtask(j *Job, index int) *subtask {
-	return &subtask{job: j, index: index, gone: make(chan struct{}), wakeups: make(chan struct{}, 1)}
+func newSubtask(j *Job, index int, in *slot) *subtask {
+	return &subtask{job: j, index: index, slot: in, gone: make(chan struct{}), wakeups: make(chan struct{}, 1)}
 }
 
 func (s *subtask) openInbox() {
 	s.inboxes[0] = make(chan message, batchesInFlight*len(s.gate.channels))
-	if _, ok := s.stages[0].op.(operator.Selective); ok {
+	if _, ok := s.stages[0].op.(operator.Selective); ok && len(s.gate.open) > 1 {
 		s.inboxes[1] = make(chan message, cap(s.inboxes[0]))
 	}
 }
@@ -43,7 +49,7 @@ func (s *subtask) inboxOf(channel int) chan<- message {
 	if s.inboxes[1] == nil {
 		return s.inboxes[0]
 	}
-	return s.inboxes[s.gate.channels[channel].input]
+	return s.inboxes[min(s.gate.channels[channel].input, 1)]
 }
 
 // wake ends the subtask's wait, or its next one. Any goroutine may call it.
@@ -54,7 +60,20 @@ func (s *subtask) wake() {
 	}
 }
 
+// begin does what comes before the first row.
+func (s *subtask) begin() error {
+	for _, stage := range slices.Backward(s.stages) {
+		if err := stage.begin(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (s *subtask) run() error {
+	if err := s.begin(); err != nil {
+		return err
+	}
 	next := s.scan
 	if s.gate != nil {
 		if err := s.gate.endUnfedInputs(); err != nil {
@@ -63,6 +82,9 @@ func (s *subtask) run() error {
 		next = s.receive
 	}
 	for !s.stages[0].ended {
+		if err := s.keepTime(); err != nil {
+			return err
+		}
 		if err := unlessEnough(next()); err != nil {
 			return err
 		}
@@ -98,10 +120,10 @@ func (s *subtask) sleep() error {
 
 func (s *subtask) receive() error {
 	inboxes := s.inboxes
-	for input := range inboxes {
-		if s.inboxes[1] != nil && !s.gate.wants(input) {
-			inboxes[input] = nil
-		}
+	if s.inboxes[1] != nil && !s.gate.wants(0) {
+		inboxes[0] = nil
+	} else if s.inboxes[1] != nil && !s.gate.wantsLaterInput() {
+		inboxes[1] = nil
 	}
 	select {
 	case m := <-inboxes[0]:
@@ -131,7 +153,7 @@ func (s *subtask) deliver(m message) error {
 // flushLater starts the buffer timeout, unless it is running or switched off.
 func (s *subtask) flushLater() {
 	if options := s.job.options; s.stopTimer == nil && options.BufferTimeout > 0 {
-		s.stopTimer = options.Clock.AfterFunc(options.BufferTimeout, func() {
+		s.stopTimer = s.job.task.Clock.AfterFunc(options.BufferTimeout, func() {
 			s.flushDue.Store(true)
 			s.wake()
 		})
@@ -152,7 +174,8 @@ func (s *subtask) flushIfDue() error {
 }
 
 // release frees what the subtask holds, once no goroutine of the job runs.
-func (s *subtask) release() {
+func (s *subtask) release() (err error) {
+	s.stopAlarm()
 	if s.stopTimer != nil {
 		s.stopTimer()
 	}
@@ -160,9 +183,10 @@ func (s *subtask) release() {
 		s.scanner.close()
 	}
 	for _, stage := range s.stages {
-		stage.release()
+		err = cmp.Or(err, stage.release())
 	}
 	s.inboxes, s.links = [2]chan message{}, nil
+	return err
 }
 
 func unlessEnough(err error) error {

@@ -4,6 +4,7 @@ import (
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/physical"
 	"github.com/runnel/runnel/engine/internal/plan"
+	"github.com/runnel/runnel/engine/internal/task"
 )
 
 // extract computes columns from records: their key, or the columns of a table.
@@ -19,7 +20,7 @@ type extract struct {
 func newExtract(step *physical.Step, op *plan.Extract, env *Env) *extract {
 	e := &extract{
 		userStep: userStep{env: env, site: step.Node.Span, name: op.Extractor.Step},
-		asKey:    op.AsKey, write: op.Extractor.Open(env.Task), out: newBatch(step.Columns),
+		asKey:    op.AsKey, write: op.Extractor.Open(task.New(env.Task, task.Abilities{})), out: newBatch(step.Columns),
 	}
 	e.computed = e.out.Columns[len(step.Columns)-len(op.Extractor.Columns):]
 	return e

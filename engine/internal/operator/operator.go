@@ -14,8 +14,8 @@ import (
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/clock"
 	"github.com/runnel/runnel/engine/internal/connector"
-	"github.com/runnel/runnel/engine/internal/gofn"
 	"github.com/runnel/runnel/engine/internal/state"
+	"github.com/runnel/runnel/engine/internal/task"
 	"github.com/runnel/runnel/engine/internal/text"
 	"github.com/runnel/runnel/engine/internal/types"
 )
@@ -39,6 +39,28 @@ type Selective interface {
 	Wants(input int) bool
 }
 
+// Timed is an operator that follows processing time, in milliseconds.
+type Timed interface {
+	// Alarm returns when it next wants Wake to be called.
+	Alarm() (at int64, ok bool)
+	Wake(now int64) error
+}
+
+// Timekeeper is an operator whose output has a watermark of its own. The driver
+// asks for that after each call, and passes it on in place of the input's.
+type Timekeeper interface {
+	// Watermark may be batch.Idle.
+	Watermark() int64
+}
+
+// Hooked is an operator that runs users' code before and after its rows.
+type Hooked interface {
+	// Open is called before anything else.
+	Open() error
+	// Abandon returns what is left to close when the job has ended early, or nil.
+	Abandon() func() error
+}
+
 // ErrEnough says that no more rows are wanted. An operator that gets it from
 // its output returns it, and is not called again.
 var ErrEnough = errors.New("no more rows are wanted")
@@ -48,12 +70,14 @@ type Env struct {
 	// Context ends when the job is cancelled or fails.
 	Context context.Context
 	// Emit hands rows to the next steps, which borrow them.
-	Emit      func(*batch.Batch) error
+	Emit func(*batch.Batch) error
+	// Sides is like Emit, for the side outputs that some step reads.
+	Sides     map[task.Tag]func(*batch.Batch) error
 	Ledger    *account.Ledger
 	Clock     clock.Clock
 	Zone      *time.Location
 	BatchRows int
-	Task      *gofn.Task
+	Task      task.Info
 	// Writer is set for a sink.
 	Writer connector.Writer
 }

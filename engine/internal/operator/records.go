@@ -9,14 +9,14 @@ import (
 
 func newForRecords(step *physical.Step, env *Env) Operator {
 	switch op := step.Node.Op.(type) {
-	case *plan.Box:
-		return &box{env: env, out: newBatch(step.Columns)}
-	case *plan.Apply:
-		return newApply(step, op, env)
+	case *plan.SideOutput:
+		return &pass{env: env}
+	case *plan.Process:
+		return newProcess(step, op, env)
+	case *plan.Stamp:
+		return newStamp(step, op, env)
 	case *plan.Extract:
 		return newExtract(step, op, env)
-	case *plan.Reduce:
-		return newReduce(step, op, env)
 	default:
 		panic(fmt.Sprintf("operator: none for %T", op))
 	}

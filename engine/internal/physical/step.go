@@ -3,6 +3,8 @@
 package physical
 
 import (
+	"cmp"
+
 	"github.com/runnel/runnel/engine/internal/agg"
 	"github.com/runnel/runnel/engine/internal/connector"
 	"github.com/runnel/runnel/engine/internal/plan"
@@ -34,6 +36,9 @@ type Step struct {
 	// its keys, and WindowEnd is the input's column that holds the window's end.
 	Grouping  agg.Spec
 	WindowEnd int
+
+	Placement
+	Arrival
 }
 
 // Strategy is the algorithm of a step that has several.
@@ -49,8 +54,6 @@ const (
 	MergeSort        Strategy = "Sort"             // emits when the input ends
 	Limit            Strategy = "Limit"            // passes the first rows on
 	TopN             Strategy = "TopN"             // emits each change to the first rows
-	RunningReduce    Strategy = "RunningReduce"    // emits after each record
-	FinalReduce      Strategy = "FinalReduce"      // emits when the input ends
 	RunningRank      Strategy = "RunningRank"      // emits each change to the first rows of each partition
 	SortedOver       Strategy = "Over"             // sorts its input, and emits when that ends
 	RunningOver      Strategy = "RunningOver"      // emits each change to the results of a partition
@@ -67,28 +70,11 @@ const (
 	Global Phase = "Global" // combines what Local sent
 )
 
-// Edge carries rows from one step to the next.
-type Edge struct {
-	From *Step
-	Ship Ship
-	Keys []int // the columns of a Hash edge
-}
-
-// Ship is how an edge deals rows out to the subtasks that it feeds.
-type Ship string
-
-// The ship strategies.
-const (
-	Forward Ship = "FORWARD" // each subtask feeds the one of its own number
-	Hash    Ship = "HASH"    // each row goes to the subtask that owns its key
-	Gather  Ship = "GATHER"  // all subtasks feed the only one
-)
-
 // Name names the step for people.
 func (s *Step) Name() string {
 	switch op := s.Node.Op; s.Strategy {
-	case "", RunningReduce, FinalReduce:
-		return op.Name()
+	case "":
+		return cmp.Or(s.Tuning.Label, op.Name())
 	case HashJoin:
 		return "Hash" + op.Name()
 	case StreamJoin:

@@ -1,70 +1,121 @@
 package plan
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/runnel/runnel/engine/internal/gofn"
+	"github.com/runnel/runnel/engine/internal/logic"
+	"github.com/runnel/runnel/engine/internal/task"
 	"github.com/runnel/runnel/engine/internal/types"
 	"github.com/runnel/runnel/internal/gotype"
 )
 
 // The steps of this file work on Go records. A stream of them has the record
-// as its first column, followed by its key, if it has one.
+// as its first column, followed by its key, if it has one. That column's role is
+// EventTime if the records have timestamps.
 
 // RecordField describes the column of a stream of Go values.
 func RecordField(t reflect.Type) types.Field {
 	return types.Field{Name: "record", Type: types.Record(t)}
 }
 
+func recordColumn(t reflect.Type, timed bool) []Column {
+	columns := columnsOf([]types.Field{RecordField(t)})
+	if timed {
+		columns[0].Role = EventTime
+	}
+	return columns
+}
+
 // Record returns the Go type of a stream's records.
 func (n *Node) Record() reflect.Type { return n.Columns[0].Type.Go }
 
-// Shape is how a function turns records into records.
-type Shape uint8
+// Timed reports whether a stream's records have timestamps.
+func (n *Node) Timed() bool { return n.Columns[0].IsEventTime() }
 
-// The shapes.
-const (
-	OneToOne  Shape = iota // Map
-	KeepOrNot              // Filter
-	OneToMany              // FlatMap
-)
+// Key returns the key of a stream, or nil if it has none.
+func (n *Node) Key() *gofn.Extractor {
+	if extract, ok := n.Op.(*Extract); ok && extract.AsKey {
+		return extract.Extractor
+	}
+	return nil
+}
 
-// Apply calls a user's function on each record.
-type Apply struct {
-	Shape Shape
-	Func  *gofn.Func
+// IsBroadcast reports whether each subtask that reads a stream gets all of it.
+func (n *Node) IsBroadcast() bool {
+	partition, ok := n.Op.(*Partition)
+	return ok && partition.Ship == Broadcast
+}
+
+// Process runs logic on the records of its inputs.
+type Process struct {
+	*logic.Step
+	// Sets names the last inputs, which are broadcast variables.
+	Sets []string
+	// Batch is set for a step of a data set.
+	Batch  bool
+	Tuning *Tuning
 }
 
 // Name implements Op.
-func (a *Apply) Name() string { return a.Func.Step }
+func (p *Process) Name() string { return p.Step.Name }
 
 // Detail implements Op.
-func (a *Apply) Detail(inputs []*Node) string {
-	return gotype.Name(inputs[0].Record()) + " → " + gotype.Name(a.Func.Out)
+func (p *Process) Detail(inputs []*Node) string {
+	if key := inputs[0].Key(); key != nil {
+		return strings.TrimSpace("by " + strings.Join(types.NamesOf(key.Columns), ", ") + " " + p.Step.Detail)
+	}
+	return p.Step.Detail
 }
 
-func (a *Apply) derive(n *Node) { n.Columns = columnsOf([]types.Field{RecordField(a.Func.Out)}) }
+func (p *Process) derive(n *Node) {
+	n.Columns = recordColumn(p.Out, !p.Untimed && slices.ContainsFunc(n.Inputs, (*Node).Timed))
+}
 
-// Box makes a record of each value of a STRING column.
-type Box struct{}
+// SideOutput is the records that a Process emits under a tag.
+type SideOutput struct{ Tag task.Tag }
 
 // Name implements Op.
-func (*Box) Name() string { return "ToRecords" }
+func (*SideOutput) Name() string { return "SideOutput" }
 
 // Detail implements Op.
-func (*Box) Detail([]*Node) string { return "string" }
+func (s *SideOutput) Detail([]*Node) string { return s.Tag.Name + " → " + gotype.Name(s.Tag.Type) }
 
-func (*Box) derive(n *Node) {
-	n.Columns = columnsOf([]types.Field{RecordField(reflect.TypeFor[string]())})
+func (s *SideOutput) derive(n *Node) { n.Columns = recordColumn(s.Tag.Type, n.Inputs[0].Timed()) }
+
+// Stamp gives records timestamps, and makes watermarks of them.
+type Stamp struct {
+	*gofn.Timestamps
+	Tuning *Tuning
 }
+
+// Name implements Op.
+func (*Stamp) Name() string { return "Timestamps" }
+
+// Detail implements Op.
+func (s *Stamp) Detail([]*Node) string {
+	switch {
+	case s.Time == nil:
+		return "at ingestion"
+	case s.Mark != nil:
+		return s.Time.Columns[0].Name
+	default:
+		return fmt.Sprint(s.Time.Columns[0].Name, ", watermark ", s.Delay, " behind")
+	}
+}
+
+func (*Stamp) derive(n *Node) { n.Columns = recordColumn(n.Inputs[0].Record(), true) }
 
 // Extract computes columns from each record.
 type Extract struct {
 	Extractor *gofn.Extractor
 	// AsKey keeps the record before the columns.
 	AsKey bool
+	// Serves is the tuning of the step that it prepares for, or nil.
+	Serves *Tuning
 }
 
 // Name implements Op.
@@ -86,22 +137,16 @@ func (e *Extract) derive(n *Node) {
 	}
 }
 
-// Reduce combines the records of each key.
-type Reduce struct {
-	Reducer *gofn.Reducer
-	// Final emits each key's result when the input ends, not after each record.
-	Final bool
-}
-
-// Name implements Op.
-func (r *Reduce) Name() string { return r.Reducer.Step }
-
-// Detail implements Op.
-func (*Reduce) Detail(inputs []*Node) string {
-	if keys := inputs[0].Names()[1:]; len(keys) > 0 {
-		return "by " + strings.Join(keys, ", ")
+// Funcs lists the Go functions that a step calls for its records.
+func (n *Node) Funcs() []*gofn.Func {
+	switch op := n.Op.(type) {
+	case *Process:
+		return op.Funcs
+	case *Stamp:
+		return op.Funcs()
+	case *Extract:
+		return gofn.FuncsOf(op.Extractor)
+	default:
+		return nil
 	}
-	return ""
 }
-
-func (*Reduce) derive(n *Node) { n.Columns = n.Inputs[0].Columns[:1] }

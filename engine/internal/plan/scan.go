@@ -22,6 +22,8 @@ type Scan struct {
 	Watermark *Watermark
 	// Notes tell the user what was guessed about the source.
 	Notes []string
+	// Tuning is set for a source of Go records.
+	Tuning *Tuning
 }
 
 // Watermark says how rows move event time on. It belongs to the scan, because
@@ -68,6 +70,9 @@ func (s *Scan) fields() []types.Field {
 
 func (s *Scan) derive(n *Node) {
 	n.Columns, n.Unbounded, n.Updating = columnsOf(s.fields()), s.Traits.Unbounded, s.Traits.Updating
+	if s.Traits.Timed {
+		n.Columns[0].Role = EventTime
+	}
 }
 
 // Sink writes its input.
@@ -77,6 +82,8 @@ type Sink struct {
 	Overwrite bool
 	// Ordered is set if the sink wants one sequence of rows, as a person does.
 	Ordered bool
+	// Tuning is set for a sink of Go records.
+	Tuning *Tuning
 }
 
 // Name implements Op.

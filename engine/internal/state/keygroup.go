@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"math/bits"
 
 	"github.com/zeebo/xxh3"
@@ -9,13 +10,17 @@ import (
 	"github.com/runnel/runnel/engine/internal/types"
 )
 
-// KeyGroups is the number of groups into which keys fall, and so the greatest
-// useful parallelism. A key's group never changes; a subtask owns a range.
+// KeyGroups is the usual number of groups into which keys fall, which is the
+// greatest useful parallelism. A key's group never changes; a subtask owns a range.
 const KeyGroups = 128
 
 // Partitioner finds the subtask that owns each row's key. Rows and state are
 // both dealt out by it, which is what makes them meet.
 type Partitioner struct {
+	// Groups is the number of key groups, or 0 for KeyGroups.
+	Groups int
+
+	owners  []int32 // by key group
 	hashes  []uint64
 	parts   [][]int32
 	encoder Encoder
@@ -29,15 +34,24 @@ func (p *Partitioner) Split(keys []*batch.Vector, rows []int32, n int) [][]int32
 	for _, key := range keys {
 		p.mixIn(key, rows)
 	}
-	p.parts = Extend(p.parts, n)[:n]
+	if len(p.parts) != n {
+		p.assignGroups(n)
+	}
 	for owner := range p.parts {
 		p.parts[owner] = p.parts[owner][:0]
 	}
 	for k, i := range rows {
-		owner := p.hashes[k] % KeyGroups * uint64(n) / KeyGroups
+		owner := p.owners[p.hashes[k]>>32*uint64(len(p.owners))>>32]
 		p.parts[owner] = append(p.parts[owner], i)
 	}
 	return p.parts
+}
+
+func (p *Partitioner) assignGroups(subtasks int) {
+	p.parts, p.owners = make([][]int32, subtasks), make([]int32, cmp.Or(p.Groups, KeyGroups))
+	for group := range p.owners {
+		p.owners[group] = int32(group * subtasks / len(p.owners))
+	}
 }
 
 func (p *Partitioner) mixIn(key *batch.Vector, rows []int32) {

@@ -20,6 +20,8 @@ type effects struct {
 	// writesArguments is set if it changes what a parameter points to.
 	writesArguments bool
 	calls           []effectCall
+	// engineMethods lists those that it calls, such as "RuntimeContext.Key".
+	engineMethods []string
 	// funcVariables finds the outer func variables that it uses.
 	funcVariables []func(*closure) unsafe.Pointer
 }
@@ -73,6 +75,23 @@ func (cl *closure) writes(seen map[any]bool) string {
 		}
 	}
 	return ""
+}
+
+// Uses reports whether the closure, or what it calls, calls a method of the engine's.
+func (cl *closure) Uses(method string) bool { return cl.uses(method, map[*function]bool{}) }
+
+func (cl *closure) uses(method string, seen map[*function]bool) bool {
+	if seen[cl.fn] {
+		return false
+	}
+	seen[cl.fn] = true
+	e := &cl.fn.effects
+	return slices.Contains(e.engineMethods, method) ||
+		slices.ContainsFunc(e.calls, func(call effectCall) bool { return (&closure{fn: call.fn}).uses(method, seen) }) ||
+		slices.ContainsFunc(e.funcVariables, func(find func(*closure) unsafe.Pointer) bool {
+			word := *(*unsafe.Pointer)(find(cl))
+			return word != nil && closureOf(word) != nil && closureOf(word).uses(method, seen)
+		})
 }
 
 func (fn *function) writesArguments(seen map[*function]bool) bool {
@@ -201,6 +220,9 @@ func (c *compiler) noteCall(e *ast.CallExpr, target callee) {
 			c.noteWrite(e.Fun, true)
 		}
 	}
+	if isLibrary(target.object) && library.InEngine(target.object) && strings.HasPrefix(target.object.Name(), "Load") {
+		c.noteWrite(e.Args[len(e.Args)-1], true) // state is loaded through a pointer
+	}
 	if isLibrary(target.object) && !changesArguments(target.object) {
 		return
 	}
@@ -216,6 +238,12 @@ func (c *compiler) noteCall(e *ast.CallExpr, target callee) {
 
 // noteBound records what a method may do to its receiver.
 func (c *compiler) noteBound(receiver ast.Expr, target callee) {
+	if isLibrary(target.object) && library.InEngine(target.object) && check.Receiver(target.object) != nil {
+		method := check.Receiver(target.object).Obj().Name() + "." + target.object.Name()
+		for in := c; in != nil; in = in.parent {
+			in.fn.effects.engineMethods = append(in.fn.effects.engineMethods, method)
+		}
+	}
 	if !isLibrary(target.object) || changesReceiver(target.object) {
 		c.noteShared(receiver, target)
 	}

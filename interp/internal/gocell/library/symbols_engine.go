@@ -20,25 +20,41 @@ func engineSymbols(importPath string) []symbol {
 	switch importPath {
 	case "github.com/runnel/runnel/engine":
 		return []symbol{
-			{"ChangeKind", (*engine.ChangeKind)(nil)}, {"Column", (*engine.Column)(nil)}, {"Config", (*engine.Config)(nil)},
-			{"Cursor", (*engine.Cursor)(nil)}, {"Dataflow", (*engine.Dataflow)(nil)}, {"Endless", engine.Endless},
-			{"Error", (*engine.Error)(nil)}, {"Explain", engine.Explain}, {"Job", (*engine.Job)(nil)},
-			{"NewConfig", engine.NewConfig}, {"Option", (*engine.Option)(nil)}, {"Preview", engine.Preview},
-			{"PreviewOptions", (*engine.PreviewOptions)(nil)}, {"Progress", (*engine.Progress)(nil)},
+			{"CSVOption", (*engine.CSVOption)(nil)}, {"ChangeKind", (*engine.ChangeKind)(nil)}, {"Column", (*engine.Column)(nil)},
+			{"Config", (*engine.Config)(nil)}, {"Cursor", (*engine.Cursor)(nil)}, {"Dataflow", (*engine.Dataflow)(nil)},
+			{"Endless", engine.Endless}, {"Error", (*engine.Error)(nil)}, {"Explain", engine.Explain},
+			{"FieldDelimiter", engine.FieldDelimiter}, {"Header", engine.Header}, {"Job", (*engine.Job)(nil)},
+			{"LineDelimiter", engine.LineDelimiter}, {"NewConfig", engine.NewConfig}, {"Option", (*engine.Option)(nil)},
+			{"Preview", engine.Preview}, {"PreviewOptions", (*engine.PreviewOptions)(nil)}, {"Progress", (*engine.Progress)(nil)},
 			{"Result", (*engine.Result)(nil)}, {"Row", (*engine.Row)(nil)}, {"Sink", (*engine.Sink)(nil)},
 			{"WithConfig", engine.WithConfig}, {"WithContext", engine.WithContext}, {"WithJobListener", engine.WithJobListener},
 			{"WithOutput", engine.WithOutput},
 		}
 	case "github.com/runnel/runnel/engine/stream":
 		return []symbol{
-			{"DataStream", (*stream.DataStream)(nil)}, {"Environment", (*stream.Environment)(nil)},
-			{"KeyedStream", (*stream.KeyedStream)(nil)}, {"NewEnvironment", stream.NewEnvironment},
-			{"RuntimeContext", (*stream.RuntimeContext)(nil)},
+			{"Aggregator", (*stream.Aggregator)(nil)}, {"ConnectedStreams", (*stream.ConnectedStreams)(nil)},
+			{"Count", stream.Count}, {"DataStream", (*stream.DataStream)(nil)}, {"Delimiter", stream.Delimiter},
+			{"Environment", (*stream.Environment)(nil)}, {"Folder", (*stream.Folder)(nil)}, {"Function", (*stream.Function)(nil)},
+			{"Global", stream.Global}, {"IntervalJoin", (*stream.IntervalJoin)(nil)},
+			{"JoinedStreams", (*stream.JoinedStreams)(nil)}, {"KeyedStream", (*stream.KeyedStream)(nil)},
+			{"ListState", (*stream.ListState)(nil)}, {"MapState", (*stream.MapState)(nil)},
+			{"NewEnvironment", stream.NewEnvironment}, {"NewLocalEnvironment", stream.NewLocalEnvironment},
+			{"NewOutputTag", stream.NewOutputTag}, {"OutputTag", (*stream.OutputTag)(nil)}, {"Retries", stream.Retries},
+			{"RuntimeContext", (*stream.RuntimeContext)(nil)}, {"Session", stream.Session}, {"Sliding", stream.Sliding},
+			{"SlidingCount", stream.SlidingCount}, {"SlotSharingGroup", (*stream.SlotSharingGroup)(nil)},
+			{"SocketOption", (*stream.SocketOption)(nil)}, {"Source", (*stream.Source)(nil)}, {"Stream", (*stream.Stream)(nil)},
+			{"TTL", (*stream.TTL)(nil)}, {"TimeCharacteristic", (*stream.TimeCharacteristic)(nil)}, {"Timer", (*stream.Timer)(nil)},
+			{"Trigger", (*stream.Trigger)(nil)}, {"Tumbling", stream.Tumbling}, {"ValueState", (*stream.ValueState)(nil)},
+			{"WatermarkStrategy", (*stream.WatermarkStrategy)(nil)}, {"Window", (*stream.Window)(nil)},
+			{"WindowAssigner", (*stream.WindowAssigner)(nil)}, {"WindowedJoin", (*stream.WindowedJoin)(nil)},
+			{"WindowedStream", (*stream.WindowedStream)(nil)},
 		}
 	case "github.com/runnel/runnel/engine/dataset":
 		return []symbol{
 			{"DataSet", (*dataset.DataSet)(nil)}, {"Environment", (*dataset.Environment)(nil)},
-			{"Grouping", (*dataset.Grouping)(nil)}, {"NewEnvironment", dataset.NewEnvironment},
+			{"Grouping", (*dataset.Grouping)(nil)}, {"Join", (*dataset.Join)(nil)}, {"Joined", (*dataset.Joined)(nil)},
+			{"NewEnvironment", dataset.NewEnvironment}, {"Order", (*dataset.Order)(nil)}, {"Set", (*dataset.Set)(nil)},
+			{"SortedGrouping", (*dataset.SortedGrouping)(nil)},
 		}
 	case "github.com/runnel/runnel/engine/table":
 		return []symbol{

@@ -1,0 +1,133 @@
+package flow
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/runnel/runnel/engine/internal/clock"
+	"github.com/runnel/runnel/engine/internal/config"
+	"github.com/runnel/runnel/engine/internal/jobgraph"
+	"github.com/runnel/runnel/engine/internal/opt"
+	"github.com/runnel/runnel/engine/internal/physical"
+	"github.com/runnel/runnel/engine/internal/plan"
+	"github.com/runnel/runnel/engine/internal/task"
+	"github.com/runnel/runnel/internal/diag"
+)
+
+// purpose is why a job is planned.
+type purpose uint8
+
+const (
+	toExecute purpose = iota
+	toRead
+	// toReadSerially gives the same rows in the same order every time.
+	toReadSerially
+)
+
+// blueprint is a job that is ready to start.
+type blueprint struct {
+	graph    *jobgraph.Graph
+	settings config.Settings
+	shared   *task.Job
+	serial   bool
+}
+
+func (e *Env) plan(ctx context.Context, name string, queries []opt.Query, why purpose) (blueprint, error) {
+	settings := e.Config.Settings()
+	b := blueprint{settings: settings, shared: &task.Job{
+		Name: name, Context: ctx, Clock: clock.System{}, Params: e.Config.Params(), Settings: e.Config.Values(),
+		KeyGroups: settings.MaxParallelism, Preview: why != toExecute,
+	}}
+	planner := physical.Planner{
+		Parallelism: settings.Parallelism, TableParallelism: settings.TableParallelism, Spread: settings.Parallelism,
+		FinalRecords: settings.Mode == config.Batch, Job: b.shared,
+	}
+	if planner.TableParallelism < 0 {
+		planner.TableParallelism = settings.Parallelism
+	}
+	if why == toReadSerially {
+		planner.Parallelism, planner.TableParallelism = 1, 1
+	}
+	sinks := make([]*physical.Step, len(queries))
+	for i, q := range queries {
+		if settings.Optimize {
+			q = opt.Rewrite(q)
+		}
+		var err error
+		if sinks[i], err = planner.Plan(q); err != nil {
+			return b, err
+		}
+	}
+	b.graph = jobgraph.Build(sinks, settings.Chaining)
+	// Functions that change variables may well share them, so they get one thread.
+	writers, err := b.checkSteps()
+	if b.serial = why == toReadSerially || writers > 1; err == nil && why == toExecute {
+		err = diag.At(e.Host.Site(), diag.Invalid, b.checkSlots())
+	}
+	return b, err
+}
+
+func (b blueprint) checkSteps() (writers int, err error) {
+	byUID := map[string]*physical.Step{}
+	for _, t := range b.graph.Tasks {
+		for _, step := range t.Steps {
+			uid, span := step.Tuning.UID, step.Node.Span
+			if other := byUID[uid]; other != nil && uid != "" {
+				return 0, diag.Errorf(span, diag.Invalid, "this step has the UID %q, and so has the %s at %s", uid, other.Name(), other.Node.Span).
+					Hintf("give each step its own")
+			}
+			if most := b.settings.MaxParallelism; step.Parallelism > most {
+				return 0, diag.Errorf(span, diag.Invalid, "%s has a parallelism of %d, but the most allowed is %d", step.Name(), step.Parallelism, most).
+					Hintf("lower it, or raise '%s'", config.MaxParallelismKey)
+			}
+			byUID[uid], writers = step, writers+step.Writers()
+		}
+	}
+	return writers, nil
+}
+
+func (b blueprint) checkSlots() error {
+	needs := b.graph.Slots()
+	slots, cores := 0, 0.0
+	for _, group := range slices.Sorted(maps.Keys(needs)) {
+		slots, cores = slots+needs[group], cores+float64(needs[group])*b.settings.Groups[group].CPUCores
+	}
+	const rounding = 1e-9
+	switch {
+	case b.settings.TaskSlots > 0 && slots > b.settings.TaskSlots:
+		return mistake("lower the parallelism, use fewer slot sharing groups, or raise 'taskmanager.numberOfTaskSlots'",
+			"the job needs %d slots, but there are %d", slots, b.settings.TaskSlots)
+	case cores > b.settings.CPUCores+rounding:
+		return mistake("lower the parallelism or the groups' cores, or raise 'taskmanager.cpu.cores'",
+			"the job's slots claim %.4g cores, but there are %.4g", cores, b.settings.CPUCores)
+	default:
+		return nil
+	}
+}
+
+// Explain describes the job that would run flows.
+func (e *Env) Explain(flows ...Flow) (string, error) {
+	queries := make([]opt.Query, len(flows))
+	for i, f := range flows {
+		var err error
+		if queries[i], err = f.ending().Settle(); err != nil {
+			return "", err
+		}
+	}
+	b, err := e.plan(e.Host.Foreground(), "explain", queries, toRead)
+	if err != nil {
+		return "", err
+	}
+	return b.graph.String(), nil
+}
+
+// ending gives a flow that ends in a partitioning a step for it to lead to.
+func (f Flow) ending() Flow {
+	if f.Err == nil {
+		if _, ok := f.Node.Op.(*plan.Partition); ok {
+			return f.Union(nil)
+		}
+	}
+	return f
+}

@@ -1,0 +1,30 @@
+package jobgraph
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/runnel/runnel/engine/internal/physical"
+)
+
+// DefaultGroup is the slot sharing group of steps for which none was chosen.
+const DefaultGroup = "default"
+
+// groupOf follows Flink: a step is in its inputs' group if they have just one.
+func groupOf(step *physical.Step, inputs []*Task) string {
+	inherited := DefaultGroup
+	if len(inputs) > 0 && !slices.ContainsFunc(inputs, func(t *Task) bool { return t.Group != inputs[0].Group }) {
+		inherited = inputs[0].Group
+	}
+	return cmp.Or(step.Tuning.Group, inherited)
+}
+
+// Slots returns how many slots each sharing group needs. A slot holds one
+// subtask of each of its group's tasks.
+func (g *Graph) Slots() map[string]int {
+	slots := map[string]int{}
+	for _, task := range g.Tasks {
+		slots[task.Group] = max(slots[task.Group], task.Head().Parallelism)
+	}
+	return slots
+}
