@@ -3,6 +3,7 @@ package editor
 import (
 	"strings"
 
+	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/repl/internal/tty"
 )
 
@@ -171,8 +172,17 @@ func (e *Editor) tab() {
 }
 
 func (e *Editor) inspect() {
+	defer e.surviveBug()
 	var found bool
 	if e.help, found = e.assistant.Inspect(e.text, e.cursor, false); !found {
 		e.help = "No help here. Put the cursor on a name, or enter %help."
+	}
+}
+
+// surviveBug, when deferred, keeps a bug in completion or help from costing a
+// user the session.
+func (e *Editor) surviveBug() {
+	if value := recover(); value != nil {
+		e.help = diag.Bug(value).Error()
 	}
 }

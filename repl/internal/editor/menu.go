@@ -36,6 +36,7 @@ func (e *Editor) complete() {
 }
 
 func (e *Editor) openMenu() {
+	defer e.surviveBug()
 	e.menu = nil
 	if start, candidates := e.assistant.Complete(e.text, e.cursor, false); len(candidates) > 0 {
 		e.menu = &menu{start: start, typed: e.text[start:e.cursor], candidates: candidates, selected: -1}
