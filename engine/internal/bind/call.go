@@ -14,7 +14,7 @@ import (
 // flinkOnly lists functions that Flink has and runnel lacks, so that they are
 // not reported as misspellings.
 const flinkOnly = "HOP HOP_END HOP_PROCTIME HOP_ROWTIME HOP_START SESSION SESSION_END SESSION_PROCTIME SESSION_ROWTIME " +
-	"SESSION_START TUMBLE TUMBLE_END TUMBLE_PROCTIME TUMBLE_ROWTIME TUMBLE_START"
+	"SESSION_START TUMBLE TUMBLE_END TUMBLE_PROCTIME TUMBLE_ROWTIME TUMBLE_START SOURCE_WATERMARK"
 
 func (b exprBinder) call(call *syntax.Call) (*expr.Expr, error) {
 
@@ -125,7 +125,7 @@ func checkPlainCall(call *syntax.Call) error {
 		return diag.Errorf(call.Span(), diag.Invalid, "%s is not an aggregate function", call.Name).Hintf("give it plain arguments")
 	case call.ArgNames != nil:
 		return unsupported(call, "naming the arguments of "+call.Name).Hintf("give them in order")
-	case call.Returning != nil && call.Name != "JSON_VALUE" && call.Name != "JSON_QUERY":
+	case call.Returning != nil && call.Name != "JSON_VALUE" && call.Name != "JSON_QUERY" && call.Name != fn.DatetimeMinus:
 		return unsupported(call.Returning, "RETURNING").Hintf("CAST the result")
 	default:
 		return nil

@@ -23,7 +23,7 @@ func (b Binder) tableFunction(call *syntax.Call) (scope, error) {
 		return b.readFile(call, "csv")
 	case "READ_JSON":
 		return b.readFile(call, "json")
-	case "CUMULATE", "SESSION", "READ_PARQUET":
+	case "CUMULATE", "SESSION", "READ_PARQUET", "ML_PREDICT", "VECTOR_SEARCH":
 		return scope{}, diag.Errorf(call.NameSpan, diag.Unsupported, "%s is not supported", call.Name)
 	default:
 		known := []string{"TUMBLE", "HOP", "read_csv", "read_json"}

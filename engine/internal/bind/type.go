@@ -15,7 +15,7 @@ func Type(name *syntax.TypeName) (types.Type, error) {
 func optionalType(name *syntax.TypeName) (types.Type, error) {
 	for _, plain := range []types.Type{
 		types.Boolean, types.TinyInt, types.SmallInt, types.Int, types.BigInt, types.Float, types.Double,
-		types.String, types.Bytes, types.Date, types.Null,
+		types.String, types.Bytes, types.Date, types.Null, types.Variant,
 	} {
 		if plain.String() == name.Name {
 			return plain, nil
@@ -45,7 +45,7 @@ func optionalType(name *syntax.TypeName) (types.Type, error) {
 		return types.IntervalMillis, nil
 	case "ARRAY", "MULTISET", "MAP":
 		return collectionType(name)
-	case "ROW":
+	case "ROW", "STRUCTURED":
 		return rowType(name)
 	default:
 		return types.Null, unsupported(name, "the type "+name.Name)
@@ -101,5 +101,5 @@ func rowType(name *syntax.TypeName) (types.Type, error) {
 		}
 		fields[i], names[i] = types.Field{Name: field.Name.Name, Type: t}, field.Name
 	}
-	return types.Row(fields...), checkDistinct(names)
+	return types.Structured(name.Class, fields...), checkDistinct(names)
 }

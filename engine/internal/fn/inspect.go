@@ -41,21 +41,8 @@ func bindShape(test func(string) bool, numbersPass bool) binder {
 
 // fullTypeName spells a type with its nullability, and that of its parts.
 func fullTypeName(t types.Type) string {
-	name := t.String()
-	if len(t.Fields) > 0 {
-		var parts []string
-		for k, f := range t.Fields {
-			switch {
-			case t.Kind == types.KindRow:
-				parts = append(parts, "`"+strings.ReplaceAll(f.Name, "`", "``")+"` "+fullTypeName(f.Type))
-			case k == 0 || isMap(t):
-				parts = append(parts, fullTypeName(f.Type))
-			}
-		}
-		name = t.Kind.String() + "<" + strings.Join(parts, ", ") + ">"
-	}
 	if t.NotNull {
-		name += " NOT NULL"
+		return t.Summary() + " NOT NULL"
 	}
-	return name
+	return t.Summary()
 }

@@ -146,6 +146,8 @@ func AppendJSON(buf []byte, t *types.Type, v *batch.Vector, i int) []byte {
 		return append(buf, "null"...)
 	case t.IsText():
 		return jsonpath.AppendString(buf, v.Strings[i])
+	case t.Kind == types.KindVariant:
+		return append(buf, v.Strings[i]...)
 	case t.IsInteger():
 		return strconv.AppendInt(buf, v.Ints[i], 10)
 	case isBoolean(*t):

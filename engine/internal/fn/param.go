@@ -35,7 +35,7 @@ var (
 	anything = param{what: "a value", accepts: func(types.Type) bool { return true }}
 )
 
-func isString(t types.Type) bool  { return t.Storage() == types.StoreString }
+func isString(t types.Type) bool  { return t.IsText() || t.IsBinary() }
 func isBoolean(t types.Type) bool { return t.Kind == types.KindBoolean }
 func isArray(t types.Type) bool   { return t.Kind == types.KindArray }
 func isMap(t types.Type) bool     { return t.Kind == types.KindMap }

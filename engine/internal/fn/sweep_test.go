@@ -56,6 +56,8 @@ func samples() []*batch.Vector {
 		batch.Of(types.Array(types.Int), []any{}, []any{int64(1), nil, int64(1)}),
 		batch.Of(types.Array(types.String), []any{"a"}, []any{nil, ""}),
 		batch.Of(types.Map(types.String, types.Int), []any{}, []any{"a", nil, nil, int64(1)}),
+		batch.Of(types.Variant, "null", `{"a":[1]}`),
+		batch.Of(types.Structured("C", types.Field{Name: "a", Type: types.Int}), []any{nil}, []any{int64(1)}),
 		batch.Of(periodOf(types.Date, types.IntervalMillis), []any{int64(0), nil}, []any{int64(1), int64(-1)}),
 	}
 }
@@ -162,7 +164,7 @@ func TestFunctionsKeepTheirPromises(t *testing.T) {
 			t.Errorf("%s lacks documentation", s.Name)
 		}
 		accepted := 0
-		for attempt := 0; attempt < 3000 && accepted < 150; attempt++ {
+		for attempt := 0; attempt < 3000 && accepted < 150 || attempt < 1e6 && accepted == 0; attempt++ {
 			call, columns := randomCall(r, s.Name, all)
 			call.Zone = zone
 			if b, err := s.Bind(call); err == nil {

@@ -28,7 +28,8 @@ var scalars = sync.OnceValue(func() []*Scalar {
 		calendarFunctions(), shiftFunctions(), timeTextFunctions(), clockFunctions(),
 		constructors(), arrayFunctions(), mapFunctions(),
 		encodingFunctions(), hashFunctions(), urlFunctions(), inspectionFunctions(), randomFunctions(),
-		jsonReaders(), jsonWriters(), []*Scalar{CurrentDatabase("default_database")},
+		jsonReaders(), jsonWriters(), variantFunctions(), structuredFunctions(),
+		[]*Scalar{differenceOperator(), CurrentDatabase("default_database")},
 	)
 })
 

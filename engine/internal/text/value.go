@@ -41,7 +41,7 @@ func (s Style) Append(buf []byte, t *types.Type, v *batch.Vector, i int) []byte 
 		return AppendFloat(buf, v.Floats[i], 32)
 	case types.KindDouble:
 		return AppendFloat(buf, v.Floats[i], 64)
-	case types.KindChar, types.KindVarchar:
+	case types.KindChar, types.KindVarchar, types.KindVariant:
 		return append(buf, v.Strings[i]...)
 	case types.KindBinary, types.KindVarbinary:
 		if s.RawBytes {
@@ -86,6 +86,9 @@ func (s Style) appendParts(buf []byte, t *types.Type, v *batch.Vector, i int, se
 	for c, child := range v.Children {
 		if c > 0 {
 			buf = append(buf, separator...)
+		}
+		if t.Class != "" {
+			buf = append(append(buf, t.Fields[c].Name...), '=')
 		}
 		buf = s.Append(buf, &t.Fields[c].Type, child, i)
 	}

@@ -34,7 +34,7 @@ func (t Type) Storage() Storage {
 		return StoreFloat
 	case KindDecimal:
 		return StoreDecimal
-	case KindChar, KindVarchar, KindBinary, KindVarbinary:
+	case KindChar, KindVarchar, KindBinary, KindVarbinary, KindVariant:
 		return StoreString
 	case KindArray, KindMap, KindMultiset:
 		return StoreList

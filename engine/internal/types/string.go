@@ -11,7 +11,7 @@ var kindNames = [...]string{
 	KindVarchar: "VARCHAR", KindBinary: "BINARY", KindVarbinary: "VARBINARY", KindDate: "DATE", KindTime: "TIME",
 	KindTimestamp: "TIMESTAMP", KindTimestampLTZ: "TIMESTAMP_LTZ", KindIntervalMonths: "INTERVAL MONTH",
 	KindIntervalMillis: "INTERVAL SECOND(3)", KindArray: "ARRAY", KindMap: "MAP", KindMultiset: "MULTISET",
-	KindRow: "ROW", KindRecord: "RAW",
+	KindRow: "ROW", KindVariant: "VARIANT", KindRecord: "RAW",
 }
 
 func (k Kind) String() string { return kindNames[k] }

@@ -35,7 +35,8 @@ const (
 	KindMap
 	KindMultiset
 	KindRow
-	KindRecord // a Go value that SQL does not look into
+	KindVariant // any JSON value, held as its text in one canonical form
+	KindRecord  // a Go value that SQL does not look into
 )
 
 // Limits on the parameters of types.
@@ -80,6 +81,7 @@ var (
 	Double         = Type{Kind: KindDouble}
 	String         = Varchar(MaxLength)
 	Bytes          = Varbinary(MaxLength)
+	Variant        = Type{Kind: KindVariant}
 	Date           = Type{Kind: KindDate}
 	IntervalMonths = Type{Kind: KindIntervalMonths}
 	IntervalMillis = Type{Kind: KindIntervalMillis, Precision: 3}
@@ -128,6 +130,11 @@ func Multiset(element Type) Type {
 
 // Row returns ROW<fields>.
 func Row(fields ...Field) Type { return Type{Kind: KindRow, Fields: fields} }
+
+// Structured returns STRUCTURED<class, fields>.
+func Structured(class string, fields ...Field) Type {
+	return Type{Kind: KindRow, Class: class, Fields: fields}
+}
 
 // Record returns the type of a stream of Go values.
 func Record(t reflect.Type) Type { return Type{Kind: KindRecord, NotNull: true, Go: t} }

@@ -89,22 +89,24 @@ func (v Value) AppendText(buf []byte) []byte {
 }
 
 // Append writes v as compact JSON, with the members of objects ordered by name.
-func (v Value) Append(buf []byte) []byte {
+func (v Value) Append(buf []byte) []byte { return v.appendWith(buf, AppendNumber) }
+
+func (v Value) appendWith(buf []byte, number func([]byte, string) []byte) []byte {
 	switch v.Kind() {
 	case String:
 		return AppendString(buf, v[0].text)
 	case Number:
-		return AppendNumber(buf, v[0].text)
+		return number(buf, v[0].text)
 	case Array:
 		buf = append(buf, '[')
 		for child := range v.Children() {
-			buf = append(child.Append(buf), ',')
+			buf = append(child.appendWith(buf, number), ',')
 		}
 		return Close(buf, ']')
 	case Object:
 		buf = append(buf, '{')
 		for _, member := range v.members() {
-			buf = append(member.Append(append(AppendString(buf, member[0].key), ':')), ',')
+			buf = append(member.appendWith(append(AppendString(buf, member[0].key), ':'), number), ',')
 		}
 		return Close(buf, '}')
 	default:

@@ -51,14 +51,14 @@ func declared(name string, t connector.Table, o *connector.Options) (*Format, er
 	for _, c := range t.Columns {
 		if !canHold(c.Type) {
 			return nil, diag.Errorf(t.Span, diag.Type, "the %s format cannot hold column %q of type %s", name, c.Name, c.Type).
-				Hintf("a MAP or MULTISET needs STRING keys, and a Go value needs an SQL type")
+				Hintf("a MAP or MULTISET needs STRING keys, a VARIANT needs CAST to STRING, and a Go value needs an SQL type")
 		}
 	}
 	return f, nil
 }
 
 func canHold(t types.Type) bool {
-	if t.Kind == types.KindRecord || len(t.Fields) == 2 && t.Kind != types.KindRow && !t.Fields[0].Type.IsText() {
+	if t.Kind == types.KindRecord || t.Kind == types.KindVariant || len(t.Fields) == 2 && t.Kind != types.KindRow && !t.Fields[0].Type.IsText() {
 		return false
 	}
 	for _, part := range t.Fields {
