@@ -3,6 +3,8 @@
 package table
 
 import (
+	"cmp"
+
 	"github.com/runnel/runnel/engine"
 	"github.com/runnel/runnel/engine/dataset"
 	"github.com/runnel/runnel/engine/internal/bind"
@@ -48,14 +50,29 @@ func (e *Environment) RegisterDataSet(name string, d *dataset.DataSet) error {
 }
 
 // RegisterTable makes a table a temporary view.
-func (e *Environment) RegisterTable(name string, t *Table) error { return e.register(name, flow.Of(t)) }
+func (e *Environment) RegisterTable(name string, t *Table) error {
+	f := flow.Of(t)
+	f.Err = e.checkOwn(t)
+	return e.register(name, f)
+}
 
-// register replaces an earlier view of the name, so that a cell can run again.
 func (e *Environment) register(name string, f flow.Flow) error {
 	if f.Err != nil {
 		return diag.At(e.env.Host.Site(), diag.Invalid, f.Err)
 	}
-	e.catalog.Put(&catalog.Entry{Path: catalog.Path{Namespace: e.catalog.Current(), Name: name}, Temporary: true, Plan: f.Node})
+	return e.putTemporary(e.tableName("name", name), catalog.Entry{Plan: f.Node})
+}
+
+// putTemporary replaces an earlier entry of the name, so that a cell can run again.
+func (e *Environment) putTemporary(name *syntax.Name, entry catalog.Entry) (err error) {
+	if name.Last().Name == "" {
+		return diag.Errorf(e.env.Host.Site(), diag.Invalid, "a table's name cannot be empty")
+	}
+	if entry.Path, err = e.catalog.Locate(name); err != nil {
+		return err
+	}
+	entry.Temporary = true
+	e.catalog.Put(&entry)
 	return nil
 }
 
@@ -85,16 +102,20 @@ func (e *Environment) SQLQuery(sql string) *Table {
 	return e.tableOf(e.binder().Query(query))
 }
 
-// SQLUpdate defers an INSERT until the next Execute of the environment that
-// this one belongs to. Any other statement but a query takes effect at once.
+// SQLUpdate defers an INSERT, or a set of them, until the next Execute of the
+// environment that this one belongs to. Any other statement but a query takes effect at once.
 func (e *Environment) SQLUpdate(sql string) error {
 	statement, err := syntax.Parse(e.env.Host.Locate(sql))
 	if err != nil {
 		return err
 	}
 	switch statement := statement.(type) {
-	case *syntax.Insert:
-		return e.env.AddSink(e.flowOf(e.binder().Insert(statement))).Err()
+	case *syntax.Insert, *syntax.StatementSet:
+		flows, err := e.flowsOf(statement)
+		for _, f := range flows {
+			err = cmp.Or(err, e.env.AddSink(f).Err())
+		}
+		return err
 	case syntax.Query:
 		return diag.Errorf(statement.Span(), diag.Invalid, "SQLUpdate takes no query").Hintf("use SQLQuery")
 	default:
@@ -119,7 +140,9 @@ func (e *Environment) param(name string) (any, bool) {
 		return value, true
 	}
 	f := flow.Of(dataflow)
-	if !f.IsTable {
+	if t, isTable := value.(*Table); isTable {
+		f.Err = e.checkOwn(t)
+	} else if !f.IsTable {
 		f = f.Columns("FROM")
 	}
 	if f.Err != nil {

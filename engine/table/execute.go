@@ -91,6 +91,8 @@ func (e *Environment) execute(statement syntax.Statement) (*Result, error) {
 		return e.show(s)
 	case *syntax.Describe:
 		return e.describe(s)
+	case *syntax.Summarize:
+		return e.summarize(s)
 	case *syntax.Explain:
 		return e.explain(s)
 	default:

@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"slices"
+
 	"github.com/runnel/runnel/engine/internal/catalog"
 	"github.com/runnel/runnel/engine/internal/plan"
 	"github.com/runnel/runnel/engine/internal/syntax"
@@ -131,6 +133,8 @@ func (b Binder) paramTable(e *syntax.Param) (scope, error) {
 		return scope{}, err
 	}
 	switch value := value.(type) {
+	case Relation:
+		return scope{node: value.scope.node, columns: slices.Clone(value.scope.columns)}, nil
 	case *plan.Node:
 		return scopeOf(value, e.Name), nil
 	case error:

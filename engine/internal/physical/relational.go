@@ -79,7 +79,7 @@ func (p *Planner) aggregate(step *Step, op *plan.Aggregate, input *Step) {
 	rows := step.Node.Inputs[0]
 	step.Grouping = agg.Spec{Input: rows.Fields(), Keys: op.Keys, Calls: op.Calls, Retracts: input.Updating}
 	switch window := op.WindowOf(rows); {
-	case !p.streaming:
+	case !p.streaming || comesAtTheEnd(rows):
 		step.Strategy = HashAggregate
 	case window == nil:
 		step.Strategy = RunningAggregate
@@ -100,6 +100,15 @@ func (p *Planner) aggregate(step *Step, op *plan.Aggregate, input *Step) {
 	local.forward(input)
 	step.Phase = Global
 	step.partition(p.TableParallelism, &local, count(len(step.Grouping.Keys)))
+}
+
+// comesAtTheEnd reports whether a step's rows are those of a finished table.
+func comesAtTheEnd(n *plan.Node) bool {
+	if _, ok := n.Op.(*plan.Project); ok {
+		return comesAtTheEnd(n.Inputs[0])
+	}
+	_, ok := n.Op.(*plan.Fold)
+	return ok
 }
 
 // paysToPreAggregate reports whether subtasks should condense their rows before

@@ -52,3 +52,26 @@ func ParseAlias(text diag.Span) (*Aliased, error) {
 		return aliased
 	})
 }
+
+// ParseTableItem parses one table of a FROM clause.
+func ParseTableItem(text diag.Span) (TableExpr, error) {
+	return parseAll(text, "table", (*parser).joins)
+}
+
+// ParseGroupWindow parses KIND(time, ...) [PARTITION BY keys] as the call of the
+// table function of that name. Its first argument has no query yet.
+func ParseGroupWindow(text diag.Span) (*Call, error) {
+	return parseAll(text, "window", func(p *parser) *Call {
+		call, rows := newCall(p.name("a kind of window, such as TUMBLE")), &TableArg{Place: Place{text}}
+		p.expect("(")
+		column := p.columnPath()
+		call.Place, call.Args = Place{text}, []Expr{rows, p.operator(column.At, "DESCRIPTOR", column.At, column)}
+		for p.accept(",") {
+			call.Args = append(call.Args, p.expr())
+		}
+		if p.expect(")"); p.begins("PARTITION BY") {
+			rows.PartitionBy = p.partitionKeys()
+		}
+		return call
+	})
+}

@@ -58,7 +58,8 @@ func engineSymbols(importPath string) []symbol {
 		}
 	case "github.com/runnel/runnel/engine/table":
 		return []symbol{
-			{"Completion", (*table.Completion)(nil)}, {"Environment", (*table.Environment)(nil)}, {"Info", (*table.Info)(nil)},
+			{"Completion", (*table.Completion)(nil)}, {"Environment", (*table.Environment)(nil)},
+			{"GroupedTable", (*table.GroupedTable)(nil)}, {"Info", (*table.Info)(nil)},
 			{"NewBatchEnvironment", table.NewBatchEnvironment}, {"NewEnvironment", table.NewEnvironment},
 			{"Result", (*table.Result)(nil)}, {"Table", (*table.Table)(nil)}, {"Topic", (*table.Topic)(nil)},
 		}
