@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -36,14 +37,18 @@ func (s *Session) help(_ context.Context, c call) error {
 
 // helpOn looks a topic up. Letter case tells Go's Map from SQL's MAP.
 func (s *Session) helpOn(topic string) string {
-	if page := goPage(topic); page != "" {
+	if page := goPages.named(topic); page != "" {
 		return page
 	}
-	if page, ok := s.explainTopic(topic); ok {
+	page, _ := s.explainTopic(topic)
+	if api := engineNamesLike(topic); api != "" && topic != strings.ToUpper(topic) {
+		page = strings.TrimSpace(api + "\n" + page)
+	}
+	if page != "" {
 		return page
 	}
 	declaration, _ := s.describeGo(topic, len(topic))
-	return declaration
+	return cmp.Or(declaration, engineNamesLike(topic))
 }
 
 func overview() string {

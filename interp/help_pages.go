@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	_ "embed" // for the pages
 	"regexp"
 	"slices"
@@ -16,6 +17,12 @@ var (
 	//go:embed help/go.txt
 	goPages pages
 )
+
+// apiPages are the comments of the engine's API.
+//
+//go:generate go run ./internal/apidoc
+//go:embed help/api.txt
+var apiPages pages
 
 type pages string
 
@@ -53,25 +60,53 @@ func sqlPage(name string) string {
 	return sqlPages.find(func(known string) bool { return strings.EqualFold(known, name) })
 }
 
-func goPage(name string) string {
-	return goPages.find(func(known string) bool { return known == name })
+func (p pages) named(name string) string {
+	return p.find(func(known string) bool { return known == name })
 }
 
-// engineDeclaration matches the declaration of an environment, or of a method of
-// the engine. One of its groups is the name.
-var engineDeclaration = sync.OnceValue(func() *regexp.Regexp {
-	const packages = `\*(?:stream|dataset|table)\.`
-	return regexp.MustCompile(`^func \(` + packages + `\w+\)\.(\w+)|^var (\w+) ` + packages + `Environment`)
+// declaredName matches the start of a declaration. Its groups add up to a name
+// such as stream.DataStream.Map, stream.Tumbling or env.
+var declaredName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:func \(\*?([\w.]+)\)(\.\w+)|(?:func|type) (\w+\.\w+)|var (\w+) \*\w+\.Environment)`)
 })
 
-// describeGo returns the declaration of the name at the cursor, with its page if
-// it is one of the engine's.
+// describeGo returns the declaration of the name at the cursor. One of the
+// engine's also has its comment, and an example.
 func (s *Session) describeGo(code string, cursor int) (string, bool) {
 	declaration, ok := s.golang.Describe(code, cursor)
-	if match := engineDeclaration().FindStringSubmatch(declaration); match != nil {
-		if page := goPage(match[1] + match[2]); page != "" {
-			return declaration + "\n\n" + page, true
+	match := declaredName().FindStringSubmatch(declaration)
+	if match == nil {
+		return declaration, ok
+	}
+	name := strings.Join(match[1:], "")
+	page := cmp.Or(apiPages.named(name), goPages.named(name))
+	if example := exampleOf(name); page != "" && example != "" {
+		page += "\nExample:\n" + example
+	}
+	return strings.TrimSpace(declaration + "\n\n" + page), true
+}
+
+// exampleOf returns an example for a name of apiPages, or "".
+func exampleOf(name string) string {
+	switch last := name[strings.LastIndexByte(name, '.')+1:]; {
+	case last == name || strings.HasPrefix(name, "engine."):
+		return ""
+	case strings.Contains(name, "Table.") && last != "InsertInto":
+		name = "Scan" // a table's GroupBy is not a data set's
+	default:
+		name = last
+	}
+	_, example, _ := strings.Cut(goPages.named(name), "\nExample:\n")
+	return example
+}
+
+// engineNamesLike explains all of the engine's API that has a name.
+func engineNamesLike(name string) string {
+	var text strings.Builder
+	for _, page := range apiPages.all() {
+		if strings.HasSuffix(page.names[0], "."+name) {
+			text.WriteString(page.names[0] + "\n  " + page.text)
 		}
 	}
-	return declaration, ok
+	return text.String()
 }

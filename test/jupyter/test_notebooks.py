@@ -8,7 +8,7 @@ import unittest
 NOTEBOOKS = pathlib.Path(__file__).resolve().parents[2] / "examples" / "notebooks"
 
 EXPECTED = {
-    "streams.ipynb": ["a runnel is a small stream</td>", "FlatMap string → Count", ">DOWN</td>", "{a 5}"],
+    "streams.ipynb": ["a runnel is a small stream</td>", "Sum by Word", ">DOWN</td>", "{a 5}"],
     "files.ipynb": [">TIMESTAMP(3)</div>", ">108</td>", "line chart of price by ts", "data:image/svg+xml;base64,"],
     "live.ipynb": [">running</td>", "job 1: cancelled", ">window_start</div>", "stopped · "],
 }
