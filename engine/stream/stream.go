@@ -97,5 +97,9 @@ func (s *DataStream) AddSink(f any) *engine.Sink {
 	return (*engine.Sink)(flow.Of(s).Consume("AddSink", f))
 }
 
+// Discard adds a sink that only counts the records, for steps that are run for
+// their effects.
+func (s *DataStream) Discard() *engine.Sink { return (*engine.Sink)(flow.Of(s).Discard()) }
+
 // Collect runs the steps that lead to the stream, and returns its records.
 func (s *DataStream) Collect() ([]any, error) { return flow.Of(s).Collect() }

@@ -49,12 +49,19 @@ func (f Flow) Consume(step string, function any) *Sink {
 		}
 		return logic.Consume(f.Node.Record(), checked), nil
 	})
-	counted := consumed.Then(func() (plan.Op, error) {
-		hole, err := blackhole.Factory().NewSink(connector.Table{})
-		return &plan.Sink{Table: "the function", Sink: hole}, err
-	})
+	counted := consumed.discarded()
 	counted.Tuned = consumed.Tuned
 	return f.Env.AddSink(counted)
+}
+
+// Discard adds a sink that only counts.
+func (f Flow) Discard() *Sink { return f.Env.AddSink(f.discarded()) }
+
+func (f Flow) discarded() Flow {
+	return f.Then(func() (plan.Op, error) {
+		hole, err := blackhole.Factory().NewSink(connector.Table{})
+		return &plan.Sink{Table: "Discard", Sink: hole, Tuning: &plan.Tuning{}}, err
+	})
 }
 
 // Collect runs the flow, and returns its records.

@@ -96,7 +96,7 @@ func TableColumns(step string, record reflect.Type) (*Extractor, error) {
 }
 
 // TextColumns is like TableColumns, but any field that is not a plain number,
-// string or bool becomes the text that fmt would print.
+// string or bool becomes text: a time by RFC 3339, the rest as fmt would print it.
 func TextColumns(step string, record reflect.Type) (*Extractor, error) {
 	return allFields(step, record, mapper{purpose: forText})
 }

@@ -56,8 +56,10 @@ func (m mapper) of(t reflect.Type) (mapping, bool) {
 	m.within = append(slices.Clip(m.within), t)
 	plain, isPlain := plainMapping(t)
 	switch {
-	case m.purpose == forText && t.Kind() == reflect.Pointer && t.NumMethod() == 0:
+	case m.purpose == forText && t.Kind() == reflect.Pointer && (t.NumMethod() == 0 || t.Elem() == timeType):
 		return m.pointer(t)
+	case m.purpose == forText && t == timeType:
+		return scalar(types.String, func(v reflect.Value) string { return timeIn(v).Format(time.RFC3339Nano) }, nil), true
 	case m.purpose == forText && (!isPlain || t.NumMethod() > 0):
 		return mapping{sql: types.String.Required(), write: writeText}, true
 	case t == timeType && m.purpose == forKey:

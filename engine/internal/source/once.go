@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"io"
-	"maps"
 	"math"
 	"reflect"
-	"slices"
 	"sync"
 
 	"github.com/runnel/runnel/engine/internal/connector"
@@ -123,7 +121,7 @@ func (s *Once) next(o *outlet) (any, error) {
 			return nil, o.ctx.Err()
 		case s.ended:
 			return nil, io.EOF
-		case s.taking || !s.makeRoom():
+		case s.taking || s.isFull():
 			s.changed.Wait()
 		default:
 			if err := s.takeOne(o.ctx); err != nil {
@@ -138,7 +136,7 @@ func (s *Once) next(o *outlet) (any, error) {
 	record := s.log[at-s.first]
 	if s.cursors[o] = at + 1; isExecute(o) {
 		s.unexecuted = max(s.unexecuted, at+1)
-		s.dropBefore(min(s.unexecuted, slices.Min(slices.Collect(maps.Values(s.cursors)))))
+		s.dropBefore(min(s.unexecuted, s.earliest(func(*outlet) bool { return true })))
 	}
 	return record, nil
 }
@@ -150,22 +148,23 @@ func (s *Once) takeOne(ctx context.Context) error {
 	s.mu.Lock()
 	if s.taking, s.ended = false, errors.Is(err, io.EOF); err == nil {
 		s.log = append(s.log, record)
+		s.dropBefore(min(s.first+len(s.log)-KeptRecords, s.earliest(isExecute)))
 	}
 	return err
 }
 
-// makeRoom forgets the oldest record of a full log, unless an Execute still needs it.
-func (s *Once) makeRoom() bool {
-	needed := math.MaxInt
+// isFull reports whether another record would push out one that an Execute still needs.
+func (s *Once) isFull() bool { return len(s.log) >= KeptRecords && s.earliest(isExecute) <= s.first }
+
+// earliest returns the next record of the slowest among some readers.
+func (s *Once) earliest(among func(*outlet) bool) int {
+	earliest := math.MaxInt
 	for reader, cursor := range s.cursors {
-		if isExecute(reader) {
-			needed = min(needed, cursor)
+		if among(reader) {
+			earliest = min(earliest, cursor)
 		}
 	}
-	if len(s.log) == KeptRecords && needed > s.first {
-		s.dropBefore(s.first + 1)
-	}
-	return len(s.log) < KeptRecords
+	return earliest
 }
 
 func (s *Once) dropBefore(number int) {

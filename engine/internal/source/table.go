@@ -1,7 +1,9 @@
 package source
 
 import (
+	"errors"
 	"reflect"
+	"strings"
 
 	"github.com/runnel/runnel/engine/internal/account"
 	"github.com/runnel/runnel/engine/internal/batch"
@@ -71,6 +73,9 @@ type tableChunk struct {
 
 func (c tableChunk) Decode(b *batch.Batch, limit int, ledger *account.Ledger) (more bool, err error) {
 	more, err = c.Chunk.Decode(c.rows, limit, ledger)
+	if fault, ok := errors.AsType[*diag.Error](err); ok && strings.Contains(fault.Hint, "read_csv") {
+		fault.Hintf("mend the file, give the field another type, or parse it with ReadFile")
+	}
 	b.Reset(c.rows.Size)
 	if at, misfit := c.split.convert(c.rows, b.Columns[0].Records); misfit != nil {
 		b.Truncate(int(at))
