@@ -95,8 +95,7 @@ func (t *Table) flattened() *Table {
 // itemsOf selects each column of a table.
 func (s *step) itemsOf(t *Table) (items []syntax.SelectItem) {
 	for _, name := range t.names() {
-		column := &syntax.Name{Place: s.place, Parts: []syntax.Ident{{Place: s.place, Name: name}}}
-		items = append(items, syntax.SelectItem{Place: s.place, Expr: column})
+		items = append(items, syntax.SelectItem{Place: s.place, Expr: plainName(s.place, name)})
 	}
 	return items
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/runnel/runnel/engine/internal/bind"
 	"github.com/runnel/runnel/engine/internal/catalog"
 	"github.com/runnel/runnel/engine/internal/flow"
-	"github.com/runnel/runnel/engine/internal/gofn"
 	"github.com/runnel/runnel/engine/internal/plan"
 	"github.com/runnel/runnel/engine/internal/syntax"
 	"github.com/runnel/runnel/engine/stream"
@@ -24,18 +23,20 @@ type Environment struct {
 	statementSet openSet
 }
 
-// NewEnvironment returns a table environment that belongs to env: it shares
-// env's configuration, and env.Execute runs the inserts that it defers.
+// NewEnvironment returns a table environment that belongs to env: env.Execute
+// runs the inserts that it defers.
 func NewEnvironment(env *stream.Environment) *Environment {
-	return &Environment{env: flow.EnvOf(env), catalog: catalog.New()}
+	return &Environment{env: flow.EnvOf(env).Layer(), catalog: catalog.New()}
 }
 
 // NewBatchEnvironment is like NewEnvironment, but always runs in batch mode.
 func NewBatchEnvironment(env *dataset.Environment) *Environment {
-	return &Environment{env: flow.EnvOf(env), catalog: catalog.New()}
+	return &Environment{env: flow.EnvOf(env).Layer(), catalog: catalog.New()}
 }
 
-// Config returns the settings, which SET changes too, and the job parameters.
+// Config returns the table environment's own settings, which SET changes too,
+// and job parameters. What is not set here is as in the environment that it
+// belongs to. If that was made with engine.WithConfig, the two share everything.
 func (e *Environment) Config() *engine.Config { return (*engine.Config)(e.env.Config) }
 
 // RegisterDataStream makes a stream a temporary view. A struct's fields become
@@ -73,19 +74,6 @@ func (e *Environment) putTemporary(name *syntax.Name, entry catalog.Entry) (err 
 	}
 	entry.Temporary = true
 	e.catalog.Put(&entry)
-	return nil
-}
-
-// RegisterFunction makes a Go function callable from SQL, in any letter case.
-// Its signature gives the SQL types, and it may return an error last. A NULL
-// argument makes the result NULL, unless the parameter is a pointer, a slice
-// or a map; a nil pointer as the result is NULL.
-func (e *Environment) RegisterFunction(name string, f any) error {
-	function, err := gofn.Scalar(name, f)
-	if err != nil {
-		return diag.At(e.env.Host.Site(), diag.Type, err)
-	}
-	e.catalog.PutFunction(catalog.Function{Name: name, Usage: function.Usage, Doc: function.Doc, Scalar: function})
 	return nil
 }
 

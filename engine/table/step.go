@@ -93,7 +93,7 @@ func (e *Environment) tableName(stepName, name string) *syntax.Name {
 	if parsed, err := syntax.ParseTableName(place.At); err == nil {
 		return parsed
 	}
-	return &syntax.Name{Place: place, Parts: []syntax.Ident{{Place: place, Name: name}}}
+	return plainName(place, name)
 }
 
 // all returns SELECT * FROM a table.

@@ -94,7 +94,7 @@ func (f *Frames) feed(group int32, rows []int32, kinds []batch.Kind) {
 func (f *Frames) moveStart(low int) {
 	switch {
 	case low == f.low:
-	case low >= f.high:
+	case low >= f.high || f.call.Binding.NoRetract:
 		f.restart(low)
 	case !f.tallies:
 		f.feed(inFrame, f.counted[f.low:low], f.deletes)

@@ -78,6 +78,9 @@ type Binding struct {
 	SeesNulls bool
 	// Ordered is set if the result depends on the order of the rows.
 	Ordered bool
+	// A user's function may be unable to retract or to merge. It is Serial if it
+	// changes a variable outside itself, so that only one subtask may run it.
+	NoRetract, NoMerge, Serial bool
 
 	// new returns an accumulator, which must take retractions if told so.
 	new func(retracts bool) accumulator

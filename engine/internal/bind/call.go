@@ -148,6 +148,9 @@ func (b exprBinder) otherCall(call *syntax.Call) (*expr.Expr, error) {
 }
 
 func (b Binder) noFunction(call *syntax.Call) error {
+	if err := b.misusedFunction(call); err != nil {
+		return err
+	}
 	if call.Func == nil || slices.Contains(strings.Fields(flinkOnly), call.Name) {
 		return diag.Errorf(call.NameSpan, diag.Unsupported, "%s is not supported", call.Name)
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 func (b Binder) from(e syntax.TableExpr) (scope, error) {
-	if unnest, alias, ok := asUnnest(e); ok {
+	if unnest, alias, ok := b.asUnnest(e); ok {
 		return b.unnest(scope{node: oneRow(e.Span())}, unnest, alias, false)
 	}
 	switch e := e.(type) {
@@ -80,7 +80,7 @@ func (b Binder) tableRef(e *syntax.TableRef) (scope, error) {
 	case entry.Table != nil:
 		var table *catalog.Table
 		if table, err = withHints(entry.Table, e.Hints); err == nil {
-			n, err = b.scan(e.Name.Span(), table)
+			n, err = b.Scan(e.Name.Span(), table)
 		}
 	case len(e.Hints) > 0:
 		err = refuseHints(e.Hints)

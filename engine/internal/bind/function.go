@@ -26,7 +26,15 @@ func (b Binder) tableFunction(call *syntax.Call) (scope, error) {
 	case "CUMULATE", "SESSION", "READ_PARQUET", "ML_PREDICT", "VECTOR_SEARCH":
 		return scope{}, diag.Errorf(call.NameSpan, diag.Unsupported, "%s is not supported", call.Name)
 	default:
+		if err := b.misusedFunction(call); err != nil {
+			return scope{}, err
+		}
 		known := []string{"TUMBLE", "HOP", "read_csv", "read_json"}
+		for _, function := range b.catalog.Functions() {
+			if function.Table != nil {
+				known = append(known, function.Name)
+			}
+		}
 		return scope{}, diag.Errorf(call.NameSpan, diag.UnknownName, "no table function %s", call.NameSpan.Text()).
 			Hintf("there are %s", strings.Join(known, ", ")).Suggest(call.Name, known)
 	}

@@ -14,7 +14,7 @@ func (b Binder) join(e *syntax.Join) (scope, error) {
 	if err != nil {
 		return left, err
 	}
-	if unnest, alias, ok := asUnnest(e.Right); ok {
+	if unnest, alias, ok := b.asUnnest(e.Right); ok {
 		return b.joinUnnest(e, left, unnest, alias)
 	}
 	inner := b

@@ -10,8 +10,8 @@ import (
 	"github.com/runnel/runnel/internal/diag"
 )
 
-// scan reads a declared table.
-func (b Binder) scan(use diag.Span, table *catalog.Table) (*plan.Node, error) {
+// Scan reads a declared table.
+func (b Binder) Scan(use diag.Span, table *catalog.Table) (*plan.Node, error) {
 	source, columns, err := table.Source(use, b.build.Zone)
 	if err != nil {
 		return nil, diag.At(use, diag.Invalid, err)

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/runnel/runnel/engine/internal/catalog"
@@ -37,12 +38,10 @@ func (b Binder) inherit(table *catalog.Table, statement *syntax.CreateTable) err
 	if m.takes("CONSTRAINTS", m.base.PrimaryKey != nil, statement.PrimaryKey != nil, "a primary key") {
 		table.PrimaryKey, table.KeyName = m.base.PrimaryKey, m.base.KeyName
 	}
-	if m.takes("PARTITIONS", m.base.PartitionKeys != nil, statement.PartitionedBy != nil, "partitions") {
-		table.PartitionKeys = m.base.PartitionKeys
-	}
-	if m.takes("DISTRIBUTION", m.base.Distribution != nil, table.Distribution != nil, "a distribution") {
-		table.Distribution = m.base.Distribution
-	}
+	// As in Flink, EXCLUDING these two only allows the new table to have its own.
+	m.takes("PARTITIONS", m.base.PartitionKeys != nil, statement.PartitionedBy != nil, "partitions")
+	m.takes("DISTRIBUTION", m.base.Distribution != nil, table.Distribution != nil, "a distribution")
+	table.PartitionKeys, table.Distribution = m.base.PartitionKeys, cmp.Or(table.Distribution, m.base.Distribution)
 	own := table.OptionValues()
 	inherited := slices.DeleteFunc(slices.Clone(m.base.Options), func(option syntax.Option) bool {
 		_, clashes := own[option.Key]

@@ -9,12 +9,12 @@ import (
 )
 
 // asUnnest takes apart UNNEST(...) [AS alias [(columns)]].
-func asUnnest(e syntax.TableExpr) (*syntax.Unnest, syntax.Aliased, bool) {
+func (b Binder) asUnnest(e syntax.TableExpr) (*syntax.Unnest, syntax.Aliased, bool) {
 	var alias syntax.Aliased
 	if aliased, ok := e.(*syntax.Aliased); ok {
 		alias, e = *aliased, aliased.Table
 	}
-	unnest, ok := e.(*syntax.Unnest)
+	unnest, ok := b.functionAsUnnest(e).(*syntax.Unnest)
 	return unnest, alias, ok
 }
 
@@ -57,7 +57,7 @@ func (b Binder) unnest(left scope, e *syntax.Unnest, alias syntax.Aliased, outer
 	if len(e.Args) != 1 {
 		return left, unsupported(e, "UNNEST of several collections")
 	}
-	collection, err := b.in("UNNEST", left).expr(e.Args[0])
+	collection, err := b.in("UNNEST", left).collection(e.Args[0])
 	if err != nil {
 		return left, err
 	}

@@ -65,6 +65,8 @@ type Config struct {
 	mu     sync.Mutex
 	values map[string]string
 	params map[string]string
+	// below is what it is a Layer over, or nil.
+	below *Config
 }
 
 // New returns a configuration in which every key has its default.
@@ -110,9 +112,8 @@ func (c *Config) Get(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if value, ok := c.values[key.Name]; ok {
+	values, _ := c.chosen()
+	if value, ok := values[key.Name]; ok {
 		return value, nil
 	}
 	return key.Default, nil
@@ -120,17 +121,16 @@ func (c *Config) Get(name string) (string, error) {
 
 // Settings returns the values as they are now.
 func (c *Config) Settings() Settings {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	values, _ := c.chosen()
 	var settings Settings
 	for _, key := range Keys() {
-		value, ok := c.values[key.Name]
+		value, ok := values[key.Name]
 		if !ok {
 			value = key.Default
 		}
 		key.parse(value, &settings)
 	}
-	if _, chosen := c.values[ParallelismKey]; !chosen {
+	if _, chosen := values[ParallelismKey]; !chosen {
 		settings.Parallelism = min(settings.Parallelism, settings.MaxParallelism)
 	}
 	return settings
@@ -157,9 +157,8 @@ func (c *Config) SetParam(name, value string) {
 // Params returns a copy of the job parameters. Those from SetParam come first.
 func (c *Config) Params() map[string]string {
 	params := c.Settings().Params
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	maps.Copy(params, c.params)
+	_, set := c.chosen()
+	maps.Copy(params, set)
 	return params
 }
 

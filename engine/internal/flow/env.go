@@ -22,6 +22,8 @@ type Env struct {
 	// Batch is set for the environment of data sets.
 	Batch bool
 
+	// owner is what it is a Layer over, or nil.
+	owner  *Env
 	output lockedWriter
 
 	mu      sync.Mutex
@@ -74,6 +76,7 @@ func (s *Sink) Tune(change func(Flow) Flow) { s.flow = change(s.flow) }
 func (e *Env) AddSink(f Flow) *Sink {
 	added := &Sink{flow: f, cell: e.Host.Cell()}
 	added.query, added.flow.Err = f.Settle()
+	e = e.Owner()
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.pending = slices.DeleteFunc(e.pending, func(old *Sink) bool {

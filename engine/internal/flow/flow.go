@@ -60,7 +60,7 @@ func (f Flow) Then(build func() (plan.Op, error), others ...Flow) Flow {
 		}
 	}
 	next.Err = next.attempt(func() error {
-		if slices.ContainsFunc(others, func(other Flow) bool { return other.Env != f.Env }) {
+		if slices.ContainsFunc(others, func(other Flow) bool { return other.Env.Owner() != f.Env.Owner() }) {
 			return mistake("build both from one environment", "these come from two different environments, and cannot be combined")
 		}
 		op, err := build()

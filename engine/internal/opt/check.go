@@ -37,6 +37,8 @@ func checkStreaming(n *plan.Node) error {
 		}
 	case *plan.Over:
 		return checkStreamOver(n, op)
+	case *plan.Aggregate:
+		return checkRetraction(n)
 	case *plan.Rank:
 		return checkStreamRank(n, op)
 	}

@@ -3,6 +3,7 @@ package physical
 import (
 	"slices"
 
+	"github.com/runnel/runnel/engine/internal/agg"
 	"github.com/runnel/runnel/engine/internal/connector"
 	"github.com/runnel/runnel/engine/internal/expr"
 	"github.com/runnel/runnel/engine/internal/opt"
@@ -106,7 +107,8 @@ func (p *Planner) scan(step *Step, op *plan.Scan, want order) (err error) {
 // writesVariable reports whether a step calls a Go function that changes a
 // variable outside itself.
 func writesVariable(n *plan.Node) bool {
-	return callsWriter(n.Funcs()) || slices.ContainsFunc(n.Exprs(), func(e *expr.Expr) bool {
+	isSerial := func(call agg.Call) bool { return call.Binding.Serial }
+	return callsWriter(n.Funcs()) || slices.ContainsFunc(n.AggregateCalls(), isSerial) || slices.ContainsFunc(n.Exprs(), func(e *expr.Expr) bool {
 		return e.Any(func(e *expr.Expr) bool { return e.Op == expr.OpCall && e.Binding.Serial })
 	})
 }

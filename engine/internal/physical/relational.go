@@ -116,7 +116,7 @@ func comesAtTheEnd(n *plan.Node) bool {
 // reach another subtask than its row did. DISTINCT would ship its values anyway.
 func paysToPreAggregate(step, input *Step) bool {
 	return input.Parallelism > 1 && step.Strategy != RunningAggregate && !input.Updating &&
-		!slices.ContainsFunc(step.Grouping.Calls, func(call agg.Call) bool { return call.Distinct })
+		!slices.ContainsFunc(step.Grouping.Calls, func(call agg.Call) bool { return call.Distinct || call.Binding.NoMerge || call.Binding.Serial })
 }
 
 func (p *Planner) join(step *Step, op *plan.Join, inputs []*Step) {

@@ -82,3 +82,16 @@ func (a *Aggregate) derive(n *Node) {
 	// nothing that could change, so it updates only if it can be emptied.
 	n.Updating = window == nil && (input.Updating || len(a.Calls) > 0)
 }
+
+// AggregateCalls returns the aggregates that the step computes, over groups or frames.
+func (n *Node) AggregateCalls() (calls []agg.Call) {
+	switch op := n.Op.(type) {
+	case *Aggregate:
+		return op.Calls
+	case *Over:
+		for _, call := range op.Calls {
+			calls = append(calls, call.Call)
+		}
+	}
+	return calls
+}

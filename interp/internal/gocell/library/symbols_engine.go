@@ -58,10 +58,12 @@ func engineSymbols(importPath string) []symbol {
 		}
 	case "github.com/runnel/runnel/engine/table":
 		return []symbol{
-			{"Completion", (*table.Completion)(nil)}, {"Environment", (*table.Environment)(nil)},
+			{"Aggregator", (*table.Aggregator)(nil)}, {"Completion", (*table.Completion)(nil)},
+			{"Environment", (*table.Environment)(nil)}, {"ExternalCatalog", (*table.ExternalCatalog)(nil)},
 			{"GroupedTable", (*table.GroupedTable)(nil)}, {"Info", (*table.Info)(nil)},
 			{"NewBatchEnvironment", table.NewBatchEnvironment}, {"NewEnvironment", table.NewEnvironment},
-			{"Result", (*table.Result)(nil)}, {"Table", (*table.Table)(nil)}, {"Topic", (*table.Topic)(nil)},
+			{"Result", (*table.Result)(nil)}, {"Sink", (*table.Sink)(nil)}, {"Source", (*table.Source)(nil)},
+			{"Table", (*table.Table)(nil)}, {"Topic", (*table.Topic)(nil)},
 		}
 	}
 	return nil
