@@ -30,6 +30,7 @@ func main() {
 type program struct {
 	streams          repl.Streams
 	settings, params []string
+	init             string
 	status           int
 }
 
@@ -54,11 +55,14 @@ func (p *program) rootCommand() *cobra.Command {
 			"preview each step, and execute them. With piped input, it runs that as a script.",
 		Version: interp.Version(), SilenceErrors: true, SilenceUsage: true,
 		Args: refuseArguments, SuggestionsMinimumDistance: 2,
-		RunE: func(*cobra.Command, []string) error {
+		RunE: func(command *cobra.Command, _ []string) error {
 			if !p.streams.Interactive() {
 				return p.runScript(repl.Script{Format: render.Box}, "-", nil)
 			}
-			p.status = repl.Prompt{Streams: p.streams, Configure: p.configure}.Run()
+			if !command.Flags().Changed("init") {
+				p.init = interp.DefaultInit()
+			}
+			p.status = repl.Prompt{Streams: p.streams, Configure: p.configure, Init: p.init}.Run()
 			return nil
 		},
 	}
@@ -82,6 +86,7 @@ func (p *program) sessionFlags() *pflag.FlagSet {
 	flags := pflag.NewFlagSet("session", pflag.ContinueOnError)
 	flags.StringArrayVar(&p.settings, "set", nil, "a setting, as `key=value`; may be repeated")
 	flags.StringArrayVar(&p.params, "param", nil, "a job parameter, as `key=value`, which SQL reads as ${key}; may be repeated")
+	flags.StringVar(&p.init, "init", "", "a script `FILE` to run first; the prompt's default is runnel/init.sql in your configuration folder")
 	return flags
 }
 
@@ -132,7 +137,7 @@ func (p *program) runScript(script repl.Script, name string, code *string) error
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	script.Streams, script.Configure = p.streams, p.configure
+	script.Streams, script.Configure, script.Init = p.streams, p.configure, p.init
 	p.status = script.Run(ctx, interp.ScriptCell(name, *code))
 	return nil
 }

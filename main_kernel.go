@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/runnel/runnel/interp"
 	"github.com/runnel/runnel/kernel"
 	"github.com/runnel/runnel/repl"
 )
@@ -47,7 +48,7 @@ func (p *program) kernelStartCommand() *cobra.Command {
 			interrupts := make(chan os.Signal, 1)
 			signal.Notify(interrupts, os.Interrupt)
 			defer signal.Stop(interrupts)
-			options := kernel.Options{ConnectionFile: args[0], OnlySQL: onlySQL, Interrupts: interrupts, Log: p.streams.Stderr}
+			options := kernel.Options{ConnectionFile: args[0], OnlySQL: onlySQL, Init: interp.DefaultInit(), Interrupts: interrupts, Log: p.streams.Stderr}
 			p.endKernelCommand(kernel.Run(ctx, options))
 		},
 	}

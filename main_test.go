@@ -15,6 +15,7 @@ func TestCommandLine(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for name, content := range map[string]string{
 		"a.sql": "SELECT 1 AS n;", "a.runnel": "n := 2\nSELECT ${n} AS n;", "go.sql": "n := 2",
+		"init.sql": "CREATE VIEW v AS SELECT 7 AS n;",
 		"quit.sql": "SELECT 1 AS n; QUIT;\nSELECT x;",
 	} {
 		if err := os.WriteFile(name, []byte(content), 0o600); err != nil {
@@ -50,6 +51,9 @@ func TestCommandLine(t *testing.T) {
 		{name: "changelog", args: csv(stream, "--changelog", "-e", counted), stdout: "op,n\n+I,1\n-U,1\n+U,2\n"},
 		{name: "parameter", args: csv("--param", "who=it's", "-e", "SELECT ${who} AS w"), stdout: "w\nit's\n"},
 		{name: "unknown setting", args: csv("--set", "paralelism.default=1", "-e", one), stdout: "n\n1\n", notes: "warning: "},
+		{name: "init script", args: csv("--init=init.sql", "-e", "DROP VIEW v;\n%reset\nSELECT * FROM v;"), stdout: "n\n7\n"},
+		{name: "failed init script", args: csv("--init=go.sql", "-e", one), status: 1, notes: "go.sql:1:"},
+		{name: "missing init script", args: csv("--init=b.sql", "-e", one), status: 1, notes: "cannot read the init script"},
 		{name: "first failure", args: csv("-e", "SELECT x; "+one), status: 1, notes: "-e:1:8: "},
 		{name: "keep going", args: csv("--keep-going", "-e", "SELECT x; "+one), status: 1, stdout: "n\n1\n"},
 		{name: "wrong format", args: []string{"run", "--format=xml", "-e", one}, status: 2, notes: "--format must be one of"},

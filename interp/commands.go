@@ -256,12 +256,12 @@ func ScriptCell(path, text string) Cell {
 	return Cell{Name: path, Text: text, OnlySQL: strings.HasSuffix(strings.ToLower(path), ".sql"), Unrecorded: true}
 }
 
-func (s *Session) reset(context.Context, call) error {
+func (s *Session) reset(ctx context.Context, _ call) error {
 	s.Close()
 	s.jobs.clear()
 	if err := s.openWorkspace(); err != nil {
 		return err
 	}
 	s.show(render.Note("the session is as new"))
-	return nil
+	return s.Init(ctx)
 }

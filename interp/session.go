@@ -47,6 +47,8 @@ type Options struct {
 	Stdin                   io.Reader
 	// Configure applies the user's settings, at the start and after %reset.
 	Configure func(*engine.Config) error
+	// Init is the path of a script that runs after that, or empty.
+	Init string
 	// DryRun shows the plan of each job instead of running it.
 	DryRun bool
 	// PlansAsRows shows an EXPLAIN as a table of one value, as Flink does.
@@ -76,6 +78,8 @@ type Session struct {
 	history []string
 	runs    map[string][]*host.Cell // by Cell.ID
 	loading int                     // the depth of %load
+	// initializing is set while the init script runs.
+	initializing bool
 
 	*workspace
 
@@ -90,6 +94,8 @@ type workspace struct {
 	benv   *dataset.Environment
 	tenv   *table.Environment
 	golang *gocell.Interpreter
+	// initialized is set once the init script has run.
+	initialized bool
 	// ctx ends everything that runs in the workspace.
 	ctx    context.Context
 	cancel context.CancelFunc
@@ -180,6 +186,9 @@ func (s *Session) Close() {
 // outcome of each. Cancelling ctx interrupts the one that is running.
 func (s *Session) Run(ctx context.Context, cell Cell) iter.Seq[error] {
 	return func(yield func(error) bool) {
+		if err := s.Init(ctx); err != nil {
+			s.show(render.Problem{Err: err, Warning: true})
+		}
 		if !cell.Unrecorded {
 			s.history = append(s.history, cell.Text)
 		}

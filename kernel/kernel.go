@@ -19,6 +19,8 @@ type Options struct {
 	ConnectionFile string
 	// OnlySQL takes cells for SQL, unless %%go says otherwise.
 	OnlySQL bool
+	// Init is the path of a script to run before the first cell, or empty.
+	Init string
 	// Each value from Interrupts interrupts the cell that is running.
 	Interrupts <-chan os.Signal
 	// Log is told of the messages that were dropped.
@@ -37,6 +39,7 @@ func Run(ctx context.Context, options Options) error {
 		return err
 	}
 	s := newServer(ctx, connection.Key, options.OnlySQL, log.New(options.Log, "runnel: ", 0))
+	s.init = options.Init
 	defer s.stop()
 	go parent.Watch(s.ctx, s.stop)
 	return s.serve(ports, options.Interrupts)

@@ -39,6 +39,7 @@ type server struct {
 	iopub, stdin *socket.Socket
 	area         *output.Area
 	input        *input
+	init         string
 	session      *interp.Session
 	history      history
 
@@ -64,7 +65,7 @@ func (s *server) serve(p ports, interrupts <-chan os.Signal) (err error) {
 	}
 	defer s.stop()
 	s.session, err = interp.New(interp.Options{
-		Display: s.area, Stdin: s.input, ShortValues: true,
+		Display: s.area, Stdin: s.input, Init: s.init, ShortValues: true,
 		Stdout: s.area.Stream("stdout"), Stderr: s.area.Stream("stderr"), Printed: render.SafeWriter(s.area.Stream("stdout")),
 	})
 	if err != nil {

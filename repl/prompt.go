@@ -21,6 +21,8 @@ type Prompt struct {
 	Streams
 	// Configure applies the user's settings.
 	Configure func(*engine.Config) error
+	// Init is the path of a script to run first, or empty.
+	Init string
 }
 
 // Interactive reports whether input is a terminal, so that a person types it.
@@ -50,7 +52,7 @@ func (p Prompt) Run() int {
 	printed := render.SafeWriter(terminal)
 	c.session, err = interp.New(interp.Options{
 		Display: c.display, Stdin: c.input, Stdout: printed, Stderr: printed, Printed: printed, Configure: p.Configure,
-		ShortValues: true,
+		Init: p.Init, ShortValues: true,
 	})
 	if err != nil {
 		c.display.Show(render.Problem{Err: err})
@@ -72,6 +74,10 @@ type conversation struct {
 
 func (c *conversation) loop() {
 	c.display.Show(render.Note(greeting))
+	c.interruptibly(func(ctx context.Context) error {
+		c.input.openUntil(ctx)
+		return c.session.Init(ctx)
+	})
 	past := c.openHistory()
 	cells := editor.New(c.display.terminal, c.session, past, func() { c.interruptibly(c.display.browse) })
 	for !c.left {

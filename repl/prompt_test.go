@@ -224,3 +224,21 @@ func TestControlCharactersAreSpelledOut(t *testing.T) {
 	u.paste("\x1b[6n")
 	u.see(`^runnel> \\x1b\[6n\z`)
 }
+
+func TestTheInitScriptRestoresTables(t *testing.T) {
+	t.Parallel()
+	home := t.TempDir()
+	for _, config := range []string{".config", "Library/Application Support"} {
+		folder := filepath.Join(home, config, "runnel")
+		check(os.MkdirAll(folder, 0o700))
+		check(os.WriteFile(filepath.Join(folder, "init.sql"), []byte("CREATE VIEW v AS SELECT 42 AS n;\nSELECT nope;"), 0o600))
+	}
+	u := setup{home: home}.start(t)
+	u.awaitPrompt()
+	u.see(`SELECT nope;`)
+	u.run("TABLE v;", `│ +42 │`)
+
+	u = setup{home: home, command: []string{runnel, "--init="}}.start(t)
+	u.awaitPrompt()
+	u.run("TABLE v;", `no table "v"`)
+}

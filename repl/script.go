@@ -30,6 +30,8 @@ type Script struct {
 	DryRun    bool
 	// Configure applies the user's settings.
 	Configure func(*engine.Config) error
+	// Init is the path of a script to run first, or empty.
+	Init string
 }
 
 // Run runs a script and returns the exit status. Results go to standard output;
@@ -42,13 +44,19 @@ func (s Script) Run(ctx context.Context, cell interp.Cell) int {
 	}
 	session, err := interp.New(interp.Options{
 		Display: display, Stdin: s.Stdin, Stdout: printed, Stderr: display.stderr, Printed: printed.forData(),
-		Configure: s.Configure, DryRun: s.DryRun, PlansAsRows: s.Format == render.Transcript,
+		Configure: s.Configure, Init: s.Init, DryRun: s.DryRun, PlansAsRows: s.Format == render.Transcript,
 	})
 	if err != nil {
 		display.Show(render.Problem{Err: err})
 		return WrongUsage
 	}
 	defer session.Close()
+
+	if err := session.Init(ctx); err != nil && ctx.Err() == nil {
+		display.Show(render.Problem{Err: err})
+		return Failed
+	}
+	display.answered = false
 
 	status := Succeeded
 	for err := range session.Run(ctx, cell) {
