@@ -49,6 +49,7 @@ func readings(sensor string, emit func(reading)) {
 
 func TestAGoSourceHasAWatermarkForEachSplit(t *testing.T) {
 	_, tenv := newShop(t)
+	must(t, tenv.RegisterFunction("mean", meanFunction()))
 	must(t, tenv.RegisterTableSource("readings", table.Source{
 		Splits: func() []string { return []string{"a", "b"} }, Read: readings,
 		Schema: "twice AS `Value` * 2, `At` TIMESTAMP_LTZ(3), WATERMARK FOR `At` AS `At`",
@@ -56,6 +57,7 @@ func TestAGoSourceHasAWatermarkForEachSplit(t *testing.T) {
 	for sql, want := range map[string]string{
 		"SELECT * FROM readings WHERE sensor = 'a' AND value = 1": "[a, 1970-01-01 00:00:01.000, 1.0, 2.0]",
 		"SELECT COUNT(*) FROM readings":                           "[8]",
+		"SELECT mean(CAST(value AS INT)) FROM HOP(TABLE readings, DESCRIPTOR(at), INTERVAL '20' SECOND, INTERVAL '40' SECOND) GROUP BY window_start, window_end": "[10] [25] [5]",
 		// The reading of second 3 is late in each split.
 		"SELECT SUM(twice) FROM TUMBLE(TABLE readings, DESCRIPTOR(at), INTERVAL '10' SECOND) GROUP BY window_start, window_end": "[100.0] [4.0] [48.0]",
 	} {

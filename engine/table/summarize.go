@@ -39,7 +39,8 @@ func (e *Environment) summarize(s *syntax.Summarize) (*Result, error) {
 // profile returns the SQL of one column's row.
 func profile(column plan.Column) string {
 	name, t := syntax.QuoteName(column.Name), column.Type
-	values := []string{syntax.QuoteString(column.Name), syntax.QuoteString(t.String()), "COUNT(" + name + ")", "COUNT(*) - COUNT(" + name + ")"}
+	text := func(s string) string { return "CAST(" + syntax.QuoteString(s) + " AS STRING)" }
+	values := []string{text(column.Name), text(t.String()), "COUNT(" + name + ")", "COUNT(*) - COUNT(" + name + ")"}
 	add := func(applies bool, result, format string) {
 		value := "NULL"
 		if applies {
