@@ -50,7 +50,7 @@ func registerFunctions(t *testing.T, tenv *table.Environment) {
 		},
 		"letters": func(s *string, emit func(letter)) {
 			for i := 0; s != nil && i < 2; i++ {
-				if vowel := (*s)[i : i+1]; strings.Contains("aeiou", vowel) {
+				if vowel := (*s)[i : i+1]; strings.ContainsAny(vowel, "aeiou") {
 					emit(letter{i, &vowel})
 				} else {
 					emit(letter{Place: i})

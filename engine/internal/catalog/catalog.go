@@ -20,8 +20,6 @@ const (
 // Namespace names a database.
 type Namespace struct{ Catalog, Database string }
 
-func (n Namespace) String() string { return n.Catalog + "." + n.Database }
-
 // Path is the full name of a table or view.
 type Path struct {
 	Namespace

@@ -136,7 +136,7 @@ func looksLikeFile(name *syntax.Name) bool {
 func (c *Catalog) noTable(name *syntax.Name, path Path, names []string) error {
 	err := diag.Errorf(name.Span(), diag.UnknownName, "no table %q", path.Name)
 	if path.Namespace != (Namespace{DefaultCatalog, DefaultDatabase}) {
-		err.Message += " in " + path.Namespace.String()
+		err.Message += " in " + path.Catalog + "." + path.Database
 	}
 	databases, _ := c.Databases(path.Catalog) // only for the hint
 	for _, database := range databases {

@@ -2,6 +2,7 @@ package gofn
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,7 +21,7 @@ type signature struct {
 
 func newSignature(name string, params []reflect.Type, result reflect.Type, zone *time.Location) (signature, error) {
 	s := signature{name: name}
-	for _, t := range append(params[:len(params):len(params)], result) {
+	for _, t := range append(slices.Clip(params), result) {
 		mapped, ok := mapper{zone: zone}.of(t)
 		if !ok {
 			return s, diag.Errorf(diag.Span{}, diag.Type, "function %s uses %s, which SQL has no type for", name, gotype.Name(t)).

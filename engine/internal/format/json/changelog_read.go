@@ -44,13 +44,11 @@ func (d *changeDecoder) Start(block *format.Block) {
 
 func (d *changeDecoder) Decode(b *batch.Batch, limit int, ledger *account.Ledger) (more bool, err error) {
 	b.Reset(min(limit, len(d.data)))
-	for len(b.Kinds) < limit && err == nil {
+	for len(b.Kinds) < limit && err == nil && (len(d.pending) > 0 || d.nextRecord()) {
 		if len(d.pending) > 0 {
 			err = d.nextChange(b, ledger)
-		} else if d.nextRecord() {
-			err = d.nextMessage(ledger)
 		} else {
-			break
+			err = d.nextMessage(ledger)
 		}
 	}
 	b.Truncate(len(b.Kinds))
