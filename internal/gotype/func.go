@@ -11,6 +11,8 @@ type Func struct {
 	code   uintptr        // jumps to target
 	target unsafe.Pointer // a func value
 	body   Body
+	// receive is set, in place of body, for an Emitter.
+	receive func(value unsafe.Pointer)
 }
 
 // Body is what a cell's function can do beyond an ordinary one.
@@ -37,8 +39,10 @@ func (f *Func) Init(target reflect.Value, body Body) {
 }
 
 // IsFunc reports whether word, the content of a non-nil func variable, points
-// to a Func.
-func IsFunc(word unsafe.Pointer) bool { return *(*uintptr)(word) == forwardCode }
+// to a Func that a cell has made.
+func IsFunc(word unsafe.Pointer) bool {
+	return *(*uintptr)(word) == forwardCode && (*Func)(word).receive == nil
+}
 
 func funcWord(fn any) unsafe.Pointer { return (*[2]unsafe.Pointer)(unsafe.Pointer(&fn))[1] }
 

@@ -51,10 +51,7 @@ func emitterOf(t reflect.Type, emit func(any)) reflect.Value {
 	if t == reflect.TypeFor[func(string)]() { // common enough to spare the reflection
 		return reflect.ValueOf(func(s string) { emit(s) })
 	}
-	return reflect.MakeFunc(t, func(in []reflect.Value) []reflect.Value {
-		emit(in[0].Interface())
-		return nil
-	})
+	return gotype.Emitter(t, emit)
 }
 
 // SetWindow sets the window of the next calls. It calls describe only if the

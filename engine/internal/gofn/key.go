@@ -143,11 +143,21 @@ func (e *Extractor) Open(ctx *task.Context) func(record any, out []*batch.Vector
 			return e.mappings[0].write(result.Value, out[0], i)
 		}
 	}
-	held := newSlot(e.record)
+	held, direct := newSlot(e.record), make([]func(any, *batch.Vector, int), len(e.fields))
+	for c, field := range e.fields {
+		direct[c] = field.directWriter(e.record)
+	}
 	return func(record any, out []*batch.Vector, i int) error {
-		whole := held.hold(record)
-		for c, field := range e.fields {
-			value, err := field.in(whole, false)
+		isHeld := false
+		for c, write := range direct {
+			if write != nil {
+				write(record, out[c], i)
+				continue
+			}
+			if !isHeld {
+				isHeld = held.hold(record).IsValid()
+			}
+			value, err := e.fields[c].in(held.Value, false)
 			if err == nil {
 				err = e.mappings[c].write(value, out[c], i)
 			}

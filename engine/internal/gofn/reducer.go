@@ -57,6 +57,9 @@ func FieldReducer(step string, record reflect.Type, selector any) (*Reducer, err
 		return nil, diag.Errorf(diag.Span{}, diag.Type, "%s needs %s, but %s is %s", step, needs, field.Name, gotype.Name(field.Type)).
 			Hintf("name another field, or use Reduce")
 	}
+	if sum := field.directSum(record); step == "Sum" && sum != nil {
+		return &Reducer{Step: step, Open: func(*task.Context) Combine { return sum }}, nil
+	}
 	whole := strings.HasSuffix(step, "By")
 	return &Reducer{Step: step, Open: func(*task.Context) Combine { return field.combine(record, update, whole) }}, nil
 }

@@ -26,10 +26,12 @@ type recordOutput struct {
 }
 
 type recordBuffer struct {
-	tag   task.Tag
-	rows  *batch.Batch
-	send  func(*batch.Batch) error
-	timed bool
+	tag task.Tag
+	// records go into rows, which has their moments, when they are sent.
+	records []any
+	rows    *batch.Batch
+	send    func(*batch.Batch) error
+	timed   bool
 }
 
 func newRecordOutput(owner *process) *recordOutput {
@@ -64,15 +66,11 @@ func (o *recordOutput) add(to *recordBuffer, record any) {
 	if o.discard {
 		return
 	}
-	rows := to.rows
-	records := rows.Columns[0]
-	at := records.Grow(1)
-	records.Records[at] = record
-	if rows.Size++; to.timed {
+	if to.records = append(to.records, record); to.timed {
 		moment := o.owner.ctx.Moment()
-		rows.Times, rows.Marks = append(rows.Times, moment.Timestamp), append(rows.Marks, moment.Mark)
+		to.rows.Times, to.rows.Marks = append(to.rows.Times, moment.Timestamp), append(to.rows.Marks, moment.Mark)
 	}
-	if rows.Size < o.owner.env.BatchRows {
+	if len(to.records) < o.owner.env.BatchRows {
 		return
 	}
 	if o.owner.halt == nil {
@@ -81,15 +79,18 @@ func (o *recordOutput) add(to *recordBuffer, record any) {
 	if o.owner.halt != nil {
 		// The emit function has no result, and its caller may never stop by
 		// itself, so unwinding is the only way out.
-		rows.Reset(0)
 		panic(o.owner.halt)
 	}
 }
 
 func (b *recordBuffer) flush() error {
-	if b.rows.Size == 0 {
+	if len(b.records) == 0 {
 		return nil
 	}
+	b.rows.Size = len(b.records)
+	b.rows.Columns[0].Reset(b.rows.Size)
+	copy(b.rows.Columns[0].Records, b.records)
+	b.records = b.records[:0]
 	defer b.rows.Reset(0)
 	return b.send(b.rows)
 }

@@ -297,7 +297,11 @@ func (call *invocation) compiled(f *frame, word unsafe.Pointer) flow {
 	if call.watched && f.foreground {
 		call.machine.beforeCall(call.span)
 	}
-	call.caller.Call(word, block)
+	if receive := gotype.Receiver(word); receive != nil {
+		receive(unsafe.Add(block, call.layout.params[0].offset))
+	} else {
+		call.caller.Call(word, block)
+	}
 	f.thread.pollUnlessLeaving()
 	if call.checked && f.foreground {
 		for _, result := range call.layout.results {
