@@ -38,7 +38,8 @@ type Column struct {
 // methods may be called from any.
 type Cursor struct {
 	reading   *flow.Reading
-	schema    *schema
+	schema    *flow.Schema
+	columns   []Column
 	limit     int
 	given     int
 	truncated bool
@@ -64,13 +65,13 @@ func Preview(ctx context.Context, x Dataflow, options PreviewOptions) (*Cursor, 
 	if err != nil {
 		return nil, err
 	}
-	c := &Cursor{reading: reading, limit: options.Limit, schema: &schema{fields: reading.Node.Fields(), zone: f.Env.Config.Settings().Zone}}
-	for i, field := range c.schema.fields {
+	c := &Cursor{reading: reading, limit: options.Limit, schema: &flow.Schema{Fields: reading.Node.Fields(), Zone: f.Env.Config.Settings().Zone}}
+	for i, field := range c.schema.Fields {
 		column := Column{Name: field.Name, Type: field.Type.String(), Numeric: field.Type.IsNumeric()}
 		if fields != nil {
 			column.Type = gotype.Name(fields.GoTypes[i])
 		}
-		c.schema.columns = append(c.schema.columns, column)
+		c.columns = append(c.columns, column)
 	}
 	return c, nil
 }
@@ -89,7 +90,7 @@ func Endless(x Dataflow) bool {
 }
 
 // Columns describes the rows.
-func (c *Cursor) Columns() []Column { return c.schema.columns }
+func (c *Cursor) Columns() []Column { return c.columns }
 
 // Updating reports whether rows may be other changes than inserts.
 func (c *Cursor) Updating() bool { return c.reading.Updating }
@@ -116,7 +117,7 @@ func (c *Cursor) Next() ([]Row, error) {
 	c.given += n
 	rows := make([]Row, n)
 	for i := range rows {
-		rows[i] = Row{schema: c.schema, batch: b, at: i}
+		rows[i] = Row(c.schema.Row(b, i))
 	}
 	return rows, nil
 }

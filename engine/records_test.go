@@ -69,7 +69,7 @@ func TestMistakesNameTheirCall(t *testing.T) {
 		"a function that emits records goes to FlatMap":                                 s.Map(func(sale, func(int)) {}).Err(),
 		`no field "Iten" in sale; did you mean "Item"?`:                                 s.KeyBy("Iten").Sum(1).Map(strings.ToUpper).Err(),
 		"Sum needs a number, but Item is string":                                        s.KeyBy(0).Sum(0).Err(),
-		"Reduce needs a func(a, b sale) sale":                                           s.KeyBy(0).Reduce(func(sale, sale) int { return 0 }).Err(),
+		"Reduce needs a func(sale, sale) sale":                                          s.KeyBy(0).Reduce(func(sale, sale) int { return 0 }).Err(),
 		"element 2 is float64, but the first is int":                                    env.FromElements(1, 2.5).Err(),
 		"cannot use value, of type chan int":                                            tenv.RegisterDataStream("c", env.FromElements(make(chan int))),
 		"RegisterFunction needs a func(A, B, ...) R, but got int":                       tenv.RegisterFunction("f", 3),

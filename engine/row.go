@@ -7,6 +7,7 @@ import (
 
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/datetime"
+	"github.com/runnel/runnel/engine/internal/flow"
 	"github.com/runnel/runnel/engine/internal/text"
 	"github.com/runnel/runnel/engine/internal/types"
 )
@@ -29,26 +30,30 @@ func (k ChangeKind) String() string { return batch.Kind(k).String() }
 
 // Row is an immutable row of a result. It shares its memory with the rows that
 // came with it; see Clone.
-type Row struct {
-	schema *schema
-	batch  *batch.Batch
-	at     int
-}
+type Row flow.Row
 
-type schema struct {
-	columns []Column
-	fields  []types.Field
-	zone    *time.Location
+func (r Row) schema() *flow.Schema { return flow.Row(r).Schema() }
+
+// column returns a column's values, and the row's position in them.
+func (r Row) column(column int) (*batch.Vector, int) {
+	b, at := flow.Row(r).Place()
+	return b.Columns[column], at
 }
 
 // Kind returns the row's change.
-func (r Row) Kind() ChangeKind { return ChangeKind(r.batch.Kind(int32(r.at))) }
+func (r Row) Kind() ChangeKind {
+	b, at := flow.Row(r).Place()
+	return ChangeKind(b.Kind(int32(at)))
+}
 
 // Len returns the number of columns.
-func (r Row) Len() int { return len(r.schema.fields) }
+func (r Row) Len() int { return len(r.schema().Fields) }
 
 // IsNull reports whether a column is NULL.
-func (r Row) IsNull(column int) bool { return r.batch.Columns[column].IsNull(r.at) }
+func (r Row) IsNull(column int) bool {
+	values, at := r.column(column)
+	return values.IsNull(at)
+}
 
 // Value returns a column as a Go value:
 //
@@ -66,12 +71,13 @@ func (r Row) IsNull(column int) bool { return r.batch.Columns[column].IsNull(r.a
 //	ROW                         map[string]any
 //	MAP, MULTISET               map[string]any, by the text of each key
 func (r Row) Value(column int) any {
-	return goValue(r.schema.fields[column].Type, r.batch.Columns[column], r.at, r.schema.zone)
+	values, at := r.column(column)
+	return goValue(r.schema().Fields[column].Type, values, at, r.schema().Zone)
 }
 
 // Field is like Value, but finds the column by name.
 func (r Row) Field(name string) (value any, ok bool) {
-	column := slices.IndexFunc(r.schema.fields, func(f types.Field) bool { return f.Name == name })
+	column := slices.IndexFunc(r.schema().Fields, func(f types.Field) bool { return f.Name == name })
 	if column < 0 {
 		return nil, false
 	}
@@ -83,14 +89,16 @@ func (r Row) Text(column int) string { return string(r.AppendText(nil, column)) 
 
 // AppendText appends the Text of a column to buf.
 func (r Row) AppendText(buf []byte, column int) []byte {
-	return text.Style{Zone: r.schema.zone}.Append(buf, &r.schema.fields[column].Type, r.batch.Columns[column], r.at)
+	values, at := r.column(column)
+	return text.Style{Zone: r.schema().Zone}.Append(buf, &r.schema().Fields[column].Type, values, at)
 }
 
 // Clone returns a copy that holds on to no other row, for keeping a few of many.
 func (r Row) Clone() Row {
-	only := *r.batch
-	only.Selection = []int32{int32(r.at)}
-	return Row{schema: r.schema, batch: only.Clone()}
+	b, at := flow.Row(r).Place()
+	only := *b
+	only.Selection = []int32{int32(at)}
+	return Row(r.schema().Row(only.Clone().Detach(), 0))
 }
 
 // String formats the row as Flink does: +I[to, 2].

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/runnel/runnel/engine/internal/batch"
+	"github.com/runnel/runnel/engine/internal/flow"
 	"github.com/runnel/runnel/engine/internal/text"
 	"github.com/runnel/runnel/engine/internal/types"
 )
@@ -15,7 +16,8 @@ import (
 // keep all their digits, bytes are in base64, and times, NaN and the infinities
 // are strings. The change kind is left out.
 func (r Row) MarshalJSON() ([]byte, error) {
-	return appendObject(nil, r.schema.fields, r.batch.Columns, r.at, r.schema.zone), nil
+	b, at := flow.Row(r).Place()
+	return appendObject(nil, r.schema().Fields, b.Columns, at, r.schema().Zone), nil
 }
 
 func appendObject(buf []byte, fields []types.Field, columns []*batch.Vector, i int, zone *time.Location) []byte {

@@ -39,14 +39,13 @@ func NewBatchEnvironment(env *dataset.Environment) *Environment {
 // belongs to. If that was made with engine.WithConfig, the two share everything.
 func (e *Environment) Config() *engine.Config { return (*engine.Config)(e.env.Config) }
 
-// RegisterDataStream makes a stream a temporary view. A struct's fields become
-// its columns; any other record becomes one column, named "value".
-func (e *Environment) RegisterDataStream(name string, s *stream.DataStream) error {
+// RegisterDataStream makes the table that FromDataStream gives a temporary view.
+func (e *Environment) RegisterDataStream(name string, s stream.Stream) error {
 	return e.register(name, flow.Of(s).Columns("RegisterDataStream"))
 }
 
 // RegisterDataSet is like RegisterDataStream, for a data set.
-func (e *Environment) RegisterDataSet(name string, d *dataset.DataSet) error {
+func (e *Environment) RegisterDataSet(name string, d dataset.Set) error {
 	return e.register(name, flow.Of(d).Columns("RegisterDataSet"))
 }
 

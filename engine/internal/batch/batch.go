@@ -2,6 +2,7 @@ package batch
 
 import (
 	"math"
+	"strings"
 	"sync/atomic"
 
 	"github.com/runnel/runnel/engine/internal/types"
@@ -142,6 +143,22 @@ func (b *Batch) Clone() *Batch {
 	}
 	clone.Append(b, b.Rows())
 	return clone
+}
+
+// Detach copies b's strings, which may be all that keeps large blocks alive when
+// few rows of many are left. It returns b, which the caller must own.
+func (b *Batch) Detach() *Batch {
+	detach(b.Columns)
+	return b
+}
+
+func detach(vectors []*Vector) {
+	for _, v := range vectors {
+		for i, s := range v.Strings {
+			v.Strings[i] = strings.Clone(s)
+		}
+		detach(v.Children)
+	}
 }
 
 // Pick returns the columns at the given indexes, in a list built on scratch.

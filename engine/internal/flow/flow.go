@@ -37,6 +37,18 @@ func (f Flow) Handle() Handle { return Handle{f} }
 
 func (h Handle) open() Flow { return h.flow }
 
+func (h *Handle) hold(f Flow) { h.flow = f }
+
+// As returns a new value of a public type that stands for f.
+func As[T any, P interface {
+	*T
+	hold(Flow)
+}](f Flow) *T {
+	public := new(T)
+	P(public).hold(f)
+	return public
+}
+
 // Holder is a type that embeds a Handle.
 type Holder interface{ open() Flow }
 

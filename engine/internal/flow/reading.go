@@ -145,8 +145,12 @@ func (resultSink) Abort() error                           { return nil }
 func (resultSink) Close() error                           { return nil }
 
 func (s resultSink) Write(b *batch.Batch) error {
+	own := b.Clone()
+	if own.Size < batch.DefaultRows/2 {
+		own.Detach()
+	}
 	select {
-	case s.batches <- b.Clone():
+	case s.batches <- own:
 		return nil
 	case <-s.ctx.Done():
 		return s.ctx.Err()

@@ -201,11 +201,3 @@ func (f Flow) withSet(set Flow, name string) Flow {
 	}
 	return extended
 }
-
-// Columns turns records into the rows of a table.
-func (f Flow) Columns(step string) Flow {
-	return f.Then(func() (plan.Op, error) {
-		columns, err := gofn.TableColumns(step, f.Node.Record())
-		return &plan.Extract{Extractor: columns}, err
-	})
-}

@@ -67,7 +67,7 @@ func (a *Aggregate) ResultType() types.Type { return a.result.sql.Optional() }
 
 // Params returns the types to which arguments are cast, and whether these fit.
 func (a *Aggregate) Params(args []types.Type) ([]types.Type, bool) {
-	return a.sqlParams(), slices.EqualFunc(a.sqlParams(), args, accepts)
+	return a.sqlParams(), slices.EqualFunc(a.sqlParams(), args, Accepts)
 }
 
 // Abilities tells whether the function can take rows back, whether it can merge,

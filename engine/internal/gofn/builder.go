@@ -76,3 +76,8 @@ func MatchColumn(field string, names []string) int {
 	plain := strings.NewReplacer("_", "", " ", "", "-", "")
 	return slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(plain.Replace(name), plain.Replace(field)) })
 }
+
+// FieldOfType returns the index of the first field of a type, or -1.
+func (b *Builder) FieldOfType(t reflect.Type) int {
+	return slices.IndexFunc(b.fields, func(f Field) bool { return f.Type == t && len(f.path) > 0 })
+}

@@ -86,7 +86,9 @@ func pointee(t reflect.Type) reflect.Type {
 }
 
 // isStruct reports whether t is a struct whose fields mean something to users.
-func isStruct(t reflect.Type) bool { return t.Kind() == reflect.Struct && t != timeType }
+func isStruct(t reflect.Type) bool {
+	return t.Kind() == reflect.Struct && t != timeType && t.PkgPath()+"."+t.Name() != "github.com/runnel/runnel/engine.Row"
+}
 
 var (
 	errNilRecord   = errors.New("the field is behind a nil pointer")

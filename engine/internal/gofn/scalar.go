@@ -52,7 +52,7 @@ func (f *Func) bind(call *fn.Call, usage string) (fn.Binding, error) {
 	params := make([]mapping, len(f.params))
 	for i, arg := range call.Args {
 		params[i], _ = m.of(f.params[i])
-		if want := params[i].sql.Optional(); !accepts(want, arg.Type) {
+		if want := params[i].sql.Optional(); !Accepts(want, arg.Type) {
 			return binding, diag.Errorf(arg.Span, diag.Type, "%s takes %s here, not %s", f.Step, want, arg.Type).
 				Hintf("CAST it, or change the function's parameter")
 		}
@@ -68,8 +68,8 @@ func (f *Func) bind(call *fn.Call, usage string) (fn.Binding, error) {
 	return binding, nil
 }
 
-// accepts reports whether an argument converts to a parameter's type unharmed.
-func accepts(param, arg types.Type) bool {
+// Accepts reports whether an argument converts to a parameter's type unharmed.
+func Accepts(param, arg types.Type) bool {
 	switch {
 	case arg.Kind == types.KindNull:
 		return true
@@ -139,6 +139,9 @@ func showArgs(args []*batch.Vector, i int, zone *time.Location) string {
 func Constant(value any) (*batch.Vector, error) {
 	if value == nil {
 		return batch.Of(types.Null, nil), nil
+	}
+	if mistake, ok := value.(*diag.Error); ok {
+		return nil, mistake
 	}
 	mapped, ok := mapper{}.of(reflect.TypeOf(value))
 	if !ok {

@@ -39,7 +39,7 @@ func (f *Func) bindTable(call *fn.Call) (fn.Binding, error) {
 			Hintf("write %s", s.usage())
 	}
 	for i, param := range s.sqlParams() {
-		if arg := call.Args[i]; !accepts(param, arg.Type) {
+		if arg := call.Args[i]; !Accepts(param, arg.Type) {
 			return fn.Binding{}, diag.Errorf(arg.Span, diag.Type, "%s takes %s here, not %s", f.Step, param, arg.Type).
 				Hintf("CAST it, or change the function's parameter")
 		}

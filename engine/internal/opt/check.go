@@ -15,7 +15,11 @@ const (
 
 func checkBatch(n *plan.Node) error {
 	scan, ok := n.Op.(*plan.Scan)
+	_, isBuilt := n.Op.(*plan.Build)
+	_, isInterpreted := n.Op.(*plan.Interpret)
 	switch {
+	case isBuilt && n.Unbounded || isInterpreted && n.Updating:
+		return diag.Errorf(n.Span, diag.Invalid, "this stream is endless or carries changes, so batch mode cannot read it").Hintf(useStreaming)
 	case ok && n.Unbounded:
 		return diag.Errorf(n.Span, diag.Invalid, "%s never ends, so batch mode cannot read it", scan.Table).Hintf(useStreaming)
 	case ok && n.Updating:

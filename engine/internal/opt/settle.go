@@ -12,6 +12,8 @@ import (
 type Query struct {
 	Root      *plan.Node
 	Streaming bool
+	// KeepsTime is set if something beyond Root follows its watermarks.
+	KeepsTime bool
 }
 
 // Updating reports whether the query makes other changes than inserts.
@@ -39,7 +41,7 @@ func Settle(root *plan.Node, mode config.Mode) (Query, error) {
 }
 
 func checkEach(root *plan.Node, check func(*plan.Node) error) (err error) {
-	plan.Walk(func(n *plan.Node) {
+	plan.WalkUnsettled(func(n *plan.Node) {
 		if err == nil {
 			err = check(n)
 		}
@@ -48,12 +50,15 @@ func checkEach(root *plan.Node, check func(*plan.Node) error) (err error) {
 }
 
 func hasStream(root *plan.Node) (found bool) {
-	plan.Walk(func(n *plan.Node) {
-		if scan, ok := n.Op.(*plan.Scan); ok && (n.Unbounded || n.Updating || scan.Watermark != nil) {
+	plan.WalkUnsettled(func(n *plan.Node) {
+		switch op := n.Op.(type) {
+		case *plan.Scan:
+			found = found || n.Updating || op.Watermark != nil
+		case *plan.Interpret:
 			found = true
 		}
 	}, root)
-	return found
+	return found || root.Unbounded
 }
 
 // sortFinishedTable lets a final ORDER BY over bounded streams wait for the end.
@@ -80,6 +85,6 @@ func sortFinishedTable(n *plan.Node) *plan.Node {
 // which several sinks share stay shared.
 func Rewrite(q Query) Query {
 	root := pushFilters(q.Root, nil)
-	q.Root = pruner{keepWatermarks: q.Streaming && observesEventTime(root)}.exact(root, allColumns(root))
+	q.Root = pruner{keepWatermarks: q.Streaming && (q.KeepsTime || observesEventTime(root))}.exact(root, allColumns(root))
 	return q
 }

@@ -42,6 +42,10 @@ func onRecords(n *plan.Node) bool {
 // records plans a step on Go records.
 func (p *Planner) records(step *Step) error {
 	n := step.Node
+	if build, ok := n.Op.(*plan.Build); ok {
+		defer func(outer bool) { p.streaming = outer }(p.streaming)
+		p.streaming = build.Streaming
+	}
 	for _, input := range n.Inputs {
 		edge, err := p.edgeFrom(input)
 		if err != nil {

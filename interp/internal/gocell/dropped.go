@@ -64,3 +64,10 @@ func (w *callWatcher) after(result any) error {
 	}
 	return w.options.AfterCall(result)
 }
+
+// site returns the end of the last call.
+func (w *callWatcher) site() diag.Span {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return diag.Span{Source: w.current.source, End: w.current.offset}
+}

@@ -28,6 +28,7 @@ type Interpreter struct {
 	// loads the package of its type.
 	undeclared []Variable
 	scopes     []*gotype.Scope // of the cells that have run
+	running    *check.Cell     // or nil
 }
 
 // New returns an interpreter. It loads nothing until the first cell.
@@ -66,7 +67,7 @@ func (in *Interpreter) Run(ctx context.Context, span diag.Span) (Result, error) 
 
 	in.lock()
 	defer in.mu.Unlock()
-	in.scopes = append(in.scopes, scope)
+	in.scopes, in.running = append(in.scopes, scope), nil
 	defer in.machine.Collect(func(v *types.Var) bool { return in.scope.Lookup(v.Name()) == v })
 	if err != nil && !exited {
 		in.abandon(cell)
@@ -95,8 +96,10 @@ func (in *Interpreter) compile(span diag.Span) (*check.Cell, *script.Script, err
 	compiled, err := script.Compile(in.machine, cell)
 	if err != nil {
 		in.abandon(cell)
+		return nil, nil, err
 	}
-	return cell, compiled, err
+	in.running = cell
+	return cell, compiled, nil
 }
 
 func (in *Interpreter) abandon(cell *check.Cell) {
@@ -115,11 +118,23 @@ func (in *Interpreter) Close() {
 	in.scopes = nil
 }
 
-// Variable returns the value of a variable or constant.
+// Variable returns the value of a variable or constant. While a cell runs, that
+// is the one which the name means at its call of the engine. For a local one,
+// which cannot be reached, the value is an error.
 func (in *Interpreter) Variable(name string) (any, bool) {
 	in.lock()
 	defer in.mu.Unlock()
-	value, err := in.machine.Value(in.scope.Lookup(name))
+	obj := in.scope.Lookup(name)
+	if in.running != nil {
+		switch own, local := in.running.DeclaredAt(name, in.calls.site()); {
+		case local:
+			return diag.Errorf(diag.Span{}, diag.Unsupported, "%s is a local variable, and SQL sees only those at the top level", name).
+				Hintf("assign it to one that is declared there"), true
+		case own != nil:
+			obj = own
+		}
+	}
+	value, err := in.machine.Value(obj)
 	return value, err == nil
 }
 
