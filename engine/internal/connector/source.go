@@ -40,7 +40,9 @@ type SourceTraits struct {
 type Scan struct {
 	// Columns lists the physical columns to decode, ascending. It may be empty.
 	Columns []int
-	Clock   clock.Clock
+	// Conditions are hints for a Skipper.
+	Conditions []Condition
+	Clock      clock.Clock
 	// Job is ready for use once a split is opened.
 	Job *task.Job
 	// Parallelism is the number of subtasks that may read.

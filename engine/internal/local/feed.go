@@ -74,6 +74,10 @@ func (f *feed) nextDecoded() (*batch.Batch, error) {
 	if first.batches = first.batches[1:]; len(first.batches) > 0 {
 		return b, nil
 	}
+	if first.rest != nil {
+		f.queue[0] = f.decoder.start(first.rest)
+		return b, nil
+	}
 	f.queue, f.cut = f.queue[1:], f.cut+1
 	return b, first.err
 }
@@ -100,7 +104,12 @@ type decoding struct {
 	done    chan struct{}
 	batches []*batch.Batch // at least one
 	err     error
+	// rest is the chunk, if it has more than batchesAhead.
+	rest connector.Chunk
 }
+
+// batchesAhead bounds the memory of a chunk as large as a Parquet row group.
+const batchesAhead = 64
 
 func newDecoder(head *stage, columns []types.Type) *decoder {
 	return &decoder{stage: head, pool: sync.Pool{New: func() any { return batch.New(columns) }}}
@@ -138,7 +147,10 @@ func (d *decoder) start(chunk connector.Chunk) *decoding {
 		for more := true; more; {
 			b := d.spare()
 			more, result.err = d.decode(chunk, b)
-			result.batches = append(result.batches, b)
+			if result.batches = append(result.batches, b); more && len(result.batches) == batchesAhead {
+				result.rest = chunk
+				return
+			}
 		}
 	}()
 	return result

@@ -3,6 +3,7 @@ package plan
 import (
 	"strings"
 
+	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/connector"
 	"github.com/runnel/runnel/engine/internal/expr"
 	"github.com/runnel/runnel/engine/internal/types"
@@ -18,6 +19,8 @@ type Scan struct {
 	// the scan decodes, ascending.
 	Physical []types.Field
 	Read     []int
+	// Conditions let the source skip rows that a filter above would drop.
+	Conditions []connector.Condition
 	// Watermark is nil if the rows have no event time.
 	Watermark *Watermark
 	// Notes tell the user what was guessed about the source.
@@ -57,7 +60,24 @@ func (s *Scan) Detail([]*Node) string {
 	if s.Watermark != nil {
 		detail += ", watermark " + s.Watermark.Mark.Format(names)
 	}
+	for _, c := range s.Conditions {
+		detail += ", hint " + s.format(c)
+	}
 	return detail
+}
+
+func (s *Scan) format(c connector.Condition) string {
+	values := make([]string, c.Values.Len())
+	for i := range values {
+		value := batch.NewVector(c.Values.Type)
+		value.Append(c.Values, []int32{int32(i)})
+		values[i] = expr.Literal(value).Format(nil)
+	}
+	list := strings.Join(values, ", ")
+	if c.Test == connector.In {
+		list = "(" + list + ")"
+	}
+	return strings.TrimSpace(s.Physical[c.Column].Name + " " + string(c.Test) + " " + list)
 }
 
 func (s *Scan) fields() []types.Field {
