@@ -48,11 +48,8 @@ func NewChangelog(spec Spec) *Changelog {
 // returns the rows that it ignored because they retract from no group.
 func (c *Changelog) Update(b, out *batch.Batch) (absent []int32) {
 	groups := c.findInput(b, b.Rows())
-	c.link(b, groups)
-	for call, running := range c.running {
-		running.Reset(b.Size)
-		c.appendResults(call, c.touched, running)
-		c.carryOver(running, c.accumulate(call, b, c.taken, groups, running))
+	c.run(b, groups)
+	for _, running := range c.running {
 		c.markUpdated(running)
 	}
 	c.emit(out)
@@ -62,9 +59,19 @@ func (c *Changelog) Update(b, out *batch.Batch) (absent []int32) {
 	return c.absent
 }
 
+// run takes in b, and fills the vectors of running results.
+func (c *Changelog) run(b *batch.Batch, groups []int32) {
+	c.link(b, groups)
+	for call, running := range c.running {
+		running.Reset(b.Size)
+		c.appendResults(call, c.touched, running)
+		c.carryOver(running, c.accumulate(call, b, c.taken, groups, running))
+	}
+}
+
 // link counts each row into its group, and finds the result that precedes it.
 func (c *Changelog) link(b *batch.Batch, groups []int32) {
-	c.latest = state.Extend(c.latest, c.keys.Limit())
+	c.latest = state.Extend(c.latest, len(c.rows))
 	c.previous, c.effects = batch.Resize(c.previous, b.Size), batch.Resize(c.effects, b.Size)
 	c.touched, c.taken, c.absent = c.touched[:0], c.taken[:0], c.absent[:0]
 	for _, i := range b.Rows() {

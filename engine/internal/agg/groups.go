@@ -83,11 +83,15 @@ func (g *Groups) Bytes() int64 {
 // find returns the group of each row by position, adding those that are new.
 func (g *Groups) find(keys []*batch.Vector, rows []int32) []int32 {
 	groups := g.keys.Insert(keys, rows)
-	g.rows = state.Extend(g.rows, g.keys.Limit())
-	for _, a := range g.accumulators {
-		a.grow(g.keys.Limit())
-	}
+	g.grow(g.keys.Limit())
 	return groups
+}
+
+func (g *Groups) grow(limit int) {
+	g.rows = state.Extend(g.rows, limit)
+	for _, a := range g.accumulators {
+		a.grow(limit)
+	}
 }
 
 func (g *Groups) findInput(b *batch.Batch, rows []int32) []int32 {
@@ -98,14 +102,17 @@ func (g *Groups) findInput(b *batch.Batch, rows []int32) []int32 {
 // Add takes in rows of the input.
 func (g *Groups) Add(b *batch.Batch, rows []int32) {
 	groups := g.findInput(b, rows)
+	if g.add(b, rows, groups); g.spec.Retracts {
+		g.removeEmpty(rows, groups)
+	}
+}
+
+func (g *Groups) add(b *batch.Batch, rows, groups []int32) {
 	for _, i := range rows {
 		g.rows[groups[i]] += b.Kind(i).Sign()
 	}
 	for c := range g.accumulators {
 		g.accumulate(c, b, rows, groups, nil)
-	}
-	if g.spec.Retracts {
-		g.removeEmpty(rows, groups)
 	}
 }
 
@@ -122,10 +129,25 @@ func (g *Groups) removeEmpty(rows, groups []int32) {
 	for _, i := range rows {
 		if group := groups[i]; g.rows[group] <= 0 && g.keys.Has(group) {
 			g.keys.Remove(group)
-			g.rows[group] = 0
-			for _, a := range g.accumulators {
-				a.clear(group)
-			}
+			g.clear(group)
+		}
+	}
+}
+
+func (g *Groups) clear(group int32) {
+	g.rows[group] = 0
+	for _, a := range g.accumulators {
+		a.clear(group)
+	}
+}
+
+// Forget removes the groups of some keys.
+func (g *Groups) Forget(keys []*batch.Vector, rows []int32) {
+	groups := g.keys.Find(keys, rows)
+	for _, i := range rows {
+		if groups[i] != state.None {
+			g.keys.Remove(groups[i])
+			g.clear(groups[i])
 		}
 	}
 }
@@ -184,7 +206,10 @@ func (g *Groups) Save(groups []int32, columns []*batch.Vector) {
 
 // Merge adds saved state to the groups.
 func (g *Groups) Merge(columns []*batch.Vector, rows []int32) {
-	groups := g.find(columns[:len(g.spec.Keys)], rows)
+	g.merge(columns, rows, g.find(columns[:len(g.spec.Keys)], rows))
+}
+
+func (g *Groups) merge(columns []*batch.Vector, rows, groups []int32) {
 	counts, states := columns[len(g.spec.Keys)], columns[len(g.spec.Keys)+1:]
 	for _, i := range rows {
 		g.rows[groups[i]] += counts.Ints[i]

@@ -2,6 +2,7 @@ package bind
 
 import (
 	"slices"
+	"time"
 
 	"github.com/runnel/runnel/engine/internal/agg"
 	"github.com/runnel/runnel/engine/internal/expr"
@@ -23,6 +24,7 @@ type aggregation struct {
 	// The calls' arguments and filters are indexes of operands.
 	calls    []agg.Call
 	operands []*expr.Expr
+	ttl      *time.Duration
 }
 
 func (a *aggregation) width() int { return len(a.input.node.Columns) }
@@ -30,7 +32,8 @@ func (a *aggregation) width() int { return len(a.input.node.Columns) }
 // isAggregated reports whether e can be computed only after rows are grouped.
 func (a *aggregation) isAggregated(e *expr.Expr) bool {
 	return e.Any(func(e *expr.Expr) bool {
-		return e.Op == expr.OpColumn && e.Index >= a.width() || isPending[*groupingCall](e) || isPending[*overCall](e)
+		return e.Op == expr.OpColumn && e.Index >= a.width() || isPending[*groupingCall](e) || isPending[*overCall](e) ||
+			isPending[groupWindow](e)
 	})
 }
 
@@ -101,7 +104,11 @@ func (b exprBinder) groupKey(e syntax.Expr, groups *aggregation) (*expr.Expr, er
 // group returns the groups of n, and restates over them the expressions that
 // later points to. Some of those may be nil.
 func (b Binder) group(span diag.Span, n *plan.Node, a *aggregation, later []**expr.Expr) (*plan.Node, error) {
-	n, values, err := b.place(n, slices.Concat(a.keys, a.operands)...)
+	n, windowed, err := b.placeGroupWindow(n, a.keys)
+	if err != nil {
+		return nil, err
+	}
+	n, values, err := b.place(n, slices.Concat(windowed, a.operands)...)
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +118,7 @@ func (b Binder) group(span diag.Span, n *plan.Node, a *aggregation, later []**ex
 			return nil, err
 		}
 	}
-	op, columns := &plan.Aggregate{Keys: plan.Leading(len(keys))}, keys
+	op, columns := &plan.Aggregate{Keys: plan.Leading(len(keys)), TTL: a.ttl}, keys
 	for _, call := range a.calls {
 		op.Calls = append(op.Calls, call.Renumber(func(operand int) int { return intern(&columns, operands[operand]) }))
 	}
@@ -139,6 +146,8 @@ func (b Binder) restate(e *expr.Expr, a *aggregation, groups *plan.Node) (*expr.
 		name := a.input.node.Columns[e.Index].Name
 		return nil, diag.Errorf(e.Span, diag.Invalid, "%q is neither grouped nor aggregated", name).
 			Hintf("add it to GROUP BY, or pick one value with MIN(%s)", name)
+	case isPending[groupWindow](e):
+		return nil, strayGroupWindow(e)
 	case isPending[*groupingCall](e):
 		return b.groupingValue(e, a, groups)
 	}

@@ -27,6 +27,8 @@ type Binder struct {
 	openViews  []*catalog.Entry
 	// outer is the query around a subquery, or nil.
 	outer *correlation
+	// ttlHints are those of the SELECT at hand.
+	ttlHints []ttlHint
 }
 
 type withTable struct {

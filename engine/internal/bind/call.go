@@ -13,8 +13,7 @@ import (
 
 // flinkOnly lists functions that Flink has and runnel lacks, so that they are
 // not reported as misspellings.
-const flinkOnly = "HOP HOP_END HOP_PROCTIME HOP_ROWTIME HOP_START SESSION SESSION_END SESSION_PROCTIME SESSION_ROWTIME " +
-	"SESSION_START TUMBLE TUMBLE_END TUMBLE_PROCTIME TUMBLE_ROWTIME TUMBLE_START SOURCE_WATERMARK"
+const flinkOnly = "SOURCE_WATERMARK"
 
 func (b exprBinder) call(call *syntax.Call) (*expr.Expr, error) {
 
@@ -22,6 +21,9 @@ func (b exprBinder) call(call *syntax.Call) (*expr.Expr, error) {
 		if _, err := b.catalog.Locate(call.Func); err != nil {
 			return nil, err
 		}
+	}
+	if b.match != nil && b.match.claims(b, call) {
+		return b.match.call(b, call)
 	}
 	if call.Over != nil {
 		return b.over(call)
@@ -136,6 +138,9 @@ func checkPlainCall(call *syntax.Call) error {
 func (b exprBinder) otherCall(call *syntax.Call) (*expr.Expr, error) {
 	if function, ok := findOverFunction(call.Name); ok {
 		return nil, diag.Errorf(call.Span(), diag.Invalid, "%s needs OVER", call.Name).Hintf("write %s", function.Usage)
+	}
+	if kind, suffix, ok := groupWindowKind(call.Name); ok {
+		return b.groupWindowCall(call, kind, suffix)
 	}
 	switch call.Name {
 	case "GROUPING", "GROUPING_ID", "GROUP_ID":

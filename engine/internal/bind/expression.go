@@ -22,6 +22,8 @@ type exprBinder struct {
 	// columns; elsewhere they only explain an error.
 	selected     []selectItem
 	aliasesFirst bool
+	// match is set within MEASURES and DEFINE.
+	match *matchBinder
 }
 
 func (b Binder) in(clause string, s scope) exprBinder {

@@ -37,9 +37,11 @@ func (b Binder) from(e syntax.TableExpr) (scope, error) {
 	case *syntax.Join:
 		return b.join(e)
 	case *syntax.Snapshot:
-		return scope{}, unsupported(e, "FOR SYSTEM_TIME AS OF")
+		return scope{}, unsupported(e, "FOR SYSTEM_TIME AS OF outside a join").Hintf("put the versioned table on the right of a JOIN")
+	case *syntax.MatchRecognize:
+		return b.matchRecognize(e)
 	default:
-		return scope{}, unsupported(e, "MATCH_RECOGNIZE")
+		return scope{}, unsupported(e, "this kind of table")
 	}
 }
 

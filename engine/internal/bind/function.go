@@ -15,21 +15,19 @@ import (
 
 func (b Binder) tableFunction(call *syntax.Call) (scope, error) {
 	switch call.Name {
-	case "TUMBLE":
-		return b.windows(call, "DATA", "TIMECOL", "SIZE", "OFFSET")
-	case "HOP":
-		return b.windows(call, "DATA", "TIMECOL", "SLIDE", "SIZE", "OFFSET")
+	case "TUMBLE", "HOP", "CUMULATE", "SESSION":
+		return b.windows(call)
 	case "READ_CSV":
 		return b.readFile(call, "csv")
 	case "READ_JSON":
 		return b.readFile(call, "json")
-	case "CUMULATE", "SESSION", "READ_PARQUET", "ML_PREDICT", "VECTOR_SEARCH":
+	case "READ_PARQUET", "ML_PREDICT", "VECTOR_SEARCH":
 		return scope{}, diag.Errorf(call.NameSpan, diag.Unsupported, "%s is not supported", call.Name)
 	default:
 		if err := b.misusedFunction(call); err != nil {
 			return scope{}, err
 		}
-		known := []string{"TUMBLE", "HOP", "read_csv", "read_json"}
+		known := []string{"TUMBLE", "HOP", "CUMULATE", "SESSION", "read_csv", "read_json"}
 		for _, function := range b.catalog.Functions() {
 			if function.Table != nil {
 				known = append(known, function.Name)
@@ -82,8 +80,8 @@ func (b Binder) file(span diag.Span, path, format string, options []connector.Op
 	return scopeOf(plan.New(span, scan), ""), nil
 }
 
-// argsByName sorts a call's arguments into its parameters, of which the last is
-// optional.
+// argsByName sorts a call's arguments into its parameters, of which an
+// OFFSET is optional.
 func argsByName(call *syntax.Call, params []string, usage string) (map[string]syntax.Expr, error) {
 	args := map[string]syntax.Expr{}
 	for i, arg := range call.Args {
@@ -96,8 +94,8 @@ func argsByName(call *syntax.Call, params []string, usage string) (map[string]sy
 		}
 		args[name] = arg
 	}
-	for _, param := range params[:len(params)-1] {
-		if args[param] == nil {
+	for _, param := range params {
+		if args[param] == nil && param != "OFFSET" {
 			return nil, diag.Errorf(call.Span(), diag.Invalid, "%s lacks its argument %s", call.Name, param).Hintf("write %s", usage)
 		}
 	}

@@ -56,6 +56,9 @@ func (b exprBinder) setsOf(item syntax.Expr, groups *aggregation) (sets []keySet
 	switch {
 	case ok && call.Name == "ROW" && call.Func == nil:
 		return b.setsOfAll(call.Args, groups)
+	case ok && slices.Contains([]string{"TUMBLE", "HOP", "SESSION"}, call.Name):
+		keys, err := b.groupWindowKeys(call, groups)
+		return []keySet{keys}, err
 	case ok && call.Name == "GROUPING SETS":
 		for _, arg := range call.Args {
 			more, err := b.setsOf(arg, groups)

@@ -2,6 +2,7 @@ package bind
 
 import (
 	"slices"
+	"time"
 
 	"github.com/runnel/runnel/engine/internal/expr"
 	"github.com/runnel/runnel/engine/internal/plan"
@@ -21,7 +22,8 @@ func (b Binder) join(e *syntax.Join) (scope, error) {
 	if isLateral(e.Right) {
 		inner.outer = &correlation{around: b.in("FROM", left)}
 	}
-	right, err := inner.from(e.Right)
+	table, asOf := withoutSnapshot(e.Right)
+	right, err := inner.from(table)
 	if err != nil {
 		return right, err
 	}
@@ -31,7 +33,13 @@ func (b Binder) join(e *syntax.Join) (scope, error) {
 		}
 	}
 	outer := [2]bool{e.Kind == syntax.LeftJoin || e.Kind == syntax.FullJoin, e.Kind == syntax.RightJoin || e.Kind == syntax.FullJoin}
-	s := scope{node: plan.New(e.Span(), &plan.Join{Outer: outer, Condition: expr.And()}, left.node, right.node)}
+	op := &plan.Join{Outer: outer, Condition: expr.And(), TTL: [2]*time.Duration{b.ttlOf(left), b.ttlOf(right)}}
+	if asOf != nil {
+		if err := b.asOf(op, left, asOf); err != nil {
+			return left, err
+		}
+	}
+	s := scope{node: plan.New(e.Span(), op, left.node, right.node)}
 	s.addSide(left, 0, outer[plan.Right])
 	s.addSide(right, len(left.node.Columns), outer[plan.Left])
 

@@ -132,6 +132,12 @@ func (b exprBinder) overFunction(e *syntax.Call, f overFunction, w *syntax.Windo
 	}
 	call.Function = plan.OverFunction(f.Name)
 	call.Call = agg.Call{Name: f.Name, Span: e.Span(), Binding: agg.Binding{Result: result}, Args: plan.Leading(len(operands)), Filter: agg.NoFilter}
+	if call.Function == plan.Lag || call.Function == plan.Lead {
+		if call.Distance = -1; isConstant(operands[1]) {
+			call.Distance = operands[1].Value.Ints[0]
+		}
+		return b.fillNulls(call, operands)
+	}
 	return call, operands, nil
 }
 

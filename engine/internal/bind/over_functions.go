@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/expr"
 	"github.com/runnel/runnel/engine/internal/fn"
 	"github.com/runnel/runnel/engine/internal/plan"
@@ -76,4 +77,36 @@ func isConstant(e *expr.Expr) bool { return e.Op == expr.OpLiteral && !e.Value.I
 // comparesRows reports whether a function means nothing without an order.
 func comparesRows(f plan.OverFunction) bool {
 	return f == plan.SparseRank || f == plan.DenseRank || f == plan.PercentRank || f == plan.CumeDist
+}
+
+// fillNulls follows Flink, where a default that cannot be NULL makes the result
+// of LAG or LEAD NOT NULL, and a NULL that they find comes out as a filler. For
+// a type that has none Flink fails, and here the NULL stays.
+func (b Binder) fillNulls(call plan.OverCall, operands []*expr.Expr) (_ plan.OverCall, _ []*expr.Expr, err error) {
+	value := operands[0]
+	filler := fillerOf(value.Type)
+	if value.Type.NotNull || !operands[2].Type.NotNull || filler == nil {
+		return call, operands, nil
+	}
+	call.Variant = plan.FillsNulls
+	operands[0], err = b.build.Coalesce(value.Span, []*expr.Expr{value, expr.Literal(batch.Of(value.Type.Required(), filler))})
+	return call, operands, err
+}
+
+func fillerOf(t types.Type) any {
+	const lastSecond = (24*60*60 - 1) * 1000
+	switch {
+	case t.IsInteger() || t.IsInterval() || t.Kind == types.KindDate:
+		return int64(-1)
+	case t.Kind == types.KindTime:
+		return int64(lastSecond)
+	case t.IsApproximate():
+		return -1.0
+	case t.Kind == types.KindBoolean:
+		return false
+	case t.IsText():
+		return ""
+	default:
+		return nil
+	}
 }

@@ -73,6 +73,9 @@ func (p *placement) resolve(e *expr.Expr) (*expr.Expr, error) {
 	if e = e.WithArgs(args); e.Op != expr.OpPending {
 		return e, nil
 	}
+	if isPending[groupWindow](e) {
+		return nil, strayGroupWindow(e)
+	}
 	result, err := p.subquery(e, e.Owner.(*subquery))
 	if err != nil {
 		return nil, err

@@ -1,12 +1,14 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/runnel/runnel/engine/internal/catalog"
 	"github.com/runnel/runnel/engine/internal/expr"
 	"github.com/runnel/runnel/engine/internal/plan"
 	"github.com/runnel/runnel/engine/internal/syntax"
+	"github.com/runnel/runnel/engine/internal/types"
 	"github.com/runnel/runnel/internal/diag"
 )
 
@@ -17,6 +19,14 @@ func (b Binder) Scan(use diag.Span, table *catalog.Table) (*plan.Node, error) {
 		return nil, diag.At(use, diag.Invalid, err)
 	}
 	scan := plan.NewScan(table.Name, source, columns)
+	for _, name := range table.PrimaryKey {
+		scan.Key = append(scan.Key, slices.Index(types.NamesOf(columns), name))
+	}
+	idleness, err := b.idleTimeout(table)
+	if err != nil {
+		return nil, err
+	}
+	scan.Traits.Idleness = cmp.Or(idleness, scan.Traits.Idleness)
 	stored := plan.New(use, scan)
 	items, watermark, err := b.computeColumns(table, stored)
 	if err != nil {

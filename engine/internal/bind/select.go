@@ -37,11 +37,15 @@ type ordering struct {
 // selectBlock binds a SELECT together with its ORDER BY, which sees into it.
 func (b Binder) selectBlock(q *syntax.Select, orderBy []syntax.OrderItem) (*plan.Node, ordering, error) {
 	var none ordering
+	b, err := b.withTTLHints(q.Hints)
+	if err != nil {
+		return nil, none, err
+	}
 	from, err := b.selectFrom(q)
 	if err != nil {
 		return nil, none, err
 	}
-	groups := &aggregation{input: from}
+	groups := &aggregation{input: from, ttl: b.ttlOf(from)}
 	list := b.inQuery("SELECT", from)
 	list.aggregates = groups
 	if list.windows, err = namedWindows(q.Windows); err != nil {
@@ -119,15 +123,14 @@ func project(span diag.Span, input *plan.Node, items []selectItem) *plan.Node {
 }
 
 func (b Binder) selectFrom(q *syntax.Select) (scope, error) {
-	switch {
-	case len(q.Hints) > 0:
-		return scope{}, unsupported(q.Hints[0], "the hint "+q.Hints[0].Name).Hintf("remove it")
-
-	case q.From == nil:
+	if q.From == nil {
 		return scope{node: oneRow(q.Span())}, nil
-	default:
-		return b.from(q.From)
 	}
+	from, err := b.from(q.From)
+	if err != nil {
+		return from, err
+	}
+	return from, b.checkTTLHints(from)
 }
 
 func (b exprBinder) items(q *syntax.Select) ([]selectItem, error) {

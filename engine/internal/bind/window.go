@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"cmp"
+
 	"github.com/runnel/runnel/engine/internal/expr"
 	"github.com/runnel/runnel/engine/internal/plan"
 	"github.com/runnel/runnel/engine/internal/syntax"
@@ -8,18 +10,31 @@ import (
 	"github.com/runnel/runnel/internal/diag"
 )
 
-// windows binds TUMBLE or HOP, which has the given parameters.
-func (b Binder) windows(call *syntax.Call, params ...string) (scope, error) {
-	usage := "TUMBLE(TABLE t, DESCRIPTOR(time_column), INTERVAL '10' SECOND)"
-	if call.Name == "HOP" {
-		usage = "HOP(TABLE t, DESCRIPTOR(time_column), slide, size)"
-	}
-	args, err := argsByName(call, params, usage)
+// windowLengths names the lengths of time that each kind of window takes.
+var windowLengths = map[plan.WindowKind][]string{
+	plan.Tumble:   {"SIZE", "OFFSET"},
+	plan.Hop:      {"SLIDE", "SIZE", "OFFSET"},
+	plan.Cumulate: {"STEP", "SIZE", "OFFSET"},
+	plan.Session:  {"GAP"},
+}
+
+var windowUsages = map[plan.WindowKind]string{
+	plan.Tumble:   "TUMBLE(TABLE t, DESCRIPTOR(time_column), INTERVAL '10' SECOND)",
+	plan.Hop:      "HOP(TABLE t, DESCRIPTOR(time_column), slide, size)",
+	plan.Cumulate: "CUMULATE(TABLE t, DESCRIPTOR(time_column), step, size)",
+	plan.Session:  "SESSION(TABLE t PARTITION BY key, DESCRIPTOR(time_column), gap)",
+}
+
+// windows binds a table function that makes windows.
+func (b Binder) windows(call *syntax.Call) (scope, error) {
+	kind := plan.WindowKind(call.Name)
+	usage := windowUsages[kind]
+	args, err := argsByName(call, append([]string{"DATA", "TIMECOL"}, windowLengths[kind]...), usage)
 	if err != nil {
 		return scope{}, err
 	}
 	table, ok := args["DATA"].(*syntax.TableArg)
-	if !ok || table.PartitionBy != nil || table.OrderBy != nil {
+	if !ok || table.PartitionBy != nil && kind != plan.Session || table.OrderBy != nil {
 		return scope{}, diag.Errorf(args["DATA"].Span(), diag.Invalid, "%s needs a table here", call.Name).Hintf("write %s", usage)
 	}
 	input, err := b.query(table.Query, false)
@@ -30,15 +45,26 @@ func (b Binder) windows(call *syntax.Call, params ...string) (scope, error) {
 	if err != nil {
 		return scope{}, err
 	}
-	window, err := b.windowOf(args)
-	if err != nil {
+	op := &plan.AssignWindows{Time: timeColumn.Index, TimeSpan: timeColumn.Span}
+	if op.Window, err = b.windowOf(kind, args, timeColumn.Type); err != nil {
 		return scope{}, err
 	}
-	if timeColumn.Type.Kind == types.KindTimestampLTZ {
-		window.Zone = b.build.Zone
+	if op.Partition, err = b.plainColumns("PARTITION BY", scopeOf(input, ""), table.PartitionBy); err != nil {
+		return scope{}, err
 	}
-	op := &plan.AssignWindows{Window: window, Time: timeColumn.Index, TimeSpan: timeColumn.Span}
 	return scopeOf(plan.New(call.Span(), op, input), ""), nil
+}
+
+// plainColumns binds a list that may only name columns.
+func (b Binder) plainColumns(clause string, s scope, list []syntax.Expr) (columns []int, _ error) {
+	values, err := b.in(clause, s).exprs(list...)
+	for _, value := range values {
+		if value.Op != expr.OpColumn {
+			return nil, diag.Errorf(value.Span, diag.Invalid, "this %s takes only columns", clause).Hintf("compute the value in a subquery first")
+		}
+		columns = append(columns, value.Index)
+	}
+	return columns, err
 }
 
 func descriptor(arg syntax.Expr, input *plan.Node, usage string) (*expr.Expr, error) {
@@ -57,20 +83,31 @@ func descriptor(arg syntax.Expr, input *plan.Node, usage string) (*expr.Expr, er
 	return column, nil
 }
 
-func (b Binder) windowOf(args map[string]syntax.Expr) (_ *plan.Window, err error) {
-	window := &plan.Window{}
-	if window.Size, err = b.millis(args["SIZE"], true); err != nil {
+func (b Binder) windowOf(kind plan.WindowKind, args map[string]syntax.Expr, timeType types.Type) (_ *plan.Window, err error) {
+	w := &plan.Window{Kind: kind}
+	if timeType.Kind == types.KindTimestampLTZ {
+		w.Zone = b.build.Zone
+	}
+	if w.Size, err = b.millis(cmp.Or(args["SIZE"], args["GAP"]), true); err != nil {
 		return nil, err
 	}
-	if window.Slide = window.Size; args["SLIDE"] != nil {
-		if window.Slide, err = b.millis(args["SLIDE"], true); err != nil {
+	if w.Slide, err = b.millis(cmp.Or(args["SLIDE"], args["STEP"], args["SIZE"], args["GAP"]), true); err != nil {
+		return nil, err
+	}
+	if args["OFFSET"] != nil {
+		if w.Offset, err = b.millis(args["OFFSET"], false); err != nil {
 			return nil, err
 		}
 	}
-	if args["OFFSET"] != nil {
-		window.Offset, err = b.millis(args["OFFSET"], false)
+	switch {
+	case kind == plan.Cumulate && w.Size%w.Slide != 0:
+		return nil, diag.Errorf(args["SIZE"].Span(), diag.Invalid, "the size of a CUMULATE must be a multiple of its step").
+			Hintf("write the step first, and then the size")
+	case kind == plan.Tumble && max(w.Offset, -w.Offset) >= w.Size:
+		return nil, diag.Errorf(args["OFFSET"].Span(), diag.Invalid, "the offset of a TUMBLE must be shorter than its size").
+			Hintf("for windows that overlap, use HOP")
 	}
-	return window, err
+	return w, nil
 }
 
 func (b Binder) millis(arg syntax.Expr, mustBePositive bool) (int64, error) {
@@ -83,7 +120,7 @@ func (b Binder) millis(arg syntax.Expr, mustBePositive bool) (int64, error) {
 			Hintf("write one in days or less, such as INTERVAL '10' SECOND")
 	}
 	if mustBePositive && value.Value.Ints[0] <= 0 {
-		return 0, diag.Errorf(arg.Span(), diag.Invalid, "a window's size and slide must be longer than zero")
+		return 0, diag.Errorf(arg.Span(), diag.Invalid, "this length of time must be more than zero")
 	}
 	return value.Value.Ints[0], nil
 }

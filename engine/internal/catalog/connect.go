@@ -97,6 +97,9 @@ func (t *Table) Check(zone *time.Location) error {
 func (t *Table) describe(zone *time.Location) (connector.Factory, connector.Table, error) {
 	described := connector.Table{Name: t.Name, Span: t.Span, Columns: t.Physical(), PartitionKeys: t.PartitionKeys, Zone: zone}
 	for _, o := range t.Options {
+		if o.Key == IdleTimeoutOption {
+			continue
+		}
 		described.Options = append(described.Options, connector.Option{Key: o.Key, Value: o.Value, KeySpan: o.KeySpan, ValueSpan: o.ValueSpan})
 	}
 	if t.Go != nil {
@@ -128,3 +131,6 @@ func (g *GoTable) factory() connector.Factory {
 	}
 	return factory
 }
+
+// IdleTimeoutOption is an option of any table, which the scan reads and not the connector.
+const IdleTimeoutOption = "scan.watermark.idle-timeout"

@@ -46,6 +46,9 @@ type Settings struct {
 	Optimize      bool
 	// DuplicateChanges says that a changelog source may repeat its events.
 	DuplicateChanges bool
+	// StateTTL is how long SQL keeps state that is not written, and IdleTimeout how
+	// long a split may be silent before time goes on. Zero means for ever.
+	StateTTL, IdleTimeout time.Duration
 	// DropNulls makes a sink drop the rows with NULL in a NOT NULL column.
 	DropNulls bool
 	// ResultDriver is "automatic", "serial" or "parallel".

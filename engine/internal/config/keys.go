@@ -129,6 +129,14 @@ var Keys = sync.OnceValue(func() []Key {
 		Doc:   "Whether a changelog source may repeat its events, so that they are put right by the table's primary key.",
 		parse: func(value string, s *Settings) bool { return parseBool(value, &s.DuplicateChanges) },
 	}, {
+		Name: "table.exec.source.idle-timeout", Default: "0 ms", Takes: "a duration such as '5 s'",
+		Doc:   "How long a file or partition may be silent before event time goes on without it. With 0 it is waited for.",
+		parse: func(value string, s *Settings) (ok bool) { s.IdleTimeout, ok = ParseDuration(value); return ok },
+	}, {
+		Name: "table.exec.state.ttl", Default: "0 ms", Takes: "a duration such as '1 h'",
+		Doc:   "How long aggregates, joins, ranks and OVER on a stream keep state that is not written again. With 0 they keep it for ever.",
+		parse: func(value string, s *Settings) (ok bool) { s.StateTTL, ok = ParseDuration(value); return ok },
+	}, {
 		Name: "table.local-time-zone", Default: "default", Takes: "a zone such as 'UTC', 'Europe/Berlin' or 'GMT+02:00'",
 		Doc: "The zone in which TIMESTAMP_LTZ values are shown and converted. The default is the machine's.",
 		parse: func(value string, s *Settings) (ok bool) {

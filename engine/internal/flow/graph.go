@@ -41,7 +41,7 @@ func (e *Env) plan(ctx context.Context, name string, queries []opt.Query, why pu
 	}}
 	planner := physical.Planner{
 		Parallelism: settings.Parallelism, TableParallelism: settings.TableParallelism, Spread: settings.Parallelism,
-		FinalRecords: settings.Mode == config.Batch, Job: b.shared,
+		FinalRecords: settings.Mode == config.Batch, Job: b.shared, StateTTL: settings.StateTTL,
 	}
 	if planner.TableParallelism < 0 {
 		planner.TableParallelism = settings.Parallelism

@@ -181,7 +181,7 @@ func lossNote(drop account.Drop) string {
 	case account.Late:
 		return rows + " came too late; a longer delay in the watermark keeps more"
 	case account.Unfired:
-		return rows + " left in windows that were still open when the input ended; a Trigger with AtEnd fires them"
+		return rows + " left in windows that were still open when the input ended; in SQL use an event time, and in Go a Trigger with AtEnd"
 	case account.Forgotten:
 		return fmt.Sprintf("%s taken by an earlier preview, beyond the %d that are kept", rows, source.KeptRecords)
 	case account.Malformed:

@@ -117,9 +117,17 @@ func (s *stage) advance(watermark int64) error {
 		err = s.op.Advance(watermark)
 	}
 	if err == nil && !keepsTime(s) {
-		err = s.passOn(watermark)
+		err = s.passOn(s.delayed(watermark))
 	}
 	return s.after(err)
+}
+
+// delayed returns the output's watermark, given the input's.
+func (s *stage) delayed(watermark int64) int64 {
+	if op, ok := s.op.(operator.Delaying); ok && watermark > batch.Idle && watermark < batch.FinalWatermark {
+		return watermark - op.Delay()
+	}
+	return watermark
 }
 
 // passOn tells the output of a watermark, if that is news.

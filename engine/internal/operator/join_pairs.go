@@ -48,6 +48,8 @@ type pairing struct {
 	// marks has an element for each output row of a Mark join.
 	marks *batch.Vector
 	view  batch.Batch
+	// watermarks has one for each output row of a join that keeps event time.
+	watermarks []int64
 }
 
 func newPairing(step *physical.Step, op *plan.Join, env *Env) pairing {
@@ -129,6 +131,7 @@ func (p *pairing) emit() error {
 	if p.updating {
 		p.out.Kinds = append(p.out.Kinds, p.output.kinds...)
 	}
+	p.out.Marks, p.watermarks = append(p.out.Marks, p.watermarks...), p.watermarks[:0]
 	p.output.clear()
 	if p.kind == plan.Pairs {
 		return p.env.Emit(p.out)

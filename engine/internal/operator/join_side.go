@@ -37,7 +37,7 @@ func newJoinSides(step *physical.Step, op *plan.Join) (sides [2]*joinSide, keys 
 		// A join that only looks for matches counts those of each left row, and
 		// keeps equal right rows once.
 		s.outer = op.Outer[side] || op.Kind != plan.Pairs && side == plan.Left
-		s.rows = state.NewRows(input.Updating || op.Kind != plan.Pairs && side == plan.Right)
+		s.rows = state.NewRows(input.Updating || step.TTL[side] > 0 || op.Kind != plan.Pairs && side == plan.Right)
 		keyTypes = nil
 		for _, key := range op.Keys {
 			keyTypes = append(keyTypes, s.columns[key.Columns[side]].Type)

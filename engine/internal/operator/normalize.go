@@ -108,3 +108,13 @@ func (z *normalize) State() []state.Table {
 		},
 	}}
 }
+
+func (z *normalize) forgetKeys(_ int, keys *batch.Batch) {
+	for _, key := range z.keys.Find(keys.Columns, keys.Rows()) {
+		if key != state.None {
+			z.rows.Remove(z.latest[key] - 1)
+			z.latest[key] = 0
+			z.keys.Remove(key)
+		}
+	}
+}

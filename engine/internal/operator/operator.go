@@ -53,6 +53,12 @@ type Timekeeper interface {
 	Watermark() int64
 }
 
+// Delaying is an operator whose output's watermark stays some milliseconds behind
+// its input's.
+type Delaying interface {
+	Delay() int64
+}
+
 // Hooked is an operator that runs users' code before and after its rows.
 type Hooked interface {
 	// Open is called before anything else.
@@ -94,6 +100,11 @@ func newBatch(columns []types.Field) *batch.Batch { return batch.New(types.Types
 // drop records that rows of b go no further.
 func (e *Env) drop(reason account.Reason, b *batch.Batch, rows []int32) {
 	e.Ledger.Drop(reason, len(rows), func(k int) string { return e.show(b, rows[k]) })
+}
+
+// dropKept is like drop, for rows of a store. Scratch has their columns.
+func (e *Env) dropKept(reason account.Reason, rows *state.Rows, ids []int32, scratch *batch.Batch) {
+	e.Ledger.Drop(reason, len(ids), func(k int) string { return e.show(fill(scratch, ids[k:k+1], rows.Read), 0) })
 }
 
 // dropAllBut records that the rows of b that are not among kept go no further.

@@ -143,3 +143,18 @@ func (r *ranking) dump(emit func(*batch.Batch) error) error {
 		return nil
 	})
 }
+
+func (r *ranking) forgetKeys(_ int, keys *batch.Batch) { r.forgetSets(keys, r.forget) }
+
+// forgetSets empties the partitions of some keys, by calling forget for each row.
+func (r *ranking) forgetSets(keys *batch.Batch, forget func(set, id int32)) {
+	for _, set := range r.sets.Find(keys.Columns, keys.Rows()) {
+		if set == state.None {
+			continue
+		}
+		for r.size(set) > 0 {
+			forget(set, r.at(set, 0))
+		}
+		r.sets.Remove(set)
+	}
+}

@@ -34,3 +34,7 @@ func (a *runningAggregate) Push(_ int, b *batch.Batch) error {
 func (a *runningAggregate) State() []state.Table {
 	return groupsTable(a.spec, func() *agg.Groups { return a.groups.Groups })
 }
+
+func (a *runningAggregate) forgetKeys(_ int, keys *batch.Batch) {
+	a.groups.Forget(keys.Columns, keys.Rows())
+}

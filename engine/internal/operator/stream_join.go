@@ -157,3 +157,17 @@ func (j *streamJoin) repeat(copies, row, kept int32, kind batch.Kind) {
 func (j *streamJoin) State() []state.Table {
 	return []state.Table{j.sides[plan.Left].table("left rows", j.keys), j.sides[plan.Right].table("right rows", j.keys)}
 }
+
+func (j *streamJoin) forgetKeys(side int, rows *batch.Batch) {
+	own := j.sides[side]
+	key, keyed := own.keyOf(rows)
+	keys := j.keys.Find(key, keyed)
+	own.encoder.Encode(rows.Columns, keyed)
+	j.emptied = j.emptied[:0]
+	for k, i := range keyed {
+		for keys[i] != state.None && own.remove(keys[i], k) {
+			j.emptied = append(j.emptied, keys[i])
+		}
+	}
+	j.forgetUnusedKeys()
+}

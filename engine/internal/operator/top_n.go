@@ -26,6 +26,8 @@ type topN struct {
 	out           *batch.Batch
 	ids           []int32 // the rows that out has yet to read
 	leaving       []int32
+	// released, if set, is told of each row that is forgotten.
+	released func(id int32)
 }
 
 func newTopN(step *physical.Step, op *plan.Sort, env *Env) *topN {
@@ -55,6 +57,9 @@ func (t *topN) Push(_ int, b *batch.Batch) error {
 			t.leaving = append(t.leaving, i)
 		default:
 			t.insert(set, t.keep(set, k, b, i))
+		}
+		if len(b.Marks) > 0 && !t.final {
+			markAll(t.out, b.Marks[i])
 		}
 		if t.out.Size >= t.env.BatchRows {
 			if err := t.flush(); err != nil {
@@ -146,7 +151,9 @@ func (t *topN) read() {
 
 func (t *topN) release(set, id int32) {
 	t.read()
-	t.forget(set, id)
+	if t.forget(set, id); t.released != nil {
+		t.released(id)
+	}
 }
 
 func (t *topN) flush() error {

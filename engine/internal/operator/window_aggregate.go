@@ -3,6 +3,7 @@ package operator
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/runnel/runnel/engine/internal/account"
 	"github.com/runnel/runnel/engine/internal/agg"
@@ -10,7 +11,6 @@ import (
 	"github.com/runnel/runnel/engine/internal/physical"
 	"github.com/runnel/runnel/engine/internal/plan"
 	"github.com/runnel/runnel/engine/internal/state"
-	"github.com/runnel/runnel/engine/internal/types"
 )
 
 // windowAggregate takes every change kind, and inserts a window's groups when
@@ -24,39 +24,32 @@ type windowAggregate struct {
 	env    *Env
 	step   *physical.Step
 	window *plan.Window
-	open   []*openWindow // by end
+	open   []*pane // by first, then last
 
-	touched []*openWindow // those with rows of the current batch
+	touched []*pane // those with rows of the current batch
 	late    []int32
 
 	out *batch.Batch
 	// The output's columns: those that the groups fill, and the window's own.
 	filled []*batch.Vector
-	bounds []boundColumn
+	bounds windowBounds
+	saved  *batch.Batch
 }
 
-type openWindow struct {
-	end, closeTime int64
-	groups         *agg.Groups
-	rows           []int32
-}
-
-type boundColumn struct {
-	role   plan.Role
-	vector *batch.Vector
+// pane holds the groups of the rows that count in the same windows: those with
+// the ends from first to last. Overlapping windows share panes, so that a row is
+// added once. One that has missed its first windows gets a pane of its own.
+type pane struct {
+	first, last int64
+	closeTime   int64 // of the first window
+	groups      *agg.Groups
+	rows        []int32
 }
 
 func newWindowAggregate(step *physical.Step, op *plan.Aggregate, env *Env) *windowAggregate {
 	a := &windowAggregate{env: env, step: step, window: op.WindowOf(step.Node.Inputs[0]), out: newBatch(step.Columns)}
-	for c, vector := range a.out.Columns {
-		switch {
-		case step.Phase == physical.Local && c == len(a.out.Columns)-1:
-			a.bounds = append(a.bounds, boundColumn{plan.WindowEnd, vector})
-		case step.Phase != physical.Local && step.Node.Columns[c].Window == a.window:
-			a.bounds = append(a.bounds, boundColumn{step.Node.Columns[c].Role, vector})
-		default:
-			a.filled = append(a.filled, vector)
-		}
+	if a.saved = newBatch(step.Grouping.SavedColumns()); step.Phase != physical.Local {
+		a.filled, a.bounds = splitBounds(step.Node, a.window, a.out, a.window.Kind == plan.Session)
 	}
 	return a
 }
@@ -65,61 +58,145 @@ func (a *windowAggregate) Push(_ int, b *batch.Batch) error {
 	if a.step.Phase == physical.Global {
 		return a.merge(b)
 	}
-	a.sortIntoWindows(b, b.Columns[a.step.WindowEnd].Ints)
-	for _, window := range a.touched {
-		window.groups.Add(b, window.rows)
+	ends := b.Columns[a.step.WindowEnd].Ints
+	if a.step.Sliced {
+		a.sortIntoPanes(b, ends, b.Columns[a.step.WindowStart].Ints, a.window.Size)
+	} else {
+		a.sortIntoPanes(b, ends, ends, 0)
+	}
+	for _, p := range a.touched {
+		p.groups.Add(b, p.rows)
 	}
 	a.env.drop(account.Late, b, a.late)
 	return nil
 }
 
-// merge takes saved groups, each followed by its window's end.
+// merge takes saved groups, each followed by the ends of its pane.
 func (a *windowAggregate) merge(b *batch.Batch) error {
-	last := len(b.Columns) - 1
-	a.sortIntoWindows(b, b.Columns[last].Ints)
-	for _, window := range a.touched {
-		window.groups.Merge(b.Columns[:last], window.rows)
+	width := len(a.saved.Columns)
+	a.sortIntoPanes(b, b.Columns[width].Ints, b.Columns[width+1].Ints, 0)
+	for _, p := range a.touched {
+		p.groups.Merge(b.Columns[:width], p.rows)
 	}
 	return nil
 }
 
-func (a *windowAggregate) sortIntoWindows(b *batch.Batch, ends []int64) {
-	for _, window := range a.touched {
-		window.rows = window.rows[:0]
+// sortIntoPanes takes each row's last end from lasts, plus a shift.
+func (a *windowAggregate) sortIntoPanes(b *batch.Batch, firsts, lasts []int64, shift int64) {
+	for _, p := range a.touched {
+		p.rows = p.rows[:0]
 	}
 	a.touched, a.late = a.touched[:0], a.late[:0]
-	var window *openWindow
+	var p *pane
 	for _, i := range b.Rows() {
-		if window == nil || window.end != ends[i] {
-			if a.window.CloseTime(ends[i]) <= b.Mark(i) {
+		first, last, mark := firsts[i], lasts[i]+shift, b.Mark(i)
+		if p == nil || p.first != first || p.last != last || p.closeTime <= mark {
+			for first <= last && a.window.CloseTime(first) <= mark {
+				first += a.window.Slide
+			}
+			if first > last {
 				a.late = append(a.late, i)
 				continue
 			}
-			window = a.windowEnding(ends[i])
+			p = a.paneOf(first, last, nil)
 		}
-		if window.closeTime <= b.Mark(i) {
-			a.late = append(a.late, i)
-			continue
-		}
-		if window.rows = append(window.rows, i); len(window.rows) == 1 {
-			a.touched = append(a.touched, window)
+		if p.rows = append(p.rows, i); len(p.rows) == 1 {
+			a.touched = append(a.touched, p)
 		}
 	}
 }
 
-func (a *windowAggregate) windowEnding(end int64) *openWindow {
-	at, found := slices.BinarySearchFunc(a.open, end, func(w *openWindow, end int64) int { return cmp.Compare(w.end, end) })
+// paneOf finds a pane, or adds one that starts with groups if they are not nil.
+func (a *windowAggregate) paneOf(first, last int64, groups *agg.Groups) *pane {
+	at, found := slices.BinarySearchFunc(a.open, first, func(p *pane, first int64) int { return cmp.Or(cmp.Compare(p.first, first), cmp.Compare(p.last, last)) })
 	if !found {
-		a.open = slices.Insert(a.open, at, &openWindow{end: end, closeTime: a.window.CloseTime(end), groups: agg.NewGroups(a.step.Grouping)})
+		if groups == nil {
+			groups = agg.NewGroups(a.step.Grouping)
+		}
+		a.open = slices.Insert(a.open, at, &pane{first: first, last: last, closeTime: a.window.CloseTime(first), groups: groups})
 	}
 	return a.open[at]
 }
 
 func (a *windowAggregate) Advance(watermark int64) error {
+	if a.window.ByClock && watermark == batch.FinalWatermark {
+		return a.abandon()
+	}
 	for len(a.open) > 0 && a.open[0].closeTime <= watermark {
-		window := a.open[0]
-		a.open[0], a.open = nil, a.open[1:]
-		err := window.groups.Each(a.env.BatchRows, func(groups []int32) error { return a.emit(window, groups) })
+		n := sort.Search(len(a.open), func(k int) bool { return a.open[k].first > a.open[0].first })
+		panes := slices.Clone(a.open[:n])
+		clear(a.open[:n])
+		a.open = a.open[n:]
+		if err := a.close(panes); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// close emits the window that is the first of some panes, and moves them on to the next.
+func (a *windowAggregate) close(panes []*pane) error {
+	if a.step.Phase == physical.Local {
+		return a.dump(panes, a.out, func(p *pane) error { return a.env.Emit(markAll(a.out, p.closeTime-1)) })
+	}
+	end, whole := panes[0].first, panes[0].groups
+	if len(panes) > 1 && panes[0].last > end {
+		whole = agg.NewGroups(a.step.Grouping)
+	}
+	for _, p := range panes {
+		if err := a.addTo(whole, p.groups); err != nil {
+			return err
+		}
+	}
+	err := whole.Each(a.env.BatchRows, func(groups []int32) error {
+		a.out.Reset(0)
+		a.out.Size = len(groups)
+		whole.Results(groups, a.filled)
+		a.bounds.add(a.window, a.window.Start(end), end, len(groups))
+		if err := whole.Err(); err != nil {
+			return err
+		}
+		// The results stand just before the watermark that closed their window.
+		return a.env.Emit(markAll(a.out, a.window.CloseTime(end)-1))
+	})
+	for _, p := range panes {
+		if p.last > end && err == nil {
+			err = a.moveOn(p)
+		}
+	}
+	return err
+}
+
+// moveOn keeps a pane for its next window. The older rows take in the newer,
+// which are fewer in a CUMULATE.
+func (a *windowAggregate) moveOn(p *pane) error {
+	next := a.paneOf(p.first+a.window.Slide, p.last, p.groups)
+	newer := next.groups
+	next.groups = p.groups
+	return a.addTo(p.groups, newer)
+}
+
+func (a *windowAggregate) addTo(whole, part *agg.Groups) error {
+	if whole == part {
+		return nil
+	}
+	return part.Each(batch.DefaultRows, func(groups []int32) error {
+		whole.Merge(fill(a.saved, groups, part.Save).Columns, batch.All(len(groups)))
+		return nil
+	})
+}
+
+// abandon accounts for the windows of processing time that outlast the input.
+func (a *windowAggregate) abandon() error {
+	defer func() { a.open = nil }()
+	keys := len(a.step.Grouping.Keys)
+	for _, p := range a.open {
+		err := p.groups.Each(batch.DefaultRows, func(groups []int32) error {
+			for _, rows := range fill(a.saved, groups, p.groups.Save).Columns[keys].Ints {
+				dropUnfired(a.env, rows, p.last)
+			}
+			return nil
+		})
 		if err != nil {
 			return err
 		}
@@ -127,60 +204,35 @@ func (a *windowAggregate) Advance(watermark int64) error {
 	return nil
 }
 
-func (a *windowAggregate) emit(window *openWindow, groups []int32) error {
-	a.out.Reset(0)
-	if a.out.Size = len(groups); a.step.Phase == physical.Local {
-		window.groups.Save(groups, a.filled)
-	} else {
-		window.groups.Results(groups, a.filled)
-	}
-	for _, bound := range a.bounds {
-		value := window.closeTime
-		switch bound.role {
-		case plan.WindowStart:
-			value = window.end - a.window.Size
-		case plan.WindowEnd:
-			value = window.end
-		}
-		appendRepeated(bound.vector, value, len(groups))
-	}
-	// The results stand just before the watermark that closed their window.
-	for range groups {
-		a.out.Marks = append(a.out.Marks, window.closeTime-1)
-	}
-	return a.env.Emit(a.out)
-}
-
-func appendRepeated(column *batch.Vector, value int64, n int) {
-	first := column.Grow(n)
-	for i := range n {
-		column.Ints[first+i] = value
-	}
-}
-
 func (a *windowAggregate) State() []state.Table {
-	columns := append(a.step.Grouping.SavedColumns(), types.Field{Name: "window_end", Type: types.Timestamp(3)})
+	columns := append(a.step.Grouping.SavedColumns(), physical.PaneColumns...)
 	return []state.Table{{
 		Name: "open windows", Columns: columns, Keys: leading(len(a.step.Grouping.Keys)),
 		Size: func() (entries, bytes int64) {
-			for _, window := range a.open {
-				entries, bytes = entries+int64(window.groups.Len()), bytes+window.groups.Bytes()
+			for _, p := range a.open {
+				entries, bytes = entries+int64(p.groups.Len()), bytes+p.groups.Bytes()
 			}
 			return entries, bytes
 		},
-		Dump: func(emit func(*batch.Batch) error) error { return a.dump(newBatch(columns), emit) },
+		Dump: func(emit func(*batch.Batch) error) error {
+			out := newBatch(columns)
+			return a.dump(a.open, out, func(*pane) error { return emit(out) })
+		},
 		Load: a.merge,
 	}}
 }
 
-func (a *windowAggregate) dump(out *batch.Batch, emit func(*batch.Batch) error) error {
-	for _, window := range a.open {
-		err := window.groups.Each(batch.DefaultRows, func(groups []int32) error {
-			return emit(fill(out, groups, func(groups []int32, columns []*batch.Vector) {
-				last := len(columns) - 1
-				window.groups.Save(groups, columns[:last])
-				appendRepeated(columns[last], window.end, len(groups))
-			}))
+// dump fills out with the saved groups of panes, and calls emit each time.
+func (a *windowAggregate) dump(panes []*pane, out *batch.Batch, emit func(*pane) error) error {
+	width := len(a.saved.Columns)
+	for _, p := range panes {
+		err := p.groups.Each(a.env.BatchRows, func(groups []int32) error {
+			fill(out, groups, func(groups []int32, columns []*batch.Vector) {
+				p.groups.Save(groups, columns[:width])
+				appendRepeated(columns[width], p.first, len(groups))
+				appendRepeated(columns[width+1], p.last, len(groups))
+			})
+			return emit(p)
 		})
 		if err != nil {
 			return err

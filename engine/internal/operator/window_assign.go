@@ -17,21 +17,22 @@ type assignWindows struct {
 	window        *plan.Window
 	time          int
 	ticksPerMilli int64
+	sliced        bool
 
 	bounds  []*batch.Vector // window_start, window_end, window_time
 	present []int32
 	out     batch.Batch
 
 	// Overlapping windows need copies of a row.
-	copies *batch.Batch
-	rows   []int32
-	ends   []int64
+	copies       *batch.Batch
+	rows         []int32
+	starts, ends []int64
 }
 
 func newAssignWindows(step *physical.Step, op *plan.AssignWindows, env *Env) *assignWindows {
 	input := step.Inputs[0].From.Columns
 	return &assignWindows{
-		env: env, window: op.Window, time: op.Time, ticksPerMilli: input[op.Time].Type.TicksPerSecond() / 1000,
+		env: env, window: op.Window, time: op.Time, sliced: step.Sliced, ticksPerMilli: input[op.Time].Type.TicksPerSecond() / 1000,
 		bounds: batch.NewVectors(types.TypesOf(step.Columns[len(input):])), copies: newBatch(input),
 	}
 }
@@ -40,43 +41,47 @@ func (a *assignWindows) Push(_ int, b *batch.Batch) error {
 	times := b.Columns[a.time]
 	rows := times.WithoutNulls(b.Rows(), &a.present)
 	a.env.dropAllBut(account.Filtered, b, rows)
-	if a.window.Size == a.window.Slide {
-		return a.tumble(b, times.Ints, rows)
+	if a.sliced || a.window.Size == a.window.Slide {
+		return a.slice(b, times.Ints, rows)
 	}
 	return a.hop(b, times.Ints, rows)
 }
 
-func (a *assignWindows) millis(ticks int64) int64 {
-	if a.ticksPerMilli == 1 {
+func toMillis(ticks, ticksPerMilli int64) int64 {
+	if ticksPerMilli == 1 {
 		return ticks
 	}
-	return datetime.FloorDiv(ticks, a.ticksPerMilli)
+	return datetime.FloorDiv(ticks, ticksPerMilli)
 }
 
-func (a *assignWindows) tumble(b *batch.Batch, times []int64, rows []int32) error {
-	a.ends = batch.Resize(a.ends, b.Size)
-	var start, end int64
+// slice gives each row the start of its last window and the end of its first.
+func (a *assignWindows) slice(b *batch.Batch, times []int64, rows []int32) error {
+	a.starts, a.ends = batch.Resize(a.starts, b.Size), batch.Resize(a.ends, b.Size)
+	var from, to, first, last int64
 	for _, i := range rows {
-		// Neighbours mostly share a window, which saves a division.
-		if millis := a.millis(times[i]); millis < start || millis >= end || a.window.Zone != nil {
-			end = a.window.LastEnd(millis)
-			start = end - a.window.Size
+		// Neighbours mostly share a slice, which saves the divisions.
+		if wall := a.window.Wall(toMillis(times[i], a.ticksPerMilli)); wall < from || wall >= to {
+			first, last = a.window.Ends(wall)
+			from, to = a.window.Slice(wall)
 		}
-		a.ends[i] = end
+		a.starts[i], a.ends[i] = last-a.window.Size, first
 	}
 	return a.emit(b, rows)
 }
 
 func (a *assignWindows) hop(b *batch.Batch, times []int64, rows []int32) error {
-	a.rows, a.ends = a.rows[:0], a.ends[:0]
 	for _, i := range rows {
-		wall := a.millis(times[i])
-		last := a.window.LastEnd(wall)
-		if a.window.Zone != nil {
-			wall = datetime.ToWall(wall, a.window.Zone)
+		first, last := a.window.Ends(a.window.Wall(toMillis(times[i], a.ticksPerMilli)))
+		if first > last {
+			a.env.drop(account.Filtered, b, []int32{i})
 		}
-		for end := last; end > wall; end -= a.window.Slide {
-			if a.rows, a.ends = append(a.rows, i), append(a.ends, end); len(a.rows) == a.env.BatchRows {
+		for k := range (last-first)/a.window.Slide + 1 {
+			end := last - k*a.window.Slide
+			if a.window.Kind == plan.Cumulate { // Flink's order
+				end = first + k*a.window.Slide
+			}
+			a.rows, a.starts, a.ends = append(a.rows, i), append(a.starts, a.window.Start(end)), append(a.ends, end)
+			if len(a.rows) == a.env.BatchRows {
 				if err := a.emitCopies(b); err != nil {
 					return err
 				}
@@ -90,11 +95,11 @@ func (a *assignWindows) emitCopies(b *batch.Batch) error {
 	a.copies.Reset(0)
 	a.copies.Append(b, a.rows)
 	err := a.emit(a.copies, a.copies.Rows())
-	a.rows, a.ends = a.rows[:0], a.ends[:0]
+	a.rows, a.starts, a.ends = a.rows[:0], a.starts[:0], a.ends[:0]
 	return err
 }
 
-// emit adds the columns of the window that ends at a.ends, by position.
+// emit adds the columns of the window from a.starts to a.ends, by position.
 func (a *assignWindows) emit(b *batch.Batch, rows []int32) error {
 	for _, bound := range a.bounds {
 		bound.Reset(b.Size)
@@ -102,7 +107,7 @@ func (a *assignWindows) emit(b *batch.Batch, rows []int32) error {
 	starts, ends, lasts := a.bounds[0].Ints, a.bounds[1].Ints, a.bounds[2].Ints
 	for _, i := range rows {
 		end := a.ends[i]
-		starts[i], ends[i], lasts[i] = end-a.window.Size, end, a.window.CloseTime(end)
+		starts[i], ends[i], lasts[i] = a.starts[i], end, a.window.CloseTime(end)
 	}
 	columns := append(append(a.out.Columns[:0], b.Columns...), a.bounds...)
 	widened := *b

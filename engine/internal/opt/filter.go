@@ -25,17 +25,22 @@ func pushFilters(n *plan.Node, conditions []*expr.Expr) *plan.Node {
 		}
 		return n.With(inputs...)
 	case *plan.Join:
-		return pushIntoJoin(n, op, conditions)
+		if op.Timing == plan.Regular || op.Timing == plan.Temporal && op.Keys == nil {
+			return pushIntoJoin(n, op, conditions)
+		}
 	case *plan.Aggregate:
 		return pushBelowAggregate(n, op, conditions)
 	case *plan.Over:
-		if rank, rest := rankOf(op, len(n.Columns)-1, conditions); rank != nil {
+		if rank, rest := rankOf(op, len(n.Columns)-1, conditions); rank != nil && op.Pace == plan.AtOnce {
 			return pushFilters(plan.New(n.Span, rank, n.Inputs[0]), rest)
 		}
 		return pushThrough(n, conditions, partitionOf(n.Inputs[0], op.Partitioning))
 	case *plan.Rank:
 		return pushThrough(n, conditions, partitionOf(n.Inputs[0], op.Partitioning))
 	case *plan.AssignWindows:
+		if op.Window.Kind == plan.Session { // any row may hold a session open
+			return pushThrough(n, conditions, partitionOf(n.Inputs[0], plan.Partitioning{Partition: op.Partition}))
+		}
 		return pushThrough(n, conditions, passedOn(n.Inputs[0], len(n.Inputs[0].Columns)))
 	case *plan.Unnest:
 		return pushThrough(n, conditions, passedOn(n.Inputs[0], len(n.Inputs[0].Columns)-1))

@@ -53,8 +53,10 @@ func pushIntoJoin(n *plan.Node, op *plan.Join, where []*expr.Expr) *plan.Node {
 	if op.Kind == plan.Anti || op.Kind == plan.Mark { // a left row may stay without a match
 		outer[plan.Left] = true
 	}
-	on := distribute(op.Condition.Conjuncts(), outer)
-	where = distribute(where, [2]bool{outer[plan.Right], outer[plan.Left]})
+	// Without one of its versions, a temporal join would find the one before.
+	versioned := op.Timing == plan.Temporal
+	on := distribute(op.Condition.Conjuncts(), [2]bool{outer[plan.Left], outer[plan.Right] || versioned})
+	where = distribute(where, [2]bool{outer[plan.Right], outer[plan.Left] || versioned})
 	if op.IsInner() {
 		// A volatile condition stays out: a stream's join would evaluate it
 		// anew when it takes a row back.
@@ -73,10 +75,14 @@ func pushIntoJoin(n *plan.Node, op *plan.Join, where []*expr.Expr) *plan.Node {
 // added to its side as a column, and removed after the join.
 func joinOnKeys(n *plan.Node, op *plan.Join, inputs [2]*plan.Node, on []*expr.Expr) *plan.Node {
 	width := len(inputs[plan.Left].Columns)
-	join := &plan.Join{Kind: op.Kind, Outer: op.Outer, Keys: slices.Clone(op.Keys)}
+	join := *op
+	join.Keys = slices.Clone(op.Keys)
 	var residual []*expr.Expr
 	for _, e := range on {
 		values, exact := keyOf(e, width)
+		if _, isBound := boundOf(e, width); isBound && readsTimes(e, inputs, width) && slices.ContainsFunc(values, isComputed) {
+			values, exact = nil, false // it may make an interval join
+		}
 		if values != nil {
 			key := plan.JoinKey{NullMatches: e.Name != "="}
 			for side, value := range values {
@@ -90,7 +96,7 @@ func joinOnKeys(n *plan.Node, op *plan.Join, inputs [2]*plan.Node, on []*expr.Ex
 	}
 	added := len(inputs[plan.Left].Columns) - width
 	join.Condition = expr.And(residual...).Shift(width, added)
-	joined := plan.New(n.Span, join, inputs[:]...)
+	joined := plan.New(n.Span, &join, inputs[:]...)
 	if end := len(n.Columns) + added; end < len(joined.Columns) {
 		return joined.Pick(slices.Delete(plan.Leading(end), width, width+added))
 	}
@@ -137,4 +143,12 @@ func withColumn(n *plan.Node, value *expr.Expr) (*plan.Node, int) {
 	}
 	project := &plan.Project{Exprs: append(n.Refs(), value), Names: append(n.Names(), value.Format(n.Names()))}
 	return plan.New(n.Span, project, n), len(n.Columns)
+}
+
+func isComputed(e *expr.Expr) bool { return e.Op != expr.OpColumn }
+
+// readsTimes reports whether a comparison of a column of each side is of two times.
+func readsTimes(e *expr.Expr, inputs [2]*plan.Node, width int) bool {
+	read := expr.Columns(e)
+	return inputs[plan.Left].Columns[read[0]].IsTime() && inputs[plan.Right].Columns[read[1]-width].IsTime()
 }

@@ -42,8 +42,7 @@ func observesEventTime(root *plan.Node) (observes bool) {
 		return e.Any(func(e *expr.Expr) bool { return e.Name == "CURRENT_WATERMARK" })
 	}
 	plan.Walk(func(n *plan.Node) {
-		aggregate, ok := n.Op.(*plan.Aggregate)
-		if ok && aggregate.WindowOf(n.Inputs[0]) != nil || n.Unbounded || slices.ContainsFunc(n.Exprs(), readsWatermark) {
+		if n.WaitsForWatermark() || n.Unbounded || slices.ContainsFunc(n.Exprs(), readsWatermark) {
 			observes = true
 		}
 	}, root)
@@ -85,6 +84,9 @@ func (p pruner) prune(n *plan.Node, needed columnSet) (*plan.Node, columnSet) {
 		return p.rank(n, *op, needed)
 	case *plan.AssignWindows:
 		return p.windows(n, *op, needed)
+	case *plan.Clock:
+		read := needed.with(op.Time)
+		return plan.New(n.Span, &plan.Clock{Time: read.place(op.Time)}, p.exact(n.Inputs[0], read)), read
 	case *plan.Unnest:
 		last := len(n.Inputs[0].Columns) - 1
 		passed := needed[:needed.place(last)]
@@ -143,7 +145,7 @@ func (p pruner) aggregate(n *plan.Node, op *plan.Aggregate, needed columnSet) (*
 	for i, call := range calls {
 		calls[i] = call.Renumber(read.place)
 	}
-	return plan.New(n.Span, &plan.Aggregate{Keys: read.places(op.Keys), Calls: calls}, p.exact(n.Inputs[0], read)), kept
+	return plan.New(n.Span, &plan.Aggregate{Keys: read.places(op.Keys), Calls: calls, TTL: op.TTL}, p.exact(n.Inputs[0], read)), kept
 }
 
 func (p pruner) join(n *plan.Node, op *plan.Join, needed columnSet) (*plan.Node, columnSet) {
@@ -158,16 +160,21 @@ func (p pruner) join(n *plan.Node, op *plan.Join, needed columnSet) (*plan.Node,
 	for _, key := range op.Keys {
 		read = read.with(key.Columns[plan.Left], width+key.Columns[plan.Right])
 	}
+	if op.Timing != plan.Regular {
+		read = read.with(op.Times[plan.Left], width+op.Times[plan.Right])
+	}
 	left, right := read[:read.place(width)], columnSet{}
 	for _, c := range read[len(left):] {
 		right = append(right, c-width)
 	}
-	join := &plan.Join{Kind: op.Kind, Outer: op.Outer, Condition: op.Condition.Renumber(read.place)}
+	join := *op
+	join.Keys, join.Condition = nil, op.Condition.Renumber(read.place)
+	join.Times = [2]int{left.place(op.Times[plan.Left]), right.place(op.Times[plan.Right])}
 	for _, key := range op.Keys {
 		key.Columns = [2]int{left.place(key.Columns[plan.Left]), right.place(key.Columns[plan.Right])}
 		join.Keys = append(join.Keys, key)
 	}
-	joined := plan.New(n.Span, join, p.exact(n.Inputs[plan.Left], left), p.exact(n.Inputs[plan.Right], right))
+	joined := plan.New(n.Span, &join, p.exact(n.Inputs[plan.Left], left), p.exact(n.Inputs[plan.Right], right))
 	if op.Kind != plan.Pairs {
 		return joined, left.with(allColumns(n)[width:]...)
 	}
@@ -184,7 +191,7 @@ func (p pruner) over(n *plan.Node, op *plan.Over, needed columnSet) (*plan.Node,
 	for _, c := range results {
 		read = read.with(op.Calls[c-width].Columns()...)
 	}
-	over := &plan.Over{Partitioning: op.Renumber(read.place)}
+	over := &plan.Over{Partitioning: op.Renumber(read.place), Pace: op.Pace}
 	for _, c := range results {
 		call := op.Calls[c-width]
 		call.Call = call.Renumber(read.place)
@@ -213,7 +220,7 @@ func (p pruner) sort(n *plan.Node, op plan.Sort, needed columnSet) (*plan.Node, 
 
 func (p pruner) windows(n *plan.Node, op plan.AssignWindows, needed columnSet) (*plan.Node, columnSet) {
 	width := len(n.Inputs[0].Columns)
-	read := needed[:needed.place(width)].with(op.Time)
-	op.Time = read.place(op.Time)
+	read := needed[:needed.place(width)].with(op.Time).with(op.Partition...)
+	op.Time, op.Partition = read.place(op.Time), read.places(op.Partition)
 	return plan.New(n.Span, &op, p.exact(n.Inputs[0], read)), read.with(allColumns(n)[width:]...)
 }

@@ -2,8 +2,6 @@
 package opt
 
 import (
-	"cmp"
-
 	"github.com/runnel/runnel/engine/internal/config"
 	"github.com/runnel/runnel/engine/internal/plan"
 )
@@ -25,19 +23,14 @@ func Settle(root *plan.Node, mode config.Mode) (Query, error) {
 	if !q.Streaming {
 		return q, checkEach(root, checkBatch)
 	}
-	if hasOver(root) {
-		// What an OVER means on a stream depends on the filters above it, and on
-		// whether its result is read. Joins are checked while they have their conditions.
-		if err := checkEach(root, checkJoins); err != nil {
-			return q, err
-		}
-		q.Root = ranksInTime(pushFilters(root, nil))
-		q.Root = pruner{keepWatermarks: true}.exact(q.Root, allColumns(q.Root))
-	}
 	if mode == config.Automatic {
 		q.Root = sortFinishedTable(q.Root)
 	}
-	return q, cmp.Or(checkEach(q.Root, checkJoins), checkEach(q.Root, checkStreaming))
+	var err error
+	if q.Root, err = settleTime(q.Root); err != nil {
+		return q, err
+	}
+	return q, checkEach(q.Root, checkStreaming)
 }
 
 func checkEach(root *plan.Node, check func(*plan.Node) error) (err error) {

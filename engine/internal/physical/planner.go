@@ -2,6 +2,7 @@ package physical
 
 import (
 	"slices"
+	"time"
 
 	"github.com/runnel/runnel/engine/internal/agg"
 	"github.com/runnel/runnel/engine/internal/connector"
@@ -21,6 +22,8 @@ type Planner struct {
 	// FinalRecords makes the steps on Go records emit only final results.
 	FinalRecords bool
 	Job          *task.Job
+	// StateTTL is how long steps of SQL keep state that time does not free, or 0.
+	StateTTL time.Duration
 
 	streaming bool
 	// shared holds the steps on Go records, which run once however many

@@ -5,12 +5,21 @@ import (
 
 	"github.com/runnel/runnel/engine/internal/agg"
 	"github.com/runnel/runnel/engine/internal/plan"
-	"github.com/runnel/runnel/engine/internal/types"
 )
 
 // relational plans a step of SQL, and returns the step that stands for it.
 func (p *Planner) relational(step *Step, inputs []*Step) *Step {
+	defer p.limitLifetime(step)
 	switch op := step.Node.Op.(type) {
+	case *plan.AssignWindows:
+		if op.Window.Kind != plan.Session {
+			step.forward(inputs...)
+			break
+		}
+		step.Strategy = Sessions
+		step.partition(p.TableParallelism, inputs[0], op.Partition)
+	case *plan.Match:
+		step.partition(p.TableParallelism, inputs[0], op.Partition)
 	case *plan.Aggregate:
 		p.aggregate(step, op, inputs[0])
 	case *plan.Join:
@@ -18,15 +27,11 @@ func (p *Planner) relational(step *Step, inputs []*Step) *Step {
 	case *plan.Sort:
 		return p.sort(step, op, inputs[0])
 	case *plan.Over:
-		step.Strategy = SortedOver
-		if p.streaming {
-			step.Strategy = RunningOver
-		}
+		step.Strategy = p.overStrategy(op)
 		step.partition(p.TableParallelism, inputs[0], op.Partition)
 	case *plan.Rank:
-		step.Strategy = FinalRank
-		if p.streaming {
-			step.Strategy = RunningRank
+		if step.Strategy = p.rankStrategy(op); step.Strategy == RunningRank {
+			step.Identity = risingRows(step.Node.Inputs[0], op.Partitioning)
 		}
 		step.partition(p.TableParallelism, inputs[0], op.Partition)
 	case *plan.Normalize:
@@ -56,7 +61,7 @@ func (p *Planner) inputOrder(n *plan.Node, want order) order {
 			return splitOrder
 		}
 		return p.orderForState()
-	case *plan.Over, *plan.Rank: // equal rows keep their order of arrival
+	case *plan.Over, *plan.Rank, *plan.Match: // equal rows keep their order of arrival
 		return splitOrder
 	case *plan.Join:
 		return p.orderForState()
@@ -84,9 +89,7 @@ func (p *Planner) aggregate(step *Step, op *plan.Aggregate, input *Step) {
 	case window == nil:
 		step.Strategy = RunningAggregate
 	default:
-		step.Strategy = WindowAggregate
-		step.Grouping.Keys = slices.DeleteFunc(slices.Clone(op.Keys), func(c int) bool { return rows.Columns[c].Window == window })
-		step.WindowEnd = slices.IndexFunc(rows.Columns, func(c plan.Column) bool { return c.Window == window && c.Role == plan.WindowEnd })
+		windowAggregate(step, window, input)
 	}
 	if !paysToPreAggregate(step, input) {
 		step.partition(p.TableParallelism, input, step.Grouping.Keys)
@@ -95,7 +98,7 @@ func (p *Planner) aggregate(step *Step, op *plan.Aggregate, input *Step) {
 	local := *step
 	local.Phase, local.Columns = Local, step.Grouping.SavedColumns()
 	if step.Strategy == WindowAggregate {
-		local.Columns = append(local.Columns, types.Field{Name: "window_end", Type: types.Timestamp(3)})
+		local.Columns = append(local.Columns, PaneColumns...)
 	}
 	local.forward(input)
 	step.Phase = Global
@@ -115,12 +118,17 @@ func comesAtTheEnd(n *plan.Node) bool {
 // the shuffle. They cannot if each change must be seen, or if a retraction may
 // reach another subtask than its row did. DISTINCT would ship its values anyway.
 func paysToPreAggregate(step, input *Step) bool {
+	if step.Strategy == SessionAggregate || step.Strategy == WindowAggregate && step.Node.Inputs[0].Columns[step.WindowEnd].Window.ByClock {
+		return false
+	}
 	return input.Parallelism > 1 && step.Strategy != RunningAggregate && !input.Updating &&
 		!slices.ContainsFunc(step.Grouping.Calls, func(call agg.Call) bool { return call.Distinct || call.Binding.NoMerge || call.Binding.Serial })
 }
 
 func (p *Planner) join(step *Step, op *plan.Join, inputs []*Step) {
-	step.Strategy = StreamJoin
+	if op.Timing == plan.Regular {
+		step.Strategy = StreamJoin
+	}
 	if !p.streaming {
 		step.Strategy, step.BuildSide = HashJoin, plan.Right
 		if estimateBytes(step.Node.Inputs[plan.Left]) < estimateBytes(step.Node.Inputs[plan.Right]) {
@@ -169,8 +177,10 @@ func (p *Planner) sort(step *Step, op *plan.Sort, input *Step) *Step {
 		return input
 	case len(op.Keys) == 0 && !input.Updating:
 		step.Strategy = Limit
+	case op.Pace != plan.AtOnce:
+		step.Strategy = TimeSort
 	case p.streaming && !op.Final:
-		step.Strategy = TopN
+		step.Strategy, step.Identity = TopN, risingRows(step.Node.Inputs[0], plan.Partitioning{Order: op.Keys})
 	default:
 		step.Strategy = MergeSort
 		if input.Parallelism > 1 && op.Limit != plan.NoLimit {

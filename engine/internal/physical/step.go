@@ -4,6 +4,7 @@ package physical
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/runnel/runnel/engine/internal/agg"
 	"github.com/runnel/runnel/engine/internal/connector"
@@ -33,9 +34,18 @@ type Step struct {
 	// BuildSide is the side that a HashJoin reads first and keeps.
 	BuildSide int
 	// Grouping describes an aggregation. A window's own columns are not among
-	// its keys, and WindowEnd is the input's column that holds the window's end.
-	Grouping  agg.Spec
-	WindowEnd int
+	// its keys, and WindowStart and WindowEnd are the input's columns that hold its bounds.
+	Grouping               agg.Spec
+	WindowStart, WindowEnd int
+	// Sliced is set on a step that assigns windows and on the aggregation that reads
+	// it, if each row passes once. Its bounds are then the start of its last window
+	// and the end of its first.
+	Sliced bool
+	// Identity is set for a Top-N whose rows only rise: the columns that tell
+	// which row an update replaces.
+	Identity []int
+	// TTL is how long the state of each input is kept after it was written, or 0.
+	TTL [2]time.Duration
 
 	Placement
 	Arrival
@@ -49,6 +59,12 @@ const (
 	HashAggregate    Strategy = "HashAggregate"    // emits when the input ends
 	RunningAggregate Strategy = "RunningAggregate" // emits each change
 	WindowAggregate  Strategy = "WindowAggregate"  // emits when a window closes
+	SessionAggregate Strategy = "SessionAggregate" // merges sessions, and emits when one closes
+	Sessions         Strategy = "Sessions"         // holds rows until their session closes
+	WindowRank       Strategy = "WindowRank"       // emits the first rows of a window when it closes
+	FirstRow         Strategy = "FirstRow"         // emits the first row of each key when the watermark passes it
+	TimeSort         Strategy = "TimeSort"         // emits rows as the watermark passes them
+	TimeOver         Strategy = "TimeOver"         // emits each row once, in the order of time
 	HashJoin         Strategy = "HashJoin"         // keeps one side
 	StreamJoin       Strategy = "StreamJoin"       // keeps both sides
 	MergeSort        Strategy = "Sort"             // emits when the input ends

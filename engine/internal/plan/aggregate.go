@@ -1,8 +1,8 @@
 package plan
 
 import (
-	"slices"
 	"strings"
+	"time"
 
 	"github.com/runnel/runnel/engine/internal/agg"
 )
@@ -11,17 +11,15 @@ import (
 type Aggregate struct {
 	Keys  []int
 	Calls []agg.Call
+	// TTL is what a hint says of how long a group is kept, or nil.
+	TTL *time.Duration
 }
 
 // WindowOf returns the window whose start and end are both among the keys, or
 // nil. Only then is a group complete when its window closes.
 func (a *Aggregate) WindowOf(input *Node) *Window {
-	for _, key := range a.Keys {
-		start := input.Columns[key]
-		isItsEnd := func(k int) bool { return input.Columns[k].Role == WindowEnd && input.Columns[k].Window == start.Window }
-		if start.Role == WindowStart && slices.ContainsFunc(a.Keys, isItsEnd) {
-			return start.Window
-		}
+	if end := input.WindowEnd(a.Keys); end >= 0 {
+		return input.Columns[end].Window
 	}
 	return nil
 }

@@ -1,8 +1,10 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/runnel/runnel/engine/internal/expr"
 	"github.com/runnel/runnel/engine/internal/types"
@@ -34,6 +36,34 @@ type Join struct {
 	// Keys must be equal, and Condition TRUE, for two rows to match.
 	Keys      []JoinKey
 	Condition *expr.Expr
+	// Timing says how time bounds the matches, and Times holds the column of each
+	// side that it speaks of.
+	Timing Timing
+	Times  [2]int
+	// In an interval join, the right time is from Low to High milliseconds after the left.
+	Low, High int64
+	// TTL is what a hint says of how long each side's rows are kept, or nil.
+	TTL [2]*time.Duration
+}
+
+// Timing is the way in which time bounds a join.
+type Timing string
+
+// The timings.
+const (
+	Regular  Timing = ""
+	Interval Timing = "Interval" // the times are near each other
+	Temporal Timing = "Temporal" // the right row is the version in force at the left's time
+	Windowed Timing = "Window"   // the rows share a window; the times are its end
+)
+
+// Delay returns how far the watermark of the join's output stays behind that of
+// its inputs, so that a row which has waited for its match is not late.
+func (j *Join) Delay() int64 {
+	if j.Timing == Interval {
+		return max(j.High, -j.Low, 0) + 1
+	}
+	return 1
 }
 
 // IsInner reports whether j is a plain inner join.
@@ -56,7 +86,9 @@ func (j *Join) KeyColumns(side int) []int {
 }
 
 // Name implements Op.
-func (j *Join) Name() string {
+func (j *Join) Name() string { return string(j.Timing) + j.kindName() }
+
+func (j *Join) kindName() string {
 	if j.Kind != Pairs {
 		return [...]string{Semi: "SemiJoin", Anti: "AntiJoin", Mark: "MarkJoin"}[j.Kind]
 	}
@@ -83,6 +115,12 @@ func (j *Join) Detail(inputs []*Node) string {
 		}
 		parts = append(parts, left[key.Columns[Left]]+operator+right[key.Columns[Right]])
 	}
+	switch j.Timing {
+	case Interval:
+		parts = append(parts, fmt.Sprintf("%s from %v to %v after %s", right[j.Times[Right]], millis(j.Low), millis(j.High), left[j.Times[Left]]))
+	case Temporal:
+		parts = append(parts, "as of "+left[j.Times[Left]])
+	}
 	if len(j.Condition.Conjuncts()) > 0 {
 		parts = append(parts, j.Condition.Format(slices.Concat(left, right)))
 	}
@@ -90,23 +128,41 @@ func (j *Join) Detail(inputs []*Node) string {
 	return strings.Join(parts, " AND ")
 }
 
-// A join emits a row when its partner arrives, however late that is, so no
-// column stays an event time. An outer join takes back rows that it had padded.
+// An outer join takes back rows that it had padded, unless time tells it when
+// no match can come.
 func (j *Join) derive(n *Node) {
-	if j.Kind != Pairs {
-		n.Columns, n.Updating = plainColumns(n.Inputs[Left]), n.Updating || j.Kind != Semi
-		if j.Kind == Mark {
-			n.Columns = append(n.Columns, Column{Name: "found", Type: types.Boolean.Required()})
-		}
-		return
+	switch j.Timing {
+	case Regular:
+		n.Updating = n.Updating || j.Outer[Left] || j.Outer[Right] || j.Kind == Anti || j.Kind == Mark
+	case Temporal:
+		n.Updating = n.Inputs[Left].Updating
 	}
-	for side, input := range n.Inputs {
-		for _, column := range plainColumns(input) {
-			if j.Outer[1-side] {
-				column.Type = column.Type.Optional()
+	n.Columns = j.columnsOf(Left, n.Inputs[Left])
+	switch j.Kind {
+	case Pairs:
+		n.Columns = append(n.Columns, j.columnsOf(Right, n.Inputs[Right])...)
+	case Mark:
+		n.Columns = append(n.Columns, Column{Name: "found", Type: types.Boolean.Required()})
+	}
+}
+
+// A regular join emits a row when its partner arrives, however late that is, so
+// no column stays an event time. Nor does one that may be padded with NULL.
+func (j *Join) columnsOf(side int, input *Node) []Column {
+	columns := plainColumns(input)
+	switch {
+	case j.Outer[1-side]:
+		for c := range columns {
+			columns[c].Type = columns[c].Type.Optional()
+		}
+	case j.Timing == Windowed:
+		columns = windowColumns(input, input.Columns[j.Times[side]].Window)
+	case j.Timing == Interval, j.Timing == Temporal && side == Left:
+		for c, column := range input.Columns {
+			if column.IsTime() {
+				columns[c].Role = column.timeRole()
 			}
-			n.Columns = append(n.Columns, column)
 		}
 	}
-	n.Updating = n.Updating || j.Outer[Left] || j.Outer[Right]
+	return columns
 }

@@ -57,7 +57,7 @@ type Column struct {
 	Window *Window
 }
 
-// Role is what a column means in event time.
+// Role is what a column means in time.
 type Role uint8
 
 // The roles.
@@ -67,10 +67,22 @@ const (
 	WindowStart
 	WindowEnd
 	WindowTime // the last instant of a window; an event time too
+	ProcessingTime
 )
 
 // IsEventTime reports whether watermarks speak of the column.
 func (c Column) IsEventTime() bool { return c.Role == EventTime || c.Role == WindowTime }
+
+// IsTime reports whether the column is an event time or a processing time.
+func (c Column) IsTime() bool { return c.IsEventTime() || c.Role == ProcessingTime }
+
+// timeRole returns the role that a time has apart from any window.
+func (c Column) timeRole() Role {
+	if c.Role == WindowTime {
+		return EventTime
+	}
+	return c.Role
+}
 
 func (c Column) plain() Column { return Column{Name: c.Name, Type: c.Type} }
 
@@ -147,6 +159,8 @@ func (n *Node) Exprs() []*expr.Expr {
 		return op.Exprs
 	case *Join:
 		return []*expr.Expr{op.Condition}
+	case *Match:
+		return op.exprs()
 	default:
 		return nil
 	}

@@ -38,6 +38,10 @@ func Notes(roots ...*Node) []string {
 }
 
 func noteOn(call agg.Call) string {
+	if (call.Name == string(Lag) || call.Name == string(Lead)) && call.Variant == FillsNulls {
+		return call.Name + " with a default that cannot be NULL gives -1, FALSE or '' for a NULL that it finds; " +
+			"to get NULL, leave the default out, or write it as NULLIF(default, other_value)"
+	}
 	switch isInteger := call.Binding.Result.IsInteger(); {
 	case isInteger && call.Name == "AVG":
 		return "AVG of integers drops the fraction; CAST to DOUBLE to keep it"

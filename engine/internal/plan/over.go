@@ -55,6 +55,7 @@ func (p Partitioning) detail(input *Node) (text string) {
 type Over struct {
 	Partitioning
 	Calls []OverCall
+	Pace  Pace
 }
 
 // OverCall is an aggregate over a frame, or a function of a row's place in its
@@ -63,6 +64,8 @@ type OverCall struct {
 	agg.Call
 	Function OverFunction
 	Frame    Frame
+	// Distance is that of a LAG, or negative unless it is a constant.
+	Distance int64
 }
 
 // Same reports whether two calls over one window have the same result.
@@ -144,8 +147,14 @@ func (c OverCall) text(input *Node) string {
 }
 
 func (o *Over) derive(n *Node) {
-	n.Columns, n.Updating = slices.Clone(n.Inputs[0].Columns), true
+	n.Columns, n.Updating = slices.Clone(n.Inputs[0].Columns), o.Pace == AtOnce
+	if n.Updating { // an update may come at any time
+		n.Columns = plainColumns(n.Inputs[0])
+	}
 	for _, call := range o.Calls {
 		n.Columns = append(n.Columns, Column{Name: call.text(n.Inputs[0]), Type: call.Binding.Result})
 	}
 }
+
+// FillsNulls is the Variant of a LAG or LEAD whose values have a filler for NULL.
+const FillsNulls = "fills NULLs"

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/runnel/runnel/engine/internal/types"
 )
@@ -16,6 +17,24 @@ type Rank struct {
 	// Unnumbered is set if nothing reads the number, so that a stream need not
 	// update the rows that only move.
 	Unnumbered bool
+	// Pace is set for a rank that follows the time of a stream.
+	Pace Pace
+}
+
+// Pace says when a step that orders rows takes each up.
+type Pace uint8
+
+// The paces.
+const (
+	AtOnce      Pace = iota // and corrects itself as others come
+	ByArrival               // at once, since the order is that of processing time
+	ByWatermark             // when the watermark passes its time, which leads the order
+	ByWindow                // when its window closes
+)
+
+// Deduplicates reports whether the rank keeps the first or the last row in time.
+func (r *Rank) Deduplicates(input *Node) bool {
+	return r.Last == 1 && !input.Updating && (len(r.Order) == 0 || len(r.Order) == 1 && input.Columns[r.Order[0].Column].IsEventTime())
 }
 
 // Name implements Op.
@@ -31,7 +50,16 @@ func (r *Rank) Detail(inputs []*Node) string {
 }
 
 func (r *Rank) derive(n *Node) {
-	n.Columns = append(plainColumns(n.Inputs[0]), Column{Name: string(RowNumber) + "()", Type: types.BigInt.Required()})
+	input := n.Inputs[0]
+	switch {
+	case r.Pace == ByWindow:
+		n.Columns = windowColumns(input, input.Columns[input.WindowEnd(r.Partition)].Window)
+	case r.Deduplicates(input):
+		n.Columns = slices.Clone(input.Columns)
+	default:
+		n.Columns = plainColumns(input)
+	}
+	n.Columns = append(n.Columns, Column{Name: string(RowNumber) + "()", Type: types.BigInt.Required()})
 	// In the order of arrival, no row can displace another.
-	n.Updating = n.Updating || len(r.Order) > 0 || r.NewestFirst
+	n.Updating = n.Updating || r.Pace == AtOnce && (len(r.Order) > 0 || r.NewestFirst)
 }

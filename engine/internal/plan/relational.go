@@ -52,6 +52,9 @@ func (p *Project) derive(n *Node) {
 		if column.Name == p.EventTime && p.EventTime != "" {
 			column.Role = EventTime
 		}
+		if e.Name == "PROCTIME" {
+			column.Role = ProcessingTime
+		}
 	}
 }
 
@@ -139,7 +142,7 @@ func (*Union) derive(n *Node) {
 			column := &n.Columns[i]
 			column.Type.NotNull = column.Type.NotNull && other.Type.NotNull
 			switch {
-			case column.Role == other.Role && column.Window.sameAs(other.Window):
+			case column.Role == other.Role && column.Window.Same(other.Window):
 			case column.IsEventTime() && other.IsEventTime():
 				column.Role, column.Window = EventTime, nil
 			default:
@@ -169,4 +172,9 @@ func (n *Node) Without(first, end int) *Node {
 		return n
 	}
 	return n.Pick(slices.Delete(Leading(len(n.Columns)), first, end))
+}
+
+// PlaceOf returns the first column that passes on one of the input's, or -1.
+func (p *Project) PlaceOf(column int) int {
+	return slices.IndexFunc(p.Exprs, func(e *expr.Expr) bool { return e.Op == expr.OpColumn && e.Index == column })
 }

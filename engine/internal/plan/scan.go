@@ -23,6 +23,8 @@ type Scan struct {
 	Conditions []connector.Condition
 	// Watermark is nil if the rows have no event time.
 	Watermark *Watermark
+	// Key lists those of Physical that are the primary key, if there is one.
+	Key []int
 	// Notes tell the user what was guessed about the source.
 	Notes []string
 	// Tuning is set for a source of Go records.

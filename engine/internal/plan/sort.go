@@ -17,6 +17,8 @@ type Sort struct {
 	Optional bool
 	// Final sorts the finished table, even in a streaming job.
 	Final bool
+	// Pace is set for a sort by the time of a stream.
+	Pace Pace
 }
 
 // SortKey is one column of an order.
@@ -56,7 +58,7 @@ func (s *Sort) Detail(inputs []*Node) string {
 func (s *Sort) derive(n *Node) {
 	n.Columns = n.Inputs[0].Columns
 	switch {
-	case s.Optional: // a stream is left as it is
+	case s.Optional, s.Pace != AtOnce: // a stream keeps its times
 	case len(s.Keys) == 0 && !n.Updating:
 		n.Unbounded = n.Unbounded && s.Limit == NoLimit
 	default:
