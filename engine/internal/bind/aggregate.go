@@ -104,7 +104,7 @@ func (b exprBinder) groupKey(e syntax.Expr, groups *aggregation) (*expr.Expr, er
 // group returns the groups of n, and restates over them the expressions that
 // later points to. Some of those may be nil.
 func (b Binder) group(span diag.Span, n *plan.Node, a *aggregation, later []**expr.Expr) (*plan.Node, error) {
-	n, windowed, err := b.placeGroupWindow(n, a.keys)
+	n, windowed, err := b.placeGroupWindow(filterBeforeSessions(n, a.keys), a.keys)
 	if err != nil {
 		return nil, err
 	}

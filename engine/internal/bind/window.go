@@ -2,6 +2,7 @@ package bind
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/runnel/runnel/engine/internal/expr"
 	"github.com/runnel/runnel/engine/internal/plan"
@@ -123,4 +124,30 @@ func (b Binder) millis(arg syntax.Expr, mustBePositive bool) (int64, error) {
 		return 0, diag.Errorf(arg.Span(), diag.Invalid, "this length of time must be more than zero")
 	}
 	return value.Value.Ints[0], nil
+}
+
+// filterBeforeSessions follows Flink: when rows are grouped by their sessions, the
+// WHERE of that query picks the rows from which the sessions are made.
+func filterBeforeSessions(n *plan.Node, keys []*expr.Expr) *plan.Node {
+	filter, ok := n.Op.(*plan.Filter)
+	if !ok || n.WindowEnd(slices.DeleteFunc(expr.Columns(keys...), func(c int) bool { return c >= len(n.Columns) })) < 0 {
+		return n
+	}
+	return cmp.Or(belowSessions(n.Inputs[0], filter.Condition), n)
+}
+
+// belowSessions returns n with a condition on the input of its sessions, or nil.
+func belowSessions(n *plan.Node, condition *expr.Expr) *plan.Node {
+	switch op := n.Op.(type) {
+	case *plan.Project:
+		if input := belowSessions(n.Inputs[0], condition.Substitute(func(c *expr.Expr) *expr.Expr { return op.Exprs[c.Index] })); input != nil {
+			return n.With(input)
+		}
+	case *plan.AssignWindows:
+		readsWindow := func(c int) bool { return c >= len(n.Inputs[0].Columns) }
+		if op.Window.Kind == plan.Session && !slices.ContainsFunc(expr.Columns(condition), readsWindow) {
+			return n.With(n.Inputs[0].Where(condition))
+		}
+	}
+	return nil
 }

@@ -81,8 +81,14 @@ func (r *risingTopN) update(set, group, old int32, k int, b *batch.Batch, i int3
 	case now > was: // the group had outlived its TTL, and has started afresh
 		r.fall(set, was, now)
 	case r.byRank:
+		// The group's old row leaves before its new one enters.
 		for rank := now; rank <= was; rank++ {
-			r.emitShown(set, rank+1, rank, batch.UpdateBefore)
+			if rank < was {
+				r.emitShown(set, rank+1, rank, batch.UpdateBefore)
+			}
+			if rank == now {
+				r.emitShown(set, was+1, was, batch.UpdateBefore)
+			}
 			r.emitShown(set, rank, rank, batch.UpdateAfter)
 		}
 	default:

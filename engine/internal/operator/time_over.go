@@ -81,7 +81,7 @@ func (o *timeOver) Push(_ int, b *batch.Batch) error {
 	o.begin(b)
 	for _, i := range b.Rows() {
 		p, at := &o.partitions[keys[i]], o.time.at(b, i)
-		if o.lifetime > 0 && p.rows > 0 && p.time+o.lifetime <= b.Mark(i) && at <= p.time {
+		if o.lifetime > 0 && p.rows > 0 && p.time+o.lifetime <= b.Mark(i) && at <= b.Mark(i) { // it would have expired
 			if err := o.emit(b, keys); err != nil {
 				return err
 			}

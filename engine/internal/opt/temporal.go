@@ -57,6 +57,9 @@ func temporalJoin(n *plan.Node, op plan.Join) (*plan.Node, error) {
 		}
 		op.Condition = expr.And(equal, op.Condition)
 	}
+	for k := range keys {
+		keys[k].NullMatches = true // as in Flink, NULL is a key with versions like any other
+	}
 	op.Keys = keys
 	return plan.New(n.Span, &op, left, right), nil
 }
