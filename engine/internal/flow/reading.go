@@ -64,11 +64,15 @@ func (f Flow) Read(ctx context.Context, options ReadOptions) (*Reading, error) {
 
 // CheckEnds returns the flow's mistake, or says that it cannot be collected.
 func (f Flow) CheckEnds() error {
-	if f.Err == nil && f.Node.Unbounded && (f.Node.Updating || !mayEnd(f.Node)) {
+	if f.Err != nil || !f.Node.Unbounded {
+		return f.Err
+	}
+	// Whether a step updates, and so whether a limit ends it, is known once time is settled.
+	if q, err := f.Settle(); err == nil && q.Root.Unbounded && (q.Root.Updating || !mayEnd(q.Root)) {
 		return diag.Errorf(f.Env.Host.Site(), diag.Invalid, "Collect would never return: these rows do not end").
 			Hintf("add a LIMIT, or read them as they come with engine.Preview")
 	}
-	return f.Err
+	return nil
 }
 
 func mayEnd(root *plan.Node) bool {

@@ -34,6 +34,8 @@ func checkBatch(n *plan.Node) error {
 
 func checkStreaming(n *plan.Node) error {
 	switch op := n.Op.(type) {
+	case *plan.Aggregate:
+		return checkRetraction(n)
 	case *plan.Sort:
 		return checkStreamSort(n, op)
 	case *plan.Sink:
