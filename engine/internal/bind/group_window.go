@@ -40,6 +40,8 @@ func (b exprBinder) groupWindowCall(call *syntax.Call, kind plan.WindowKind, suf
 	switch {
 	case err != nil:
 		return nil, err
+	case b.aggregates == nil:
+		return nil, b.misplaced(call, call.Name)
 	case suffix == "PROCTIME":
 		return b.build.Apply(call.Span(), "PROCTIME")
 	default:
@@ -126,5 +128,5 @@ func (b Binder) placeGroupWindow(n *plan.Node, keys []*expr.Expr) (*plan.Node, [
 
 func strayGroupWindow(e *expr.Expr) error {
 	return diag.Errorf(e.Span, diag.Invalid, "%s has no window to describe", e.Name).
-		Hintf("GROUP BY %s with the same arguments, and use this outside any aggregate", e.Owner.(groupWindow).window.Kind)
+		Hintf("GROUP BY %s with the same arguments", e.Owner.(groupWindow).window.Kind)
 }

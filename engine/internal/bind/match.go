@@ -49,6 +49,9 @@ func (m *matchBinder) partitioning(b Binder, e *syntax.MatchRecognize) error {
 			m.op.Order = append(m.op.Order, sortKey(operand, e.OrderBy[i-len(e.PartitionBy)]))
 		}
 	}
+	if at := slices.IndexFunc(m.input.node.Columns, plan.Column.IsEventTime); at >= 0 {
+		m.operand(m.input.node.Ref(at)) // so that an error can name it
+	}
 	if first := m.op.Order[0]; first.Descending || !m.operands[first.Column].Type.IsTimestamp() {
 		return diag.Errorf(e.OrderBy[0].Span(), diag.Invalid, "MATCH_RECOGNIZE reads rows as time passes, so its ORDER BY must start with a time, ascending").
 			Hintf("put the column of the WATERMARK, or a PROCTIME() column, first")

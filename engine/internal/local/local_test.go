@@ -30,6 +30,12 @@ import (
 	"github.com/runnel/runnel/internal/diag"
 )
 
+const (
+	tumbling     = "TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '4' SECOND)"
+	temporalJoin = "WITH latest AS (SELECT * FROM t QUALIFY ROW_NUMBER() OVER (PARTITION BY k ORDER BY ts DESC) = 1) " +
+		"SELECT * FROM t a LEFT JOIN latest FOR SYSTEM_TIME AS OF a.ts b ON a.v = b.k"
+)
+
 // Between them, these use every operator that has state.
 var statefulQueries = []string{
 	"SELECT k, COUNT(*), SUM(v), MIN(s), AVG(CAST(v AS DECIMAL(5, 1))), COUNT(DISTINCT s, v) FROM t GROUP BY k",
@@ -46,11 +52,29 @@ var statefulQueries = []string{
 	"SELECT k, s, SUM(v) OVER (PARTITION BY k ORDER BY v ROWS 2 PRECEDING) FROM t",
 	"SELECT window_end, s, COUNT(DISTINCT k), MAX(v) FROM HOP(TABLE t, DESCRIPTOR(ts), INTERVAL '2' SECOND, INTERVAL '4' SECOND) " +
 		"GROUP BY window_start, window_end, s",
+	"SELECT window_end, k, SUM(v) FROM CUMULATE(TABLE t, DESCRIPTOR(ts), INTERVAL '1' SECOND, INTERVAL '5' SECOND) GROUP BY window_start, window_end, k",
+	"SELECT k, SESSION_END(ts, INTERVAL '1' SECOND), COUNT(DISTINCT v) FROM t GROUP BY k, SESSION(ts, INTERVAL '1' SECOND)",
+	"SELECT * FROM SESSION(TABLE t PARTITION BY s, DESCRIPTOR(ts), INTERVAL '1' SECOND)",
+	"SELECT * FROM " + tumbling + " QUALIFY ROW_NUMBER() OVER (PARTITION BY window_start, window_end, s ORDER BY v) <= 2",
+	"SELECT * FROM " + tumbling + " a FULL JOIN " + tumbling + " b ON a.k = b.v AND a.window_start = b.window_start AND a.window_end = b.window_end",
+	"SELECT * FROM t a FULL JOIN t b ON a.k = b.v AND b.ts BETWEEN a.ts - INTERVAL '1' SECOND AND a.ts + INTERVAL '2' SECOND",
+	"SELECT k, v FROM t QUALIFY ROW_NUMBER() OVER (PARTITION BY k ORDER BY ts) = 1",
+	"SELECT k, n FROM (SELECT k, COUNT(*) n FROM t GROUP BY k) QUALIFY ROW_NUMBER() OVER (ORDER BY n DESC, k) <= 3",
+	"SELECT k, ts FROM t ORDER BY ts, k",
+	"SELECT ts, SUM(v) OVER w, LAG(s, 2) OVER w, RANK() OVER w FROM t WINDOW w AS (PARTITION BY s ORDER BY ts)",
+	"SELECT ts, MAX(v) OVER (PARTITION BY s ORDER BY ts ROWS 2 PRECEDING) FROM t",
+	"SELECT ts, COUNT(DISTINCT v) OVER (PARTITION BY s ORDER BY ts RANGE INTERVAL '1' SECOND PRECEDING) FROM t",
+	"SELECT * FROM t MATCH_RECOGNIZE (ORDER BY ts MEASURES A.ts AS a, SUM(B.v) AS b, C.ts AS c " +
+		"PATTERN (A B*? C) WITHIN INTERVAL '6' SECOND DEFINE C AS C.v > A.v + 1)",
+	temporalJoin,
 }
 
 func TestStateSurvivesASnapshotAfterEveryRow(t *testing.T) {
 	for _, mode := range []config.Mode{config.Streaming, config.Automatic, config.Batch} {
 		for _, sql := range statefulQueries {
+			if sql == temporalJoin && mode == config.Batch {
+				continue
+			}
 			want, _ := runSerially(t, sql, mode, func(*Job) {})
 			got, _ := runSerially(t, sql, mode, func(j *Job) { restoreAll(t, j) })
 			if len(want) == 0 || !slices.Equal(got, want) {

@@ -46,7 +46,7 @@ func hasStream(root *plan.Node) (found bool) {
 	plan.WalkUnsettled(func(n *plan.Node) {
 		switch op := n.Op.(type) {
 		case *plan.Scan:
-			found = found || n.Updating || op.Watermark != nil
+			found = found || n.Unbounded || n.Updating || op.Watermark != nil
 		case *plan.Interpret:
 			found = true
 		}

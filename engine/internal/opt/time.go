@@ -14,11 +14,17 @@ func settleTime(root *plan.Node) (*plan.Node, error) {
 	if !dependsOnFilters(root) {
 		return inTime(root)
 	}
-	root, err := inTime(pushFilters(root, nil))
-	if err != nil {
-		return nil, err
+	prune := func(n *plan.Node) *plan.Node { return pruner{keepWatermarks: true}.exact(n, allColumns(n)) }
+	root = pushFilters(root, nil)
+	timed, err := inTime(root)
+	if err == nil {
+		return prune(timed), nil
 	}
-	return pruner{keepWatermarks: true}.exact(root, allColumns(root)), nil
+	// The fault may lie in an OVER whose result nothing reads.
+	if timed, again := inTime(prune(root)); again == nil {
+		return timed, nil
+	}
+	return nil, err
 }
 
 // dependsOnFilters reports whether what some step means depends on the filters
