@@ -3,7 +3,9 @@ package engine_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/runnel/runnel/engine/table"
@@ -96,7 +98,7 @@ func TestSessionsAndVersionsAgreeWithSearching(t *testing.T) {
 		for _, row := range rows {
 			since, isLast := 0, true
 			for _, version := range versions {
-				if version.key != 0 && version.key == row.key && version.millis <= row.millis {
+				if version.key == row.key && version.millis <= row.millis {
 					since = max(since, version.millis)
 				}
 			}
@@ -109,8 +111,14 @@ func TestSessionsAndVersionsAgreeWithSearching(t *testing.T) {
 			}
 		}
 		expectTable(t, tenv, "SELECT k, MAX(millis) FROM "+sessions+byWindow, ends)
-		execute(t, tenv, "ALTER TABLE b SET ('csv.ignore-parse-errors' = 'true')") // skips the rows without a key
-		execute(t, tenv, "ALTER TABLE b ADD PRIMARY KEY (k) NOT ENFORCED")
-		expectTable(t, tenv, "SELECT a.millis, b.millis FROM a LEFT JOIN b FOR SYSTEM_TIME AS OF a.ts ON a.k = b.k", joined)
+		var content strings.Builder
+		for _, version := range versions {
+			fmt.Fprintf(&content, "%d,%d\n", version.key, version.millis)
+		}
+		path := filepath.Join(t.TempDir(), "versions.csv")
+		writeFile(t, path, content.String())
+		execute(t, tenv, fmt.Sprintf(`CREATE TABLE versions (k INT PRIMARY KEY NOT ENFORCED, millis BIGINT, ts AS TO_TIMESTAMP_LTZ(millis, 3),
+			WATERMARK FOR ts AS ts - INTERVAL '12' SECOND) WITH ('connector' = 'filesystem', 'path' = '%s', 'format' = 'csv')`, filepath.ToSlash(path)))
+		expectTable(t, tenv, "SELECT a.millis, b.millis FROM a LEFT JOIN versions FOR SYSTEM_TIME AS OF a.ts b ON COALESCE(a.k, 0) = b.k", joined)
 	})
 }
