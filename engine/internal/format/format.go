@@ -36,7 +36,40 @@ type Decoder interface {
 	Decode(b *batch.Batch, limit int, ledger *account.Ledger) (more bool, err error)
 }
 
-// Output is a format as it is written. It is safe for concurrent use.
+// Encoder writes one file. Each method adds to buf the bytes that come next.
+type Encoder interface {
+	Append(buf []byte, b *batch.Batch) ([]byte, error)
+	// Held returns the memory of the rows that it keeps back, which Flush writes.
+	Held() int
+	Flush(buf []byte) ([]byte, error)
+	Finish(buf []byte) ([]byte, error)
+}
+
+// NewEncoder returns an encoder of a text format.
+func NewEncoder(output Output) Encoder { return &textEncoder{Output: output} }
+
+type textEncoder struct {
+	Output
+	started bool
+}
+
+func (e *textEncoder) Append(buf []byte, b *batch.Batch) ([]byte, error) {
+	return e.Output.Append(e.start(buf), b)
+}
+
+func (e *textEncoder) start(buf []byte) []byte {
+	if e.started {
+		return buf
+	}
+	e.started = true
+	return append(buf, e.Header()...)
+}
+
+func (*textEncoder) Held() int                           { return 0 }
+func (*textEncoder) Flush(buf []byte) ([]byte, error)    { return buf, nil }
+func (e *textEncoder) Finish(buf []byte) ([]byte, error) { return e.start(buf), nil }
+
+// Output is a text format as it is written. It is safe for concurrent use.
 type Output interface {
 	// Header returns what each file starts with.
 	Header() []byte
