@@ -69,6 +69,12 @@ func (e *Environment) ReadJSON(path string, example any) *DataSet {
 	return setOf(e.files(path).JSON(example))
 }
 
+// ReadParquet returns a data set of records of the type of example, as the
+// ReadParquet of package stream reads them.
+func (e *Environment) ReadParquet(path string, example any) *DataSet {
+	return setOf(e.files(path).Parquet(example))
+}
+
 // ReadFile returns a data set of what a func(file io.Reader, emit func(T)) finds
 // in each file.
 func (e *Environment) ReadFile(path string, parse any) *DataSet {

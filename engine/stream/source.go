@@ -55,6 +55,13 @@ func (e *Environment) ReadJSON(path string, example any) *DataStream {
 	return e.files(path).ReadJSON(example)
 }
 
+// ReadParquet returns a stream of records of the type of example. A field is filled
+// from the column or partition folder of its name, or of its "parquet" tag, whatever
+// the letter case. A field that may be NULL must be a pointer, a slice or a map.
+func (e *Environment) ReadParquet(path string, example any) *DataStream {
+	return e.files(path).ReadParquet(example)
+}
+
 // ReadFile returns a stream of what a func(file io.Reader, emit func(T)) finds
 // in each file.
 func (e *Environment) ReadFile(path string, parse any) *DataStream {
@@ -81,6 +88,9 @@ func (f *Folder) ReadCSV(example any, options ...engine.CSVOption) *DataStream {
 
 // ReadJSON returns a stream of records of the type of example.
 func (f *Folder) ReadJSON(example any) *DataStream { return streamOf(f.files.JSON(example)) }
+
+// ReadParquet returns a stream of records of the type of example.
+func (f *Folder) ReadParquet(example any) *DataStream { return streamOf(f.files.Parquet(example)) }
 
 // ReadFile returns a stream of what a func(file io.Reader, emit func(T)) finds.
 func (f *Folder) ReadFile(parse any) *DataStream { return streamOf(f.files.Parsed(parse)) }

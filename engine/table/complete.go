@@ -68,7 +68,7 @@ func (e *Environment) names(d draft) []Completion {
 	case before == "USE":
 		return append(e.databases(nil), words("keyword", "CATALOG")...)
 	case before == "FROM" && d.clause() == "FROM", before == "JOIN", before == "," && d.clause() == "FROM":
-		return slices.Concat(e.tableNames(d), words("function", "TUMBLE", "HOP", "read_csv", "read_json"), words("keyword", "TABLE"))
+		return slices.Concat(e.tableNames(d), words("function", "TUMBLE", "HOP", "read_csv", "read_json", "read_parquet", "read_xlsx"), words("keyword", "TABLE"))
 	case slices.Contains([]string{"INTO", "OVERWRITE", "TABLE", "VIEW", "DESCRIBE"}, before):
 		return e.tableNames(d)
 	}

@@ -17,6 +17,8 @@ const (
 	Malformed   Reason = "malformed"
 	Unmatched   Reason = "unmatched"
 	BeyondLimit Reason = "beyond the limit"
+	// Skipped is a row that was not read, because no row of its part of a file could pass a filter.
+	Skipped Reason = "skipped unread"
 	// Absent is a retraction of a row that never arrived.
 	Absent Reason = "retracts an absent row"
 	// Unfired is a record in a window that was still open when the input ended.

@@ -17,17 +17,15 @@ func (b Binder) tableFunction(call *syntax.Call) (scope, error) {
 	switch call.Name {
 	case "TUMBLE", "HOP", "CUMULATE", "SESSION":
 		return b.windows(call)
-	case "READ_CSV":
-		return b.readFile(call, "csv")
-	case "READ_JSON":
-		return b.readFile(call, "json")
-	case "READ_PARQUET", "ML_PREDICT", "VECTOR_SEARCH":
+	case "READ_CSV", "READ_JSON", "READ_PARQUET", "READ_XLSX":
+		return b.readFile(call, strings.ToLower(strings.TrimPrefix(call.Name, "READ_")))
+	case "ML_PREDICT", "VECTOR_SEARCH":
 		return scope{}, diag.Errorf(call.NameSpan, diag.Unsupported, "%s is not supported", call.Name)
 	default:
 		if err := b.misusedFunction(call); err != nil {
 			return scope{}, err
 		}
-		known := []string{"TUMBLE", "HOP", "CUMULATE", "SESSION", "read_csv", "read_json"}
+		known := []string{"TUMBLE", "HOP", "CUMULATE", "SESSION", "read_csv", "read_json", "read_parquet", "read_xlsx"}
 		for _, function := range b.catalog.Functions() {
 			if function.Table != nil {
 				known = append(known, function.Name)

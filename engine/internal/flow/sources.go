@@ -205,6 +205,16 @@ func (f Files) JSON(example any) Flow {
 	})
 }
 
+// Parquet returns a flow of records of the type of example.
+func (f Files) Parquet(example any) Flow {
+	return f.read(func(site diag.Span) (source.Format, error) {
+		if example == nil {
+			return source.Format{}, errNoExample("ReadParquet")
+		}
+		return source.Parquet(f.Path, site, reflect.TypeOf(example), f.Env.Config.Settings().Zone)
+	})
+}
+
 func errNoExample(step string) error {
 	return mistake("pass a value such as Bid{}", "%s needs an example of its records, to tell their type", step)
 }

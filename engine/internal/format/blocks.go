@@ -55,6 +55,9 @@ type Blocks struct {
 	// been read already.
 	next          Block
 	size, maxSize int
+	// Paused, if set, reports whether reading on would wait for a slow writer.
+	// A block then ends early, so that the records so far are not held back.
+	Paused func() bool
 }
 
 // NewBlocks returns a reader of blocks that grow to about size bytes.
@@ -70,10 +73,10 @@ func (r *Blocks) Next() (*Block, error) {
 	b := idleBlocks.Get().(*Block)
 	buffer := b.buffer[:0]
 	buffer = append(buffer, r.next.Data...)
-	for want := len(buffer) + r.size; ; want = min(2*want, MaxRecordBytes) {
+	for want := len(buffer) + r.size; ; want = min(max(want, 2*len(buffer)), MaxRecordBytes) {
 		*b = r.next
 		var err error
-		if buffer, b.Last, err = fill(r.in, buffer, want); err != nil {
+		if buffer, b.Last, err = r.fill(buffer, want); err != nil {
 			return nil, diag.Errorf(diag.Span{}, diag.IO, "cannot read %s: %w", b.File, err)
 		}
 		b.buffer, b.Data = buffer, buffer
@@ -84,7 +87,7 @@ func (r *Blocks) Next() (*Block, error) {
 		case length > 0 || b.Last:
 			r.advance(b, length)
 			return b, nil
-		case want >= MaxRecordBytes:
+		case len(buffer) >= MaxRecordBytes:
 			return nil, b.Errorf(0, 1, "this record is longer than the limit of %d MB", MaxRecordBytes>>20).
 				Hintf("look for a quote or bracket that is never closed")
 		}
@@ -92,14 +95,16 @@ func (r *Blocks) Next() (*Block, error) {
 }
 
 // fill reads until buffer has want bytes, and reports whether the input ended.
-func fill(in io.Reader, buffer []byte, want int) (filled []byte, ended bool, err error) {
+func (r *Blocks) fill(buffer []byte, want int) (filled []byte, ended bool, err error) {
 	if cap(buffer) < want+Slack {
 		buffer = append(make([]byte, 0, want+want/8+Slack), buffer...)
 	}
 	for len(buffer) < want && err == nil {
 		var n int
-		n, err = in.Read(buffer[len(buffer):want])
-		buffer = buffer[:len(buffer)+n]
+		n, err = r.in.Read(buffer[len(buffer):want])
+		if buffer = buffer[:len(buffer)+n]; r.Paused != nil && err == nil && r.Paused() {
+			break
+		}
 	}
 	if errors.Is(err, io.EOF) {
 		return buffer, true, nil

@@ -57,7 +57,7 @@ func CSV(path string, site diag.Span, record reflect.Type, zone *time.Location, 
 	c := csvFormat{options, site, zone, builder}
 	format := Format{Record: record, chunked: true, split: c.split}
 	names, sizes, _ := filesystem.List(path, site) // a job may yet write the files
-	if first := slices.IndexFunc(sizes, func(size int64) bool { return size > 0 }); first >= 0 {
+	if first := slices.IndexFunc(sizes, func(size int64) bool { return size != 0 }); first >= 0 {
 		var table filesystem.Inferred
 		table, _, err = c.match(names[first])
 		format.Notes = table.Notes

@@ -37,7 +37,7 @@ func (f Files) Traits() connector.SourceTraits {
 	if f.chunked && f.Watch == 0 {
 		_, sizes, _ := filesystem.List(f.Path, f.Site) // Splits reports the error
 		for _, size := range sizes {
-			traits.Bytes += size
+			traits.Bytes += max(size, 0)
 		}
 	}
 	return traits
@@ -51,7 +51,7 @@ func (f Files) Splits(scan connector.Scan) ([]connector.Split, error) {
 	names, sizes, err := filesystem.List(f.Path, f.Site)
 	var splits []connector.Split
 	for i, name := range names {
-		if sizes[i] > 0 {
+		if sizes[i] != 0 {
 			splits = append(splits, file{name, f.Format, scan})
 		}
 	}

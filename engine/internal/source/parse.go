@@ -3,10 +3,10 @@ package source
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
-	"os"
 	"reflect"
 
 	"github.com/runnel/runnel/engine/internal/connector"
@@ -21,7 +21,7 @@ import (
 // gets a file's bytes as they are.
 func Parsed(site diag.Span, parse *gofn.Func) Format {
 	return pushedFormat(parse.Step, site, parse.Out, func(name string, o *outlet) error {
-		file, err := os.Open(name)
+		file, err := filesystem.OpenBytes(o.ctx, name, site)
 		if err != nil {
 			return err
 		}
@@ -49,11 +49,11 @@ func JSON(site diag.Span, record reflect.Type) (Format, error) {
 			}
 		}
 	}
-	return pushedFormat("ReadJSON", site, record, func(name string, o *outlet) error { return readJSON(name, site, record, o.emit) }), nil
+	return pushedFormat("ReadJSON", site, record, func(name string, o *outlet) error { return readJSON(o.ctx, name, site, record, o.emit) }), nil
 }
 
-func readJSON(name string, site diag.Span, record reflect.Type, emit func(any)) error {
-	text, err := openJSON(name, site)
+func readJSON(ctx context.Context, name string, site diag.Span, record reflect.Type, emit func(any)) error {
+	text, err := openJSON(ctx, name, site)
 	if err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func readJSON(name string, site diag.Span, record reflect.Type, emit func(any)) 
 	if err == nil {
 		return nil
 	}
-	return diag.Errorf(site, diag.Data, "cannot read the record at line %d of %s: %w", lineAt(name, site, offset), name, err)
+	return diag.Errorf(site, diag.Data, "cannot read the record at line %d of %s: %w", lineAt(ctx, name, site, offset), name, err)
 }
 
 func checkJSONEnd(decoder *json.Decoder, inArray bool) error {
@@ -98,8 +98,8 @@ type jsonText struct {
 	io.Closer
 }
 
-func openJSON(name string, site diag.Span) (jsonText, error) {
-	file, err := filesystem.OpenText(name, site)
+func openJSON(ctx context.Context, name string, site diag.Span) (jsonText, error) {
+	file, err := filesystem.OpenText(ctx, name, site)
 	if err != nil {
 		return jsonText{}, err
 	}
@@ -111,9 +111,9 @@ func openJSON(name string, site diag.Span) (jsonText, error) {
 }
 
 // lineAt returns the line of the first value from an offset on.
-func lineAt(name string, site diag.Span, offset int64) int {
+func lineAt(ctx context.Context, name string, site diag.Span, offset int64) int {
 	line := 1
-	text, err := openJSON(name, site)
+	text, err := openJSON(ctx, name, site)
 	if err != nil {
 		return line
 	}

@@ -41,6 +41,9 @@ func newTableSplit(table connector.Source, scan connector.Scan, columns []types.
 	if err != nil {
 		return nil, err
 	}
+	if len(splits) == 0 {
+		return nil, errors.New("a file was emptied while it was read")
+	}
 	return tableSplit{splits[0], columns, convert}, nil
 }
 
@@ -87,14 +90,23 @@ func (c tableChunk) Decode(b *batch.Batch, limit int, ledger *account.Ledger) (m
 // firstMisfit reads the file again to number the record that failed, as chunks
 // are decoded in any order and do not know how many records precede them.
 func (s tableSplit) firstMisfit() (number int) {
-	reader, err := s.Split.Open(func() {})
+	woken := make(chan struct{}, 1)
+	reader, err := s.Split.Open(func() {
+		select {
+		case woken <- struct{}{}:
+		default:
+		}
+	})
 	if err != nil {
 		return 0
 	}
 	defer reader.Close()
 	rows, records := batch.New(s.columns), make([]any, batch.DefaultRows)
 	for chunk, err := reader.Next(); err == nil; chunk, err = reader.Next() {
-		for more := true; more; number += rows.Size {
+		if chunk == nil {
+			<-woken
+		}
+		for more := chunk != nil; more; number += rows.Size {
 			more, _ = chunk.Decode(rows, len(records), &account.Ledger{})
 			if at, misfit := s.convert(rows, records); misfit != nil {
 				return number + int(at) + 1

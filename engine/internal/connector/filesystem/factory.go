@@ -11,6 +11,7 @@ import (
 	"github.com/runnel/runnel/engine/internal/format"
 	"github.com/runnel/runnel/engine/internal/format/csv"
 	"github.com/runnel/runnel/engine/internal/format/json"
+	"github.com/runnel/runnel/engine/internal/format/parquet"
 	"github.com/runnel/runnel/engine/internal/format/raw"
 	"github.com/runnel/runnel/engine/internal/types"
 	"github.com/runnel/runnel/internal/diag"
@@ -25,15 +26,21 @@ func Factory() connector.Factory {
 			{Key: "path", Doc: "The file, folder or glob."},
 			{Key: "format", Doc: "One of " + strings.Join(Formats(), ", ") + "."},
 			{Key: "partition.default-name", Default: defaultPartition, Doc: "The name of the partition of NULL and of the empty string."},
-		}, csv.Options(), json.Options(), json.ChangelogOptions()),
+		}, csv.Options(), json.Options(), json.ChangelogOptions(), parquet.Options(), autoOptions()),
 		Metadata: metadata,
 		NewSource: func(t connector.Table) (connector.Source, error) {
 			d, err := declared(t)
 			if err != nil {
 				return nil, err
 			}
+			if d.auto != nil {
+				return d.auto, nil
+			}
 			s := newSource(d.location, d.format)
 			s.partitions, s.metadata, s.updating = d.partitions, t.Metadata, d.changelog != nil
+			if d.parquet != nil {
+				s.parquet = declaredParquet(d.partitions.heldColumns())
+			}
 			return s, nil
 		},
 		NewSink: func(t connector.Table) (connector.Sink, error) {
@@ -45,13 +52,22 @@ func Factory() connector.Factory {
 				return nil, diag.Errorf(t.Span, diag.Invalid, "messages cannot be written with their schema").
 					Hintf("remove 'debezium-json.schema-include'")
 			}
-			return &sink{location: d.location, output: d.format, extension: d.extension, partitions: d.partitions, updating: d.changelog != nil}, nil
+			if d.auto != nil {
+				return nil, diag.Errorf(t.Span, diag.Invalid, "the format 'auto' can only be read").Hintf("to write, choose csv, json or parquet")
+			}
+			s := &sink{location: d.location, newEncoder: encoderOf(d.format), extension: d.extension, partitions: d.partitions, updating: d.changelog != nil}
+			if d.parquet != nil {
+				s.newEncoder = d.parquet.NewEncoder
+			}
+			return s, nil
 		},
 	}
 }
 
 // Formats returns the values of the option 'format'.
-func Formats() []string { return []string{"csv", "json", "raw", json.Debezium, json.Canal} }
+func Formats() []string {
+	return []string{"csv", "json", "parquet", "raw", json.Debezium, json.Canal, Auto}
+}
 
 // declaration is what the options of a table say.
 type declaration struct {
@@ -63,6 +79,9 @@ type declaration struct {
 	}
 	extension string
 	changelog *json.Changelog // the format, if it is one
+	// These two take the place of a format.
+	parquet *parquet.Output
+	auto    *autoSource
 }
 
 func declared(t connector.Table) (d declaration, err error) {
@@ -97,6 +116,11 @@ func (d *declaration) readFormat(t connector.Table, o *connector.Options) (err e
 	case name == json.Debezium || name == json.Canal:
 		d.changelog, err = json.DeclaredChangelog(name, t, o)
 		d.format, d.extension = d.changelog, ".json"
+	case name == "parquet":
+		d.extension = ".parquet"
+		d.parquet, err = parquet.Declared(t, o)
+	case name == Auto:
+		d.auto, err = newAutoSource(d.location, t, o)
 	case name == "raw":
 		d.extension = ".txt"
 		d.format, err = raw.Declared(t)
@@ -140,5 +164,5 @@ func CSVFolder(path string, site diag.Span, columns []types.Field, zone *time.Lo
 		return nil, diag.Errorf(site, diag.Invalid, "%q between fields and %q between rows could not be read back", fieldDelimiter, rowDelimiter).
 			Hintf("use two different delimiters that are not empty and have no quote")
 	}
-	return &sink{location: at, output: csv.Plain(zone, fieldDelimiter, rowDelimiter), extension: ".csv", ownsFolder: true}, nil
+	return &sink{location: at, newEncoder: encoderOf(csv.Plain(zone, fieldDelimiter, rowDelimiter)), extension: ".csv", ownsFolder: true}, nil
 }

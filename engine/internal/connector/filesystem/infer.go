@@ -2,6 +2,8 @@ package filesystem
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -37,46 +39,104 @@ type Inferred struct {
 	Source  connector.Source
 	// Notes are short remarks on guesses that could surprise.
 	Notes []string
+
+	format string
 }
 
-// Infer guesses the table at the path t.Name. The format is "csv", "json", or
-// empty if it too must be guessed.
+// Infer guesses the table at the path t.Name. The format is "csv", "json", "xlsx",
+// "parquet", or empty if it too must be guessed.
 func Infer(t connector.Table, formatName string) (Inferred, error) {
 	at, err := locate(t.Name, t.Span)
 	if err != nil {
 		return Inferred{}, err
 	}
+	s := &sampler{source: newSource(at, nil)}
+	if err := s.list(); err != nil {
+		return Inferred{}, err
+	}
+	if formatName, err = s.settleFormat(formatName); err != nil {
+		return Inferred{}, err
+	}
+	if formatName == "xlsx" {
+		t.Options = append([]connector.Option{{Key: "delimiter", Value: ","}, {Key: "quote", Value: `"`}, {Key: "decimal_separator", Value: "."}}, t.Options...)
+	}
 	o := connector.ReadOptions(t)
 	prefs := field.ReadPreferences(o, t.Zone)
-	s := &sampler{source: newSource(at, nil)}
+	var folderValues map[string][]string
+	prefs.FolderKeys, folderValues = s.folderKeys()
+	var held []types.Field
+	if s.format = formatName; formatName == "parquet" {
+		held, err = s.inferParquet(o, prefs)
+	} else {
+		held, err = s.inferText(o, prefs)
+	}
+	if err == nil {
+		err = cmp.Or(s.guessPartitions(held, folderValues, prefs), prefs.Err())
+	}
+	if err != nil {
+		return Inferred{}, diag.At(t.Span, diag.IO, err)
+	}
+	if len(s.notes) > mostNotes {
+		s.notes = append(s.notes[:mostNotes-1], fmt.Sprintf("and %d more such guesses", len(s.notes)-mostNotes+1))
+	}
+	return Inferred{Columns: s.partitions.columns, Source: s.source, Notes: s.notes, format: s.format}, nil
+}
+
+// settleFormat tells Parquet and xlsx by the first file's first bytes. For text it
+// returns what was asked for.
+func (s *sampler) settleFormat(asked string) (string, error) {
+	path := s.sampled[0].path
+	file, err := s.openBytes(context.Background(), path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	start, err := file.peek(int64(len(parquetMagic)))
+	switch {
+	case err != nil:
+		return "", s.failure("read", path, err)
+	case len(start) == 0:
+		return "", s.empty()
+	case bytes.HasPrefix(start, []byte(zipMagic)) && asked != "parquet" && asked != "json":
+		return "xlsx", nil
+	case asked == "xlsx":
+		return "", diag.Errorf(s.site, diag.Data, "%s is no xlsx workbook", path).Hintf("let FROM 'path' find its format")
+	case asked == "" && (string(start) == parquetMagic || strings.EqualFold(filepath.Ext(path), ".parquet")):
+		return "parquet", nil
+	}
+	return asked, nil
+}
+
+func (s *sampler) inferText(o *connector.Options, prefs *field.Preferences) (_ []types.Field, err error) {
 	sample, err := s.begin(o)
 	if err != nil {
-		return Inferred{}, err
+		return nil, err
 	}
 	var guessed interface {
 		format.Input
 		Columns() []field.Column
 	}
 	var remarks []string
-	if formatName == "json" || formatName == "" && isJSON(sample.Head) {
+	if s.format == "json" || s.format == "" && isJSON(sample.Head) {
+		s.format = "json"
 		guessed, remarks, err = json.Infer(sample, o, prefs)
 	} else {
+		s.format = cmp.Or(s.format, "csv")
 		guessed, remarks, err = csv.Infer(sample, o, prefs)
 	}
 	if err != nil {
-		return Inferred{}, diag.At(t.Span, diag.IO, err)
+		return nil, err
 	}
-	s.input = guessed
-	notes := slices.Concat(s.notes, remarks)
-	if len(notes) > mostNotes {
-		notes = append(notes[:mostNotes-1], fmt.Sprintf("and %d more such guesses", len(notes)-mostNotes+1))
-	}
-	return Inferred{Columns: field.Fields(guessed.Columns()), Source: s.source, Notes: notes}, nil
+	s.input, s.notes = guessed, append(s.notes, remarks...)
+	return field.Fields(guessed.Columns()), nil
 }
 
 // isJSON guesses from a file's name, or else from its first characters.
 func isJSON(head *format.Block) bool {
-	name := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(head.File), ".gz"), ".bz2")
+	name := strings.ToLower(head.File)
+	for _, packed := range []string{".gz", ".bz2", ".zst", ".zstd"} {
+		name = strings.TrimSuffix(name, packed)
+	}
 	switch filepath.Ext(name) {
 	case ".json", ".jsonl", ".ndjson", ".geojson":
 		return true
@@ -93,13 +153,16 @@ type sampler struct {
 	sampled []file
 	// budget is the number of bytes to look at.
 	budget int64
-	notes  []string
+	// pipeEnd is where the sample of a slow pipe ends, or 0.
+	pipeEnd int64
+	format  string
+	notes   []string
 }
 
 func (s *sampler) begin(o *connector.Options) (format.Sample, error) {
 	sample := format.Sample{Each: s.each, Rows: math.MaxInt, Site: s.site}
-	if err := s.list(); err != nil {
-		return sample, err
+	if s.format == "xlsx" {
+		s.sheet = o.Text("sheet", "")
 	}
 	if _, given := o.Lookup("sample_size"); given {
 		s.budget = math.MaxInt64
@@ -131,14 +194,13 @@ func (s *sampler) list() error {
 	}
 	var total int64
 	for _, f := range files {
-		if folder := s.partitionFolder(f.path); folder != "" {
-			return diag.Errorf(s.site, diag.Unsupported, "partition folders such as %s are not supported", folder).
-				Hintf("name one of the folders, or use a glob to read the files without that column")
-		}
 		total += f.size
 	}
 	if s.sampled = slices.DeleteFunc(files, func(f file) bool { return f.size == 0 }); total == 0 {
-		return diag.Errorf(s.site, diag.Data, "%s is empty, so its columns cannot be guessed", s.path).Hintf("declare them with CREATE TABLE")
+		return s.empty()
+	}
+	if total == unknownSize {
+		s.pipeEnd = pipeAt(s.path).sampleEnd()
 	}
 	if s.budget = sampleBytes; total <= wholeSampleBytes {
 		s.budget = 2 * wholeSampleBytes // room for the blocks' cost, and for unpacking
@@ -146,34 +208,36 @@ func (s *sampler) list() error {
 	return nil
 }
 
-// partitionFolder finds a folder such as day=7 between the table's folder and a file.
-func (s *sampler) partitionFolder(path string) string {
-	below, ok := strings.CutPrefix(filepath.Dir(path), filepath.Clean(s.path)+string(filepath.Separator))
-	for folder := range strings.SplitSeq(below, string(filepath.Separator)) {
-		if ok && strings.Contains(folder, "=") {
-			return folder
-		}
-	}
-	return ""
+func (s *sampler) empty() error {
+	return diag.Errorf(s.site, diag.Data, "%s is empty, so its columns cannot be guessed", s.path).Hintf("declare them with CREATE TABLE")
+}
+
+func (s *sampler) openSample(path string) (*stream, error) {
+	how := s.opening
+	how.until = s.pipeEnd
+	return s.open(context.Background(), path, how)
 }
 
 // head returns the start of the first file.
 func (s *sampler) head() (*format.Block, error) {
 	path := s.sampled[0].path
-	text, err := s.open(path, s.encoding)
+	text, err := s.openSample(path)
 	if err != nil {
 		return nil, err
 	}
 	defer text.Close()
+	if len(text.sheets) > 1 && s.sheet == "" {
+		s.notes = append(s.notes, fmt.Sprintf("read the first of the sheets %s (read_xlsx(..., sheet => 'name') reads another)", quoteAll(text.sheets)))
+	}
 	want := min(s.budget, wholeSampleBytes)
 	var data bytes.Buffer
-	data.Grow(int(min(want, s.sampled[0].size)) + bytes.MinRead)
+	data.Grow(int(min(want, max(s.sampled[0].size, 0))) + bytes.MinRead)
 	if _, err := data.ReadFrom(io.LimitReader(text, want)); err != nil {
 		return nil, s.failure("read", path, err)
 	}
 	head := &format.Block{File: path, Data: bytes.TrimPrefix(data.Bytes(), []byte("\xef\xbb\xbf")), First: true, Last: int64(data.Len()) < want}
 	if start := head.Data[:min(len(head.Data), 1024)]; bytes.Count(start, []byte{0}) > 1+len(start)/32 {
-		return nil, diag.Errorf(s.site, diag.Data, "%s does not hold text", path).Hintf("name a CSV or JSON file")
+		return nil, diag.Errorf(s.site, diag.Data, "%s does not hold text", path).Hintf("name a CSV, JSON, Parquet or xlsx file")
 	}
 	return head, nil
 }
@@ -196,7 +260,7 @@ func utf8Evidence(data []byte, whole bool) (balance int) {
 func (s *sampler) each(framing format.Framing, visit func(*format.Block) bool) error {
 	left := s.budget
 	for _, f := range s.sampled {
-		text, err := s.open(f.path, s.encoding)
+		text, err := s.openSample(f.path)
 		if err != nil {
 			return err
 		}

@@ -1,12 +1,15 @@
 package filesystem
 
 import (
+	"context"
 	"io"
+	"os"
 
 	"github.com/runnel/runnel/internal/diag"
 )
 
 // List returns the files of a file, folder or glob, in order, and their sizes.
+// The size of a pipe is negative.
 func List(path string, site diag.Span) (names []string, sizes []int64, err error) {
 	at, err := locate(path, site)
 	if err != nil {
@@ -20,10 +23,18 @@ func List(path string, site diag.Span) (names []string, sizes []int64, err error
 }
 
 // OpenText returns the content of a file, unpacked and in UTF-8.
-func OpenText(name string, site diag.Span) (io.ReadCloser, error) {
-	text, err := location{name, site}.open(name, utf8Name)
+func OpenText(ctx context.Context, name string, site diag.Span) (io.ReadCloser, error) {
+	text, err := location{name, site}.open(ctx, name, opening{encoding: utf8Name})
 	if err != nil {
 		return nil, err
 	}
 	return text, nil
+}
+
+// OpenBytes returns the content of a file as it is stored.
+func OpenBytes(ctx context.Context, name string, site diag.Span) (io.ReadCloser, error) {
+	if pipeAt(name) == nil {
+		return os.Open(name)
+	}
+	return location{name, site}.openBytes(ctx, name)
 }

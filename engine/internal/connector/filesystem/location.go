@@ -33,6 +33,9 @@ func locate(path string, site diag.Span) (location, error) {
 			path = filepath.Join(home, rest)
 		}
 	}
+	if path == "-" || path == "/dev/stdin" {
+		path = stdinPath()
+	}
 	if path == "" {
 		return location{}, diag.Errorf(site, diag.Invalid, "the path is empty").Hintf("name a file or a folder")
 	}
@@ -60,6 +63,9 @@ func isHidden(name string) bool {
 
 // files lists the location's files in the order of their paths.
 func (l location) files() ([]file, error) {
+	if pipeAt(l.path) != nil {
+		return []file{{l.path, unknownSize, time.Now()}}, nil
+	}
 	roots := []string{l.path}
 	if _, err := os.Stat(l.path); err != nil && strings.ContainsAny(l.path, "*?[") {
 		if roots, err = glob(l.path); err != nil {
@@ -123,8 +129,8 @@ func (l location) walk(path string, above []fs.FileInfo, files *[]file) error {
 		*files = append(*files, file{path, info.Size(), info.ModTime()})
 		return nil
 	case !info.IsDir():
-		return diag.Errorf(l.site, diag.Unsupported, "%s is a pipe or a device, and reading those is not supported", path).
-			Hintf("save its content to a file")
+		return diag.Errorf(l.site, diag.Unsupported, "%s is a device, or a pipe among other files", path).
+			Hintf("save its content to a file; a pipe can be read if the path names it alone")
 	case slices.ContainsFunc(above, func(folder fs.FileInfo) bool { return os.SameFile(folder, info) }):
 		return nil
 	}

@@ -3,12 +3,15 @@ package filesystem
 import (
 	"bytes"
 	"compress/bzip2"
-	"compress/gzip"
+	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"strings"
 
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
@@ -26,52 +29,98 @@ const (
 	likelyWindows = "likely " + windowsName
 )
 
-// magicBytes is enough to tell the kind of a file.
-const magicBytes = 16
+const (
+	// magicBytes is enough to tell the kind of a file.
+	magicBytes   = 16
+	parquetMagic = "PAR1\x15"
+	zipMagic     = "PK\x03\x04"
+	// maxWindowBytes bounds the memory that unpacking zstd takes.
+	maxWindowBytes = 256 << 20
+)
+
+// opening says how a file becomes text.
+type opening struct {
+	encoding string
+	// sheet names a workbook's sheet. Without it the first is read.
+	sheet string
+	// until, unless it is 0, cuts the file short.
+	until int64
+}
 
 // stream is the text of a file, unpacked and in UTF-8.
 type stream struct {
 	io.Reader
-	file *os.File
+	io.Closer
 	// taken counts the bytes that were read from the file.
 	taken int64
+	// paused is set for a pipe, and sheets for a workbook.
+	paused func() bool
+	sheets []string
 }
-
-func (s *stream) Close() error { return s.file.Close() }
 
 type readerFunc func([]byte) (int, error)
 
 func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 
-func (l location) open(path, encoding string) (*stream, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, l.failure("read", path, err)
+// openBytes returns a file as it is stored. Waiting for a pipe ends with ctx.
+func (l location) openBytes(ctx context.Context, path string) (*stream, error) {
+	s := &stream{}
+	var in io.Reader
+	if p := pipeAt(path); p != nil {
+		r := &pipeReader{pipe: p, ctx: ctx}
+		in, s.Closer, s.paused = r, io.NopCloser(r), r.isPaused
+	} else {
+		f, err := os.Open(path)
+		if err != nil {
+			return nil, l.failure("read", path, err)
+		}
+		in, s.Closer = f, f
 	}
-	s := &stream{file: f}
 	s.Reader = readerFunc(func(p []byte) (int, error) {
-		n, err := f.Read(p)
+		n, err := in.Read(p)
 		s.taken += int64(n)
 		return n, err
 	})
-	start, err := s.unpack()
-	if err != nil {
-		f.Close()
-		return nil, l.failure("read", path, err)
-	}
-	if kind, remedy := foreignKind(start); kind != "" {
-		f.Close()
-		return nil, diag.Errorf(l.site, diag.Unsupported, "%s is %s, which is not supported", path, kind).Hintf("%s", remedy)
-	}
-	if encoding == likelyWindows {
-		encoding = windowsName
-		head, _ := s.peek(sampleBytes) // an error comes again when the file is read
-		if utf8Evidence(head, false) > 0 {
-			encoding = utf8Name
-		}
-	}
-	s.decode(start, encoding)
 	return s, nil
+}
+
+func (l location) open(ctx context.Context, path string, how opening) (*stream, error) {
+	s, err := l.openBytes(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	if how.until > 0 {
+		s.Reader = io.LimitReader(s.Reader, how.until)
+	}
+	start, packed, err := s.unpack()
+	switch kind, remedy := foreignKind(start); {
+	case err != nil:
+		err = l.failure("read", path, err)
+	case bytes.HasPrefix(start, []byte(zipMagic)) && !packed:
+		s.Close()
+		return l.openSheet(ctx, path, how.sheet)
+	case kind != "":
+		err = diag.Errorf(l.site, diag.Unsupported, "%s is %s", path, kind).Hintf("%s", remedy)
+	case how.sheet != "":
+		err = diag.Errorf(l.site, diag.Invalid, "%s is no workbook, so it has no sheet %q", path, how.sheet).Hintf("remove the option sheet")
+	}
+	if err != nil {
+		s.Close()
+		return nil, err
+	}
+	if how.encoding == likelyWindows {
+		how.encoding = s.guessEncoding()
+	}
+	s.decode(start, how.encoding)
+	return s, nil
+}
+
+func (s *stream) guessEncoding() string {
+	head, _ := s.peek(sampleBytes) // an error comes again when the file is read
+	if utf8Evidence(head, len(head) < sampleBytes) > 0 {
+		return utf8Name
+	}
+	return windowsName
 }
 
 // peek returns the first bytes of the stream without consuming them.
@@ -81,41 +130,70 @@ func (s *stream) peek(n int64) ([]byte, error) {
 	return start, err
 }
 
-// unpack undoes the compression that the file's first bytes announce, and returns
-// the first bytes of the content.
-func (s *stream) unpack() ([]byte, error) {
-	start, err := s.peek(magicBytes)
-	switch text := string(start); {
-	case err != nil:
-		return nil, err
+// packingOf names the compression that a file's first bytes announce, if any.
+func packingOf(start []byte) string {
+	switch text := string(start[:min(len(start), magicBytes)]); {
 	case strings.HasPrefix(text, "\x1f\x8b"):
-		s.Reader, err = gzip.NewReader(s.Reader)
+		return "gzip"
 	case strings.HasPrefix(text, "BZh") && len(text) > 10 && text[4:10] == "1AY&SY":
+		return "bzip2"
+	case strings.HasPrefix(text, "\x28\xb5\x2f\xfd"), len(text) > 4 && text[0]>>4 == 5 && text[1:4] == "\x2a\x4d\x18":
+		return "zstd"
+	}
+	return ""
+}
+
+// unpack undoes the file's compression, and returns the first bytes of the content.
+func (s *stream) unpack() (start []byte, packed bool, err error) {
+	if start, err = s.peek(magicBytes); err != nil {
+		return nil, false, err
+	}
+	switch packingOf(start) {
+	case "gzip":
+		s.Reader, err = gzip.NewReader(s.Reader)
+	case "bzip2":
 		s.Reader = bzip2.NewReader(s.Reader)
+	case "zstd":
+		// With a concurrency of one it starts no goroutine, and needs no Close.
+		s.Reader, err = zstd.NewReader(s.Reader, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindowBytes))
 	default:
-		return start, nil
+		return start, false, nil
 	}
 	if err == nil {
+		s.Reader = explainCuts(s.Reader)
 		start, err = s.peek(magicBytes)
+	} else if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = errCutShort
 	}
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		err = errors.New("the compressed data is cut short")
-	}
-	return start, err
+	return start, true, err
+}
+
+var errCutShort = errors.New("the compressed data is cut short")
+
+func explainCuts(unpacked io.Reader) io.Reader {
+	return readerFunc(func(p []byte) (int, error) {
+		n, err := unpacked.Read(p)
+		switch {
+		case errors.Is(err, io.ErrUnexpectedEOF):
+			err = errCutShort
+		case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
+			err = fmt.Errorf("it was compressed with a window beyond the limit of %d MB", maxWindowBytes>>20)
+		}
+		return n, err
+	})
 }
 
 // foreignKind names a kind of file that cannot be read, by its first bytes.
 func foreignKind(start []byte) (kind, remedy string) {
 	for _, foreign := range [...]struct{ magic, kind, remedy string }{
-		{"PAR1\x15", "a Parquet file", "export it as CSV or JSON"},
-		{"PK\x03\x04", "an xlsx workbook or a zip archive", "save the sheet as CSV, or unpack the archive"},
-		{"\xd0\xcf\x11\xe0", "an xls workbook", "save the sheet as CSV"},
-		{"\x28\xb5\x2f\xfd", "compressed with zstd", "unpack it, or use gzip"},
-		{"\xfd7zXZ\x00", "compressed with xz", "unpack it, or use gzip"},
-		{"Obj\x01", "an Avro file", "export it as CSV or JSON"},
-		{"SQLite format 3\x00", "an SQLite database", "export the table as CSV"},
-		{"\xff\xfe\x00\x00", "UTF-32 text", "save it as UTF-8"},
-		{"\x00\x00\xfe\xff", "UTF-32 text", "save it as UTF-8"},
+		{parquetMagic, "a Parquet file, which cannot be read as text", "read it with FROM 'path', 'format' = 'parquet' or ReadParquet, and not compressed again"},
+		{zipMagic, "a compressed workbook or zip archive, which is not supported", "unpack it"},
+		{"\xd0\xcf\x11\xe0", "an xls workbook or one with a password, which is not supported", "save it as xlsx or CSV"},
+		{"\xfd7zXZ\x00", "compressed with xz, which is not supported", "unpack it, or use gzip or zstd"},
+		{"Obj\x01", "an Avro file, which is not supported", "export it as Parquet, CSV or JSON"},
+		{"SQLite format 3\x00", "an SQLite database, which cannot be read as a file", "use the jdbc connector"},
+		{"\xff\xfe\x00\x00", "UTF-32 text, which is not supported", "save it as UTF-8"},
+		{"\x00\x00\xfe\xff", "UTF-32 text, which is not supported", "save it as UTF-8"},
 	} {
 		if strings.HasPrefix(string(start), foreign.magic) {
 			return foreign.kind, foreign.remedy

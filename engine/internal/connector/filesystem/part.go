@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/runnel/runnel/engine/internal/batch"
+	"github.com/runnel/runnel/engine/internal/format"
 	"github.com/runnel/runnel/internal/diag"
 )
 
@@ -21,7 +22,8 @@ type part struct {
 	// current is where the file is, or empty if there is none.
 	current string
 	buf     []byte
-	hasRows bool
+	// encoder is nil before the first row, and after the last.
+	encoder format.Encoder
 	// replaces is set if older files go at commit, so this one must reach the disk first.
 	replaces bool
 }
@@ -30,18 +32,18 @@ func (p *part) Write(b *batch.Batch) error {
 	if b.Len() == 0 {
 		return nil
 	}
-	if !p.hasRows {
-		p.hasRows, p.buf = true, p.output.Header()
+	if p.encoder == nil {
+		p.encoder = p.newEncoder()
 	}
 	var err error
-	if p.buf, err = p.output.Append(p.buf, b); err != nil || len(p.buf) < flushBytes {
+	if p.buf, err = p.encoder.Append(p.buf, b); err != nil || len(p.buf) < flushBytes {
 		return diag.At(p.site, diag.Data, err)
 	}
 	return p.flush(false)
 }
 
 func (p *part) flush(sync bool) error {
-	if !p.hasRows || len(p.buf) == 0 && !sync {
+	if p.encoder == nil || len(p.buf) == 0 && !sync {
 		return nil
 	}
 	flags := os.O_WRONLY | os.O_APPEND
@@ -62,10 +64,33 @@ func (p *part) flush(sync bool) error {
 	return nil
 }
 
-func (p *part) Close() error {
-	err := p.flush(p.replaces)
-	p.buf, p.hasRows = nil, false
+// held returns the memory of the rows that are not yet in the file.
+func (p *part) held() int {
+	if p.encoder == nil {
+		return 0
+	}
+	return cap(p.buf) + p.encoder.Held()
+}
+
+// release writes all that is held, and gives up its memory.
+func (p *part) release() (err error) {
+	if p.buf, err = p.encoder.Flush(p.buf); err != nil {
+		return diag.At(p.site, diag.Data, err)
+	}
+	err = p.flush(false)
+	p.buf = nil
 	return err
+}
+
+func (p *part) Close() (err error) {
+	if p.encoder == nil {
+		return nil
+	}
+	if p.buf, err = p.encoder.Finish(p.buf); err == nil {
+		err = p.flush(p.replaces)
+	}
+	p.buf, p.encoder = nil, nil
+	return diag.At(p.site, diag.Data, err)
 }
 
 func (p *part) publish() error {

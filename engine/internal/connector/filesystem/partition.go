@@ -25,6 +25,8 @@ type partitioning struct {
 	keys, held []int
 	// nullName stands for NULL and, as in Flink, for the empty string.
 	nullName string
+	// guessed is set if nobody declared the keys. Any of nullNames then stands for NULL.
+	guessed bool
 }
 
 func newPartitioning(t connector.Table, o *connector.Options) (partitioning, error) {
@@ -120,7 +122,7 @@ func (p partitioning) values(at location, path string) ([]*batch.Vector, error) 
 
 // parse returns a vector of one value, or nil.
 func (p partitioning) parse(t types.Type, written string) *batch.Vector {
-	if written == p.nullName {
+	if written == p.nullName || p.guessed && slices.Contains(nullNames, written) {
 		return batch.Of(t, nil)
 	}
 	if days, err := strconv.ParseInt(written, 10, 32); err == nil && t.Kind == types.KindDate && len(written) < len("yyyyMMdd") {

@@ -32,7 +32,7 @@ func (f file) metadata(key types.Field) *batch.Vector {
 	case "file.name":
 		return batch.Of(key.Type, filepath.Base(f.path))
 	case "file.size":
-		return batch.Of(key.Type, f.size)
+		return batch.Of(key.Type, max(f.size, 0))
 	default:
 		return batch.Of(key.Type, f.modified.UnixMilli())
 	}
@@ -41,7 +41,7 @@ func (f file) metadata(key types.Field) *batch.Vector {
 // tableFiles is like files, but a partitioned table that was never written is empty.
 func (s *source) tableFiles() ([]file, error) {
 	files, err := s.files()
-	if _, statErr := os.Stat(s.path); s.partitions.keys != nil && errors.Is(err, fs.ErrNotExist) && errors.Is(statErr, fs.ErrNotExist) {
+	if _, statErr := os.Stat(s.path); s.partitions.keys != nil && !s.partitions.guessed && errors.Is(err, fs.ErrNotExist) && errors.Is(statErr, fs.ErrNotExist) {
 		return nil, nil
 	}
 	return files, err
@@ -64,9 +64,29 @@ func (s *source) Partitions() ([][]*batch.Vector, error) {
 	return partitions, nil
 }
 
+func (s *source) hasConstants() bool { return s.partitions.keys != nil || s.metadata != nil }
+
+// heldConditions returns the conditions on columns that files hold, with the format's indexes.
+func (s *source) heldConditions(conditions []connector.Condition) (held []connector.Condition) {
+	for _, c := range conditions {
+		if c.Column = slices.Index(s.partitions.held, c.Column); c.Column >= 0 {
+			held = append(held, c)
+		}
+	}
+	return held
+}
+
+// mayPass tests conditions on the values that all of a file's rows share.
+func (s *source) mayPass(f file, conditions []connector.Condition) bool {
+	return !slices.ContainsFunc(conditions, func(c connector.Condition) bool {
+		constants, _ := s.constants(f, []int{c.Column}) // the caller has met any error
+		return constants != nil && constants[0] != nil && !c.MayHold(connector.BoundsOf(constants[0]))
+	})
+}
+
 // decodedColumns returns the format's indexes of those columns that files hold.
 func (s *source) decodedColumns(wanted []int) []int {
-	if s.partitions.keys == nil && s.metadata == nil {
+	if !s.hasConstants() {
 		return wanted
 	}
 	var decoded []int
@@ -81,7 +101,7 @@ func (s *source) decodedColumns(wanted []int) []int {
 // constants returns the value that each wanted column has in all of a file's
 // rows, or nil for one that the file holds. It returns no list if it holds all.
 func (s *source) constants(f file, wanted []int) ([]*batch.Vector, error) {
-	if s.partitions.keys == nil && s.metadata == nil {
+	if !s.hasConstants() {
 		return nil, nil
 	}
 	values, err := s.partitions.values(s.location, f.path)
@@ -97,6 +117,23 @@ func (s *source) constants(f file, wanted []int) ([]*batch.Vector, error) {
 		}
 	}
 	return constants, nil
+}
+
+// paddedReader completes the chunks of a file.
+type paddedReader struct {
+	connector.Reader
+	split *split
+}
+
+func (r paddedReader) Next() (connector.Chunk, error) {
+	chunk, err := r.Reader.Next()
+	if err == nil && r.split.padding != nil {
+		chunk = paddedChunk{chunk, r.split.padding}
+	}
+	if err == nil && r.split.adapt != nil {
+		chunk = r.split.adapt(chunk)
+	}
+	return chunk, err
 }
 
 // paddedChunk adds a file's constants to the rows of a chunk.

@@ -7,8 +7,8 @@ import (
 	"github.com/runnel/runnel/engine/internal/batch"
 )
 
-// heldBytes bounds the text that a subtask gathers for all of its partitions.
-const heldBytes = 32 << 20
+// heldBytes bounds the data that a subtask gathers for all of its partitions.
+const heldBytes = 128 << 20
 
 // partitionWriter writes one subtask's rows to a part file in each partition.
 type partitionWriter struct {
@@ -36,20 +36,19 @@ func (w *partitionWriter) Write(b *batch.Batch) error {
 	w.view = batch.Batch{Columns: b.Pick(w.partitions.held, w.view.Columns), Size: b.Size, Kinds: b.Kinds}
 	for _, s := range w.touched {
 		w.view.Selection, s.rows = s.rows, s.rows[:0]
-		before := cap(s.buf)
+		before := s.held()
 		if err := s.Write(&w.view); err != nil {
 			return err
 		}
-		w.held += cap(s.buf) - before
+		w.held += s.held() - before
 	}
 	if w.held < heldBytes {
 		return nil
 	}
 	for _, s := range w.shares {
-		if err := s.flush(false); err != nil {
+		if err := s.release(); err != nil {
 			return err
 		}
-		s.buf = nil
 	}
 	w.held = 0
 	return nil

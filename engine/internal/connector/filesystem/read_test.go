@@ -289,15 +289,3 @@ func FuzzInfer(f *testing.F) {
 		}
 	})
 }
-
-// The value in a partition folder's name must not go missing unnoticed.
-func TestPartitionFoldersAreRefused(t *testing.T) {
-	dir := t.TempDir()
-	writeFile(t, filepath.Join(dir, "day=7", "a.csv"), []byte("n\n1\n"))
-	if _, err := count(dir); err == nil || !strings.Contains(err.Error(), "partition folders such as day=7 are not supported") {
-		t.Errorf("got %v", err)
-	}
-	if n, err := count(filepath.Join(dir, "*", "a.csv")); n != 1 || err != nil {
-		t.Errorf("through a glob: %d rows, %v", n, err)
-	}
-}

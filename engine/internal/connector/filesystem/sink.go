@@ -19,10 +19,14 @@ import (
 
 const partPrefix = "part-"
 
+func encoderOf(output format.Output) func() format.Encoder {
+	return func() format.Encoder { return format.NewEncoder(output) }
+}
+
 // sink writes a folder of part files. They are hidden until the job commits.
 type sink struct {
 	location
-	output     format.Output
+	newEncoder func() format.Encoder
 	extension  string
 	partitions partitioning
 	// updating is set if the files hold changes.
@@ -56,6 +60,8 @@ func (s *sink) Begin(w connector.Write) (connector.Transaction, error) {
 func (s *sink) checkFolder() error {
 	info, err := os.Stat(s.path)
 	switch {
+	case s.path == stdinPath():
+		return diag.Errorf(s.site, diag.Invalid, "cannot write to standard input").Hintf("name a folder")
 	case err != nil && strings.ContainsAny(s.path, "*?"):
 		return diag.Errorf(s.site, diag.Invalid, "cannot write to the glob %s", s.path).Hintf("name a folder")
 	case errors.Is(err, fs.ErrNotExist):

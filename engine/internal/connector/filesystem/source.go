@@ -1,8 +1,10 @@
 package filesystem
 
 import (
+	"context"
 	"errors"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/runnel/runnel/engine/internal/account"
@@ -15,8 +17,10 @@ import (
 
 type source struct {
 	location
-	input      format.Input
-	encoding   string
+	// Files are either text for input, or Parquet.
+	input   format.Input
+	parquet *parquetTable
+	opening
 	blockBytes int
 	partitions partitioning
 	// metadata lists the columns that follow the table's own.
@@ -28,19 +32,40 @@ type source struct {
 }
 
 func newSource(at location, input format.Input) *source {
-	return &source{location: at, input: input, encoding: utf8Name, blockBytes: format.BlockBytes}
+	return &source{location: at, input: input, opening: opening{encoding: utf8Name}, blockBytes: format.BlockBytes}
 }
 
 func (s *source) Traits() connector.SourceTraits {
 	traits := connector.SourceTraits{Updating: s.updating}
 	files, _ := s.files() // Splits reports the error
 	for _, f := range files {
-		traits.Bytes += f.size
+		traits.Bytes += max(f.size, 0)
 	}
 	return traits
 }
 
-func (s *source) Splits(scan connector.Scan) ([]connector.Split, error) {
+// SkipsBy implements connector.Skipper.
+func (s *source) SkipsBy(column int) bool {
+	return s.parquet != nil || !slices.Contains(s.partitions.held, column) && s.hasConstants()
+}
+
+func (s *source) Splits(scan connector.Scan) ([]connector.Split, error) { return s.splits(scan, nil) }
+
+// splits passes each chunk through adapt, unless that is nil.
+func (s *source) splits(scan connector.Scan, adapt func(connector.Chunk) connector.Chunk) ([]connector.Split, error) {
+	files, err := s.fileSplits(scan)
+	splits := make([]connector.Split, len(files))
+	for i, f := range files {
+		f.adapt, splits[i] = adapt, f
+	}
+	if s.updating && len(splits) > 1 {
+		return []connector.Split{sequence{s.path, splits}}, nil
+	}
+	return splits, err
+}
+
+// fileSplits leaves out the files whose folders or metadata fail a condition.
+func (s *source) fileSplits(scan connector.Scan) (splits []*split, err error) {
 	if s.err != nil {
 		return nil, s.err
 	}
@@ -48,18 +73,19 @@ func (s *source) Splits(scan connector.Scan) ([]connector.Split, error) {
 	if err != nil {
 		return nil, err
 	}
-	decoded := s.decodedColumns(scan.Columns)
-	decoders := &sync.Pool{New: func() any { return s.input.NewDecoder(decoded) }}
-	splits := make([]connector.Split, len(files))
-	for i, f := range files {
-		constants, err := s.constants(f, scan.Columns)
-		if err != nil {
+	shared := split{source: s, decoded: s.decodedColumns(scan.Columns), conditions: s.heldConditions(scan.Conditions)}
+	shared.decoders = &sync.Pool{New: func() any { return s.input.NewDecoder(shared.decoded) }}
+	for _, f := range files {
+		if f.size == 0 && (s.parquet != nil || s.partitions.guessed) {
+			continue
+		}
+		next := shared
+		if next.padding, err = s.constants(f, scan.Columns); err != nil {
 			return nil, err
 		}
-		splits[i] = &split{source: s, name: f.path, decoders: decoders, padding: constants}
-	}
-	if s.updating && len(splits) > 1 {
-		return []connector.Split{sequence{s.path, splits}}, nil
+		if next.name, next.size = f.path, f.size; s.mayPass(f, scan.Conditions) {
+			splits = append(splits, &next)
+		}
 	}
 	return splits, nil
 }
@@ -67,20 +93,47 @@ func (s *source) Splits(scan connector.Scan) ([]connector.Split, error) {
 // split is one file.
 type split struct {
 	*source
-	name     string
-	decoders *sync.Pool
+	name string
+	size int64
+	// decoded and conditions count among the columns that files hold.
+	decoded    []int
+	conditions []connector.Condition
+	decoders   *sync.Pool
 	// padding holds the columns that are the same in all of its rows, if any are.
 	padding []*batch.Vector
+	adapt   func(connector.Chunk) connector.Chunk
 }
 
 func (s *split) Name() string { return s.name }
 
-func (s *split) Open(func()) (connector.Reader, error) {
-	text, err := s.open(s.name, s.encoding)
+func (s *split) Open(wake func()) (connector.Reader, error) {
+	if s.size == unknownSize {
+		return inBackground(s.openReader, wake), nil
+	}
+	return s.openReader(context.Background())
+}
+
+func (s *split) openReader(ctx context.Context) (_ connector.Reader, err error) {
+	r := paddedReader{split: s}
+	if s.parquet != nil {
+		r.Reader, err = s.openGroups(ctx)
+	} else {
+		r.Reader, err = s.openBlocks(ctx)
+	}
 	if err != nil {
 		return nil, err
 	}
-	return &reader{split: s, text: text, blocks: format.NewBlocks(s.name, text, s.input, s.blockBytes)}, nil
+	return r, nil
+}
+
+func (s *split) openBlocks(ctx context.Context) (*reader, error) {
+	text, err := s.open(ctx, s.name, s.opening)
+	if err != nil {
+		return nil, err
+	}
+	r := &reader{split: s, text: text, blocks: format.NewBlocks(s.name, text, s.input, s.blockBytes)}
+	r.blocks.Paused = text.paused
+	return r, nil
 }
 
 type reader struct {
@@ -100,9 +153,7 @@ func (r *reader) Next() (connector.Chunk, error) {
 		return nil, diag.At(r.site, diag.IO, err)
 	}
 	c := &chunk{block: block, decoders: r.decoders, bytes: r.text.taken - r.counted}
-	if r.counted = r.text.taken; r.padding != nil {
-		return paddedChunk{c, r.padding}, nil
-	}
+	r.counted = r.text.taken
 	return c, nil
 }
 

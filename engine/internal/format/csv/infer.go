@@ -43,7 +43,7 @@ func Infer(sample format.Sample, o *connector.Options, prefs *field.Preferences)
 	if err := in.guessColumns(width); err != nil {
 		return nil, nil, err
 	}
-	return in.Format, in.remarks, prefs.Err()
+	return in.Format, in.remarks, nil
 }
 
 // Columns returns the table's columns.

@@ -221,7 +221,7 @@ func (g *Guess) Column(name, path string, habits Habits) (c Column, remark strin
 	case !g.notTime:
 		c.Type = types.Time(int(g.timeNanos))
 	}
-	if chosen, ok := g.prefs.claimType(path); ok {
+	if chosen, ok := g.prefs.ClaimType(path); ok {
 		c.Type, c.Spelling.Rules = chosen, Chosen
 		return c, ""
 	}

@@ -20,6 +20,8 @@ type Preferences struct {
 	// CommasLikely is set if the file may well come from where 1.234 is a whole number.
 	CommasLikely bool
 	Zone         *time.Location
+	// FolderKeys names the columns that partition folders give.
+	FolderKeys []string
 
 	// chosen holds types by the paths of their columns, until they are claimed.
 	chosen     map[string]types.Type
@@ -55,8 +57,8 @@ func (p *Preferences) HasChosenType(path string) bool {
 	return ok
 }
 
-// claimType returns the type that the user gave to the column at path.
-func (p *Preferences) claimType(path string) (types.Type, bool) {
+// ClaimType returns the type that the user gave to the column at path.
+func (p *Preferences) ClaimType(path string) (types.Type, bool) {
 	p.paths = append(p.paths, path)
 	t, ok := p.chosen[path]
 	delete(p.chosen, path)

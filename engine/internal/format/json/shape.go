@@ -1,6 +1,7 @@
 package json
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/runnel/runnel/engine/internal/format/field"
@@ -116,7 +117,8 @@ func (sh *shape) columns(path string, in *inference) []field.Column {
 		columns = append(columns, sh.fields[key].column(key, fieldPath(path, key), in))
 	}
 	for _, chosen := range in.prefs.Unclaimed() {
-		if key, ok := strings.CutPrefix(chosen, fieldPath(path, "")); ok && (path == "" || !strings.Contains(key, ".")) {
+		if key, ok := strings.CutPrefix(chosen, fieldPath(path, "")); ok && (path == "" || !strings.Contains(key, ".")) &&
+			!slices.Contains(in.prefs.FolderKeys, chosen) {
 			columns = append(columns, new(shape).column(key, chosen, in))
 			in.remarks = append(in.remarks, "the first rows lack the key "+chosen)
 		}

@@ -32,6 +32,11 @@ func convertible(from, to types.Type, exact bool) (convert conversion, ok bool) 
 		return nil, false
 	case from.IsTimestamp() && to.IsTimestamp():
 		return convertTicks(from, to), true
+	case from.Kind == types.KindDate && to.IsTimestamp():
+		return func(out, in *batch.Vector, i int) (ok bool) {
+			out.Ints[i], ok = datetime.FromTime(to, time.UnixMilli(in.Ints[i]*millisPerDay))
+			return ok
+		}, true
 	case from.Kind == types.KindTime && to.Kind == types.KindTime:
 		unit := int64(math.Pow10(max(0, 3-to.Precision)))
 		return func(out, in *batch.Vector, i int) bool { out.Ints[i] = in.Ints[i] / unit * unit; return true }, true

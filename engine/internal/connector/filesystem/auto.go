@@ -1,0 +1,163 @@
+package filesystem
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/runnel/runnel/engine/internal/account"
+	"github.com/runnel/runnel/engine/internal/batch"
+	"github.com/runnel/runnel/engine/internal/connector"
+	"github.com/runnel/runnel/engine/internal/format/field"
+	"github.com/runnel/runnel/engine/internal/types"
+	"github.com/runnel/runnel/internal/diag"
+)
+
+// Auto is the format of a declared table whose files are read as FROM 'path' reads
+// them. Its options are those of read_csv and the like, after "auto.".
+const Auto = "auto"
+
+func autoOptions() []connector.OptionDoc {
+	var docs []connector.OptionDoc
+	for _, name := range []string{
+		"date_format", "decimal_separator", "delimiter", "encoding", "escape", "header", "ignore_errors",
+		"null", "null_padding", "quote", "records", "sample_size", "sheet", "skip", "types",
+	} {
+		docs = append(docs, connector.OptionDoc{Key: Auto + "." + name, Doc: "The option " + name + " of read_csv, read_json or read_xlsx."})
+	}
+	return docs
+}
+
+// autoSource gives the declared columns of a guessed table, found by name.
+type autoSource struct {
+	location
+	table connector.Table
+	guess func() (*autoGuess, error)
+}
+
+type autoGuess struct {
+	*source
+	// places holds the guessed table's index of each declared column.
+	places []int
+}
+
+func newAutoSource(at location, t connector.Table, o *connector.Options) (*autoSource, error) {
+	if t.PartitionKeys != nil {
+		return nil, diag.Errorf(t.Span, diag.Invalid, "the format 'auto' finds partition folders by itself").Hintf("remove PARTITIONED BY")
+	}
+	s := &autoSource{location: at, table: t}
+	s.table.Name, s.table.Options, s.guess = at.path, nil, sync.OnceValues(s.match)
+	for _, doc := range autoOptions() {
+		if option, given := o.Lookup(doc.Key); given {
+			option.Key = strings.TrimPrefix(option.Key, Auto+".")
+			s.table.Options = append(s.table.Options, option)
+		}
+	}
+	return s, nil
+}
+
+// match guesses the table, and once more if some columns were declared with other types.
+func (s *autoSource) match() (*autoGuess, error) {
+	guessed, err := Infer(s.table, "")
+	if err != nil {
+		return nil, err
+	}
+	g, names := &autoGuess{}, types.NamesOf(guessed.Columns)
+	var chosen []string
+	for _, c := range s.table.Columns {
+		at := slices.Index(names, c.Name)
+		switch g.places = append(g.places, at); {
+		case at < 0:
+			return nil, diag.Errorf(s.table.Span, diag.UnknownName, "%s has no column %q", s.path, c.Name).
+				Hintf("it has %s", quoteAll(names)).Suggest(c.Name, names)
+		case c.Type.NotNull:
+			return nil, diag.Errorf(s.table.Span, diag.Unsupported, "the format 'auto' cannot keep column %q from being NULL", c.Name).
+				Hintf("remove NOT NULL, and the primary key if there is one")
+		case c.Type.Same(guessed.Columns[at].Type):
+		case !field.IsScalar(c.Type):
+			return nil, diag.Errorf(s.table.Span, diag.Type, "column %q of %s is %s", c.Name, s.path, guessed.Columns[at].Type).
+				Hintf("declare it so; 'auto.types' can change the types of its parts")
+		default:
+			chosen = append(chosen, fmt.Sprintf("`%s` %s", c.Name, c.Type))
+		}
+	}
+	if chosen != nil {
+		if guessed, err = Infer(withTypes(s.table, chosen), ""); err != nil {
+			return nil, err
+		}
+	}
+	g.source = guessed.Source.(*source)
+	g.metadata = s.table.Metadata
+	for k := range g.metadata {
+		g.places = append(g.places, len(names)+k)
+	}
+	return g, nil
+}
+
+func withTypes(t connector.Table, chosen []string) connector.Table {
+	if given := connector.ReadOptions(t).Text("types", ""); given != "" {
+		chosen = append([]string{given}, chosen...)
+	}
+	t.Options = append(slices.Clip(t.Options), connector.Option{Key: "types", Value: strings.Join(chosen, ", "), KeySpan: t.Span, ValueSpan: t.Span})
+	return t
+}
+
+func (s *autoSource) Traits() connector.SourceTraits { return newSource(s.location, nil).Traits() }
+
+func (s *autoSource) SkipsBy(column int) bool {
+	g, err := s.guess() // Splits reports the error
+	return err == nil && g.SkipsBy(g.places[column])
+}
+
+// translate puts a scan in the guessed table's terms. Order holds the index in the
+// given scan of each of the new one's columns.
+func (g *autoGuess) translate(scan connector.Scan) (_ connector.Scan, order []int) {
+	declared := scan.Columns
+	for i := range declared {
+		order = append(order, i)
+	}
+	slices.SortFunc(order, func(a, b int) int { return g.places[declared[a]] - g.places[declared[b]] })
+	scan.Columns, scan.Conditions = nil, slices.Clone(scan.Conditions)
+	for _, i := range order {
+		scan.Columns = append(scan.Columns, g.places[declared[i]])
+	}
+	for i, c := range scan.Conditions {
+		scan.Conditions[i].Column = g.places[c.Column]
+	}
+	return scan, order
+}
+
+func (s *autoSource) Splits(scan connector.Scan) ([]connector.Split, error) {
+	g, err := s.guess()
+	if err != nil {
+		return nil, err
+	}
+	scan, order := g.translate(scan)
+	return g.splits(scan, func(c connector.Chunk) connector.Chunk { return reorderedChunk{c, order} })
+}
+
+func (s *autoSource) Statistics(scan connector.Scan) (connector.Statistics, error) {
+	g, err := s.guess()
+	if err != nil {
+		return connector.Statistics{}, err
+	}
+	scan, order := g.translate(scan)
+	stats, err := g.Statistics(scan)
+	for i, column := range slices.Clone(stats.Columns) {
+		stats.Columns[order[i]] = column
+	}
+	return stats, err
+}
+
+type reorderedChunk struct {
+	connector.Chunk
+	order []int
+}
+
+func (c reorderedChunk) Decode(b *batch.Batch, limit int, ledger *account.Ledger) (bool, error) {
+	declared := b.Columns
+	defer func() { b.Columns = declared }()
+	b.Columns = b.Pick(c.order, nil)
+	return c.Chunk.Decode(b, limit, ledger)
+}
