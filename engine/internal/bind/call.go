@@ -49,7 +49,7 @@ func (b exprBinder) call(call *syntax.Call) (*expr.Expr, error) {
 	if args, err = jsonArgs(call, args); err != nil {
 		return nil, err
 	}
-	if call.Name == "CURRENT_WATERMARK" && len(args) == 1 && !b.isEventTime(args[0].Value) {
+	if call.Name == "CURRENT_WATERMARK" && len(args) == 1 && !b.isColumn(args[0].Value) {
 		return nil, diag.Errorf(args[0].Span, diag.Type, "CURRENT_WATERMARK needs an event time").
 			Hintf("pass the column of the table's WATERMARK, unchanged")
 	}
@@ -74,8 +74,10 @@ func (b Binder) aggregateFunction(call *syntax.Call) (*agg.Function, bool) {
 	return agg.Lookup(call.Name)
 }
 
-func (b exprBinder) isEventTime(e *expr.Expr) bool {
-	return e != nil && e.Op == expr.OpColumn && e.Index < len(b.scope.node.Columns) && b.scope.node.Columns[e.Index].IsEventTime()
+// isColumn reports whether e is a column of the table. Whether that is still an
+// event time is known once the steps before it are.
+func (b exprBinder) isColumn(e *expr.Expr) bool {
+	return e != nil && e.Op == expr.OpColumn && e.Index < len(b.scope.node.Columns) && b.match == nil
 }
 
 func (b exprBinder) callArgs(call *syntax.Call) ([]expr.Arg, error) {

@@ -30,9 +30,9 @@ func (c *clockTime) Push(_ int, b *batch.Batch) error {
 	c.now, c.fresh = max(c.now, c.env.Clock.Now().UnixMilli()), true
 	c.times.Reset(0)
 	appendRepeated(c.times, c.now, b.Size)
-	columns, marks := append(c.out.Columns[:0], b.Columns...), c.out.Marks[:0]
-	c.out, columns[c.column] = *b, c.times
-	c.out.Columns, c.out.Marks = columns, marks
+	c.out.Columns = append(c.out.Columns[:0], b.Columns...)
+	c.out.Columns[c.column] = c.times
+	c.out.Size, c.out.Selection, c.out.Kinds, c.out.Marks = b.Size, b.Selection, b.Kinds, c.out.Marks[:0]
 	return c.env.Emit(markAll(&c.out, c.now-1))
 }
 

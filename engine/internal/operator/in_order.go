@@ -15,7 +15,6 @@ import (
 // inOrder takes inserts, and hands them to another operator in the order of
 // their time, as the watermark passes. In batch mode that is at the end.
 type inOrder struct {
-	defaults
 	env       *Env
 	inner     Operator
 	order     rowOrder // a time first

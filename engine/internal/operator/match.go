@@ -37,6 +37,7 @@ type match struct {
 
 	encoder state.Encoder
 	spare   []attempt
+	counts  []int
 	touched []int32
 	out     *batch.Batch
 }
@@ -148,8 +149,8 @@ func (m *match) watch(key int32, a attempt) {
 
 // offer continues an attempt with each variable that may take the newest row.
 func (m *match) offer(p *matchPartition, a attempt, i int32) error {
-	counts := append(m.reader.counts[:0], a.counts...)
-	defer func() { m.reader.counts = counts }()
+	m.counts = append(slices.Grow(m.counts[:0], len(m.op.Pattern)), a.counts...)
+	counts := m.counts
 	for v := max(len(counts)-1, 0); v < len(m.op.Pattern); v++ {
 		counts = state.Extend(counts, v+1)
 		variable, had := &m.op.Pattern[v], counts[v]

@@ -24,7 +24,6 @@ type matchReader struct {
 
 	// readings has one row, and a column for each reading.
 	readings, scratch *batch.Batch
-	counts            []int
 }
 
 type matchCondition struct {

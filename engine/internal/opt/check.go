@@ -27,6 +27,9 @@ func checkBatch(n *plan.Node) error {
 		return diag.Errorf(n.Span, diag.Invalid, "%s never ends, so batch mode cannot read it", scan.Table).Hintf(useStreaming)
 	case ok && n.Updating:
 		return diag.Errorf(n.Span, diag.Invalid, "%s carries changes, so batch mode cannot read it", scan.Table).Hintf(useStreaming)
+	case readsWatermark(n):
+		return diag.Errorf(n.Span, diag.Invalid, "CURRENT_WATERMARK needs a stream with an event time, and this query runs in batch mode").
+			Hintf("give the table a WATERMARK, and %s", useStreaming)
 	default:
 		return nil
 	}

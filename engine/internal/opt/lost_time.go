@@ -80,3 +80,24 @@ func describeLoss(n *plan.Node) (cause, wayOut string) {
 		return op.Name(), "use the event time before that step"
 	}
 }
+
+// checkWatermarkReads refuses CURRENT_WATERMARK of a plain timestamp.
+func checkWatermarkReads(n *plan.Node) (err error) {
+	for _, value := range n.Exprs() {
+		value.Any(func(e *expr.Expr) bool {
+			if e.Name != "CURRENT_WATERMARK" || e.Op != expr.OpCall || err != nil {
+				return false
+			}
+			for e = e.Args[0]; e.Op != expr.OpColumn && len(e.Args) == 1; { // a cast to the parameter's type
+				e = e.Args[0]
+			}
+			input, column := n.Inputs[0], e.Index
+			if column >= len(input.Columns) {
+				input, column = n.Inputs[1], column-len(input.Columns)
+			}
+			err = needEventTime("CURRENT_WATERMARK", e.Span, input, column)
+			return false
+		})
+	}
+	return err
+}

@@ -38,11 +38,8 @@ func (s columnSet) places(columns []int) []int {
 // observesEventTime reports whether watermarks can affect the result, or be
 // seen while the job runs.
 func observesEventTime(root *plan.Node) (observes bool) {
-	readsWatermark := func(e *expr.Expr) bool {
-		return e.Any(func(e *expr.Expr) bool { return e.Name == "CURRENT_WATERMARK" })
-	}
 	plan.Walk(func(n *plan.Node) {
-		if n.WaitsForWatermark() || n.Unbounded || slices.ContainsFunc(n.Exprs(), readsWatermark) {
+		if n.WaitsForWatermark() || n.Unbounded || readsWatermark(n) {
 			observes = true
 		}
 	}, root)
@@ -223,4 +220,10 @@ func (p pruner) windows(n *plan.Node, op plan.AssignWindows, needed columnSet) (
 	read := needed[:needed.place(width)].with(op.Time).with(op.Partition...)
 	op.Time, op.Partition = read.place(op.Time), read.places(op.Partition)
 	return plan.New(n.Span, &op, p.exact(n.Inputs[0], read)), read.with(allColumns(n)[width:]...)
+}
+
+func readsWatermark(n *plan.Node) bool {
+	return slices.ContainsFunc(n.Exprs(), func(e *expr.Expr) bool {
+		return e.Any(func(e *expr.Expr) bool { return e.Name == "CURRENT_WATERMARK" })
+	})
 }

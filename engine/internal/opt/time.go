@@ -54,7 +54,11 @@ func inTime(n *plan.Node) (_ *plan.Node, err error) {
 			return nil, err
 		}
 	}
-	switch n = n.With(inputs...); op := n.Op.(type) {
+	n = n.With(inputs...)
+	if err := checkWatermarkReads(n); err != nil {
+		return nil, err
+	}
+	switch op := n.Op.(type) {
 	case *plan.AssignWindows:
 		return windowsInTime(n, *op)
 	case *plan.Join:

@@ -138,11 +138,11 @@ func (a *AssignWindows) derive(n *Node) {
 	bound := types.Timestamp(3).Required()
 	last := bound
 	last.Kind = n.Inputs[0].Columns[a.Time].Type.Kind
-	columns := slices.Clone(n.Inputs[0].Columns)
+	n.Columns = slices.Clone(n.Inputs[0].Columns)
 	if a.Window.Kind == Session { // its rows wait for it to close
-		columns = plainColumns(n.Inputs[0])
+		n.Columns = plainColumns(n.Inputs[0])
 	}
-	n.Columns = append(columns,
+	n.Columns = append(n.Columns,
 		Column{Name: "window_start", Type: bound, Role: WindowStart, Window: a.Window},
 		Column{Name: "window_end", Type: bound, Role: WindowEnd, Window: a.Window},
 		Column{Name: "window_time", Type: last, Role: WindowTime, Window: a.Window})
