@@ -31,7 +31,7 @@ var layers = [][]string{
 	{"engine/internal/logic", "engine/internal/source"},
 	{"engine/internal/agg", "engine/internal/gofn"},
 	{"engine/internal/expr"},
-	{"engine/internal/connector/filesystem", "engine/internal/connector/printer"},
+	{"engine/internal/connector/filesystem", "engine/internal/connector/printer", "engine/internal/connector/jdbc", "engine/internal/connector/kafka", "engine/internal/connector/replay"},
 	{"engine/internal/format"},
 	{"engine/internal/connector"},
 	{"engine/internal/config", "engine/internal/task"},

@@ -67,11 +67,17 @@ func namespaceExists(s *syntax.CreateNamespace) error {
 }
 
 // putCatalog keeps a catalog if the options that were just set make sense.
-func (e *Environment) putCatalog(root catalog.Root, name *syntax.Name, options []syntax.Option) error {
+func (e *Environment) putCatalog(root catalog.Root, name *syntax.Name, options []syntax.Option) (err error) {
+	if root.Options[catalog.TypeOption] == catalog.JDBC {
+		if root.External, err = catalog.NewJDBC(e.env.Host.Context, root, name.Span(), options); err == nil {
+			e.catalog.PutRoot(root)
+		}
+		return err
+	}
 	for _, option := range options {
 		if option.Key == catalog.TypeOption && option.Value != catalog.InMemory {
 			return diag.Errorf(option.ValueSpan, diag.Unsupported, "catalogs of type '%s' are not supported", option.Value).
-				Hintf("use '%s', or RegisterExternalCatalog in Go", catalog.InMemory)
+				Hintf("use '%s' or '%s', or RegisterExternalCatalog in Go", catalog.InMemory, catalog.JDBC)
 		}
 	}
 	for _, option := range options {

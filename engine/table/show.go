@@ -126,7 +126,7 @@ func (e *Environment) showCreate(s *syntax.ShowCreate) (*Result, error) {
 		if err != nil {
 			return nil, err
 		}
-		if root.External != nil {
+		if root.External != nil && len(root.Options) == 0 {
 			return nil, cameFromGo(s.Name)
 		}
 		return e.textResult(s, root.DDL())

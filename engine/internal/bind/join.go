@@ -15,6 +15,9 @@ func (b Binder) join(e *syntax.Join) (scope, error) {
 	if err != nil {
 		return left, err
 	}
+	if right, asOf, ok := b.lookupTable(e.Right); ok {
+		return b.lookupJoin(e, left, right, asOf)
+	}
 	if unnest, alias, ok := b.asUnnest(e.Right); ok {
 		return b.joinUnnest(e, left, unnest, alias)
 	}

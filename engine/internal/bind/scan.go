@@ -38,7 +38,7 @@ func (b Binder) Scan(use diag.Span, table *catalog.Table) (*plan.Node, error) {
 		timed.EventTime = watermark.Column
 		n = plan.New(use, &timed, stored)
 	}
-	if !n.Updating || !b.settings.DuplicateChanges {
+	if !n.Updating || !b.settings.DuplicateChanges && !scan.Traits.Upserts {
 		return n, nil
 	}
 	return normalize(use, table, n)

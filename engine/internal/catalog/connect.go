@@ -9,6 +9,7 @@ import (
 	"github.com/runnel/runnel/engine/internal/connector/blackhole"
 	"github.com/runnel/runnel/engine/internal/connector/datagen"
 	"github.com/runnel/runnel/engine/internal/connector/filesystem"
+	"github.com/runnel/runnel/engine/internal/connector/jdbc"
 	"github.com/runnel/runnel/engine/internal/connector/printer"
 	"github.com/runnel/runnel/engine/internal/types"
 	"github.com/runnel/runnel/internal/diag"
@@ -16,7 +17,7 @@ import (
 
 // Connectors returns the connectors that a table can name.
 func Connectors() []connector.Factory {
-	return []connector.Factory{blackhole.Factory(), datagen.Factory(), filesystem.Factory(), printer.Factory()}
+	return []connector.Factory{blackhole.Factory(), datagen.Factory(), filesystem.Factory(), jdbc.Factory(), printer.Factory()}
 }
 
 // Source returns the table's source, and the columns that it gives: the physical
@@ -96,6 +97,10 @@ func (t *Table) Check(zone *time.Location) error {
 
 func (t *Table) describe(zone *time.Location) (connector.Factory, connector.Table, error) {
 	described := connector.Table{Name: t.Name, Span: t.Span, Columns: t.Physical(), PartitionKeys: t.PartitionKeys, Zone: zone}
+	described.HasEventTime, described.Guess = t.Watermark != nil, t.Guess
+	for _, name := range t.PrimaryKey {
+		described.PrimaryKey = append(described.PrimaryKey, slices.Index(types.NamesOf(described.Columns), name))
+	}
 	for _, o := range t.Options {
 		if o.Key == IdleTimeoutOption {
 			continue

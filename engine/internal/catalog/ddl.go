@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/runnel/runnel/engine/internal/connector"
 	"github.com/runnel/runnel/engine/internal/syntax"
 )
 
@@ -115,15 +116,8 @@ func withClause(options map[string]string) string {
 	return "WITH " + block(entries)
 }
 
-// Shown returns an option's value, or stars if its key says that it is a secret.
-func Shown(key, value string) string {
-	for _, word := range []string{"password", "secret", "token", "apikey", "api-key", "jaas.config"} {
-		if strings.Contains(strings.ToLower(key), word) {
-			return "******"
-		}
-	}
-	return value
-}
+// Shown returns an option's value, with stars for any secret in it.
+func Shown(key, value string) string { return connector.Shown(key, value) }
 
 func block(entries []string) string { return "(\n  " + strings.Join(entries, ",\n  ") + "\n)\n" }
 

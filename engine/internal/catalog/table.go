@@ -25,6 +25,8 @@ type Table struct {
 	Distribution  *syntax.Distribution
 	Comment       string
 	Options       []syntax.Option
+	// Guess is what the connector found out, if it has guessed the columns.
+	Guess any
 
 	// Go takes the place of a connector, unless it is nil.
 	Go *GoTable

@@ -1,6 +1,7 @@
 package connector
 
 import (
+	"context"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,9 +20,15 @@ type Table struct {
 	Columns []types.Field
 	// PartitionKeys names those of Columns that PARTITIONED BY lists.
 	PartitionKeys []string
-	// Metadata is those of Factory.Metadata that a source gives after Columns.
+	// PrimaryKey holds the indexes among Columns of the key, or is nil.
+	PrimaryKey []int
+	// Metadata is those of Factory.Metadata that follow Columns in the rows.
 	Metadata []types.Field
 	Options  []Option
+	// HasEventTime is set if the table declares a watermark.
+	HasEventTime bool
+	// Guess is what Factory.Infer found out, or nil.
+	Guess any
 	// Zone is the session's time zone.
 	Zone *time.Location
 }
@@ -44,6 +51,10 @@ type Factory struct {
 	Options []OptionDoc
 	// Metadata lists the keys and types that METADATA columns can read.
 	Metadata []types.Field
+	// Writable lists the keys of Metadata that a sink takes.
+	Writable []string
+	// Infer guesses the columns of a table that is declared without. It may be nil.
+	Infer func(context.Context, Table) (columns []types.Field, guess any, err error)
 	// NewSource and NewSink check a table's options. Either may be nil.
 	NewSource func(Table) (Source, error)
 	NewSink   func(Table) (Sink, error)

@@ -22,6 +22,9 @@ type SinkTraits struct {
 	Target string
 	// TakesUpdates is set if the sink accepts other changes than inserts.
 	TakesUpdates bool
+	// Key lists the columns by which a row replaces an earlier one, or is nil.
+	// The rows of a key go to one writer, which is given no old row of an update.
+	Key []int
 	// CanOverwrite is set if the sink supports Write.Overwrite.
 	CanOverwrite bool
 }

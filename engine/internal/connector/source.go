@@ -32,6 +32,11 @@ type SourceTraits struct {
 	Idleness time.Duration
 	// Updating is set if rows may be other changes than inserts.
 	Updating bool
+	// Upserts is set if a row replaces the last one of its primary key, and a
+	// deletion holds only the key.
+	Upserts bool
+	// HeedsLimit is set if the source has a use for Scan.Limit.
+	HeedsLimit bool
 	// Bytes estimates the size of the data. It is 0 if unknown.
 	Bytes int64
 }
@@ -47,6 +52,8 @@ type Scan struct {
 	Job *task.Job
 	// Parallelism is the number of subtasks that may read.
 	Parallelism int
+	// Limit is the most rows that are wanted, or 0. It is only a hint.
+	Limit int64
 }
 
 // Split is a sequence of records that has an order and a watermark of its own.

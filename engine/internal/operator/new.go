@@ -21,7 +21,9 @@ func newOperator(step *physical.Step, env *Env) Operator {
 	case *plan.Scan, *plan.Union:
 		return &pass{env: env}
 	case *plan.Sink:
-		return &sink{env: env}
+		return newSink(step, op, env)
+	case *plan.Lookup:
+		return newLookup(step, op, env)
 	case *plan.Filter:
 		return newFilter(op, env)
 	case *plan.Project:

@@ -37,6 +37,8 @@ func pushFilters(n *plan.Node, conditions []*expr.Expr) *plan.Node {
 		return pushThrough(n, conditions, partitionOf(n.Inputs[0], op.Partitioning))
 	case *plan.Rank:
 		return pushThrough(n, conditions, partitionOf(n.Inputs[0], op.Partitioning))
+	case *plan.Lookup:
+		return pushThrough(n, conditions, passedOn(n.Inputs[0], len(n.Inputs[0].Columns)))
 	case *plan.AssignWindows:
 		if op.Window.Kind == plan.Session { // any row may hold a session open
 			return pushThrough(n, conditions, partitionOf(n.Inputs[0], plan.Partitioning{Partition: op.Partition}))

@@ -79,5 +79,6 @@ func sortFinishedTable(n *plan.Node) *plan.Node {
 func Rewrite(q Query) Query {
 	root := pushFilters(q.Root, nil)
 	q.Root = pruner{keepWatermarks: q.Streaming && (q.KeepsTime || observesEventTime(root))}.exact(root, allColumns(root))
+	q.Root = offerLimits(q.Root)
 	return q
 }

@@ -96,7 +96,7 @@ func (p *Planner) scan(step *Step, op *plan.Scan, want order) (err error) {
 	case want == totalOrder:
 		limit = 1
 	}
-	if step.Splits, err = op.Source.Splits(connector.Scan{Columns: op.Read, Conditions: op.Conditions, Clock: p.Job.Clock, Job: p.Job, Parallelism: limit}); err != nil {
+	if step.Splits, err = op.Source.Splits(connector.Scan{Columns: op.Read, Conditions: op.Conditions, Limit: op.Limit, Clock: p.Job.Clock, Job: p.Job, Parallelism: limit}); err != nil {
 		return diag.At(step.Node.Span, diag.IO, err)
 	}
 	step.SharedSplits = want == anyOrder && op.Traits.Bytes > 0

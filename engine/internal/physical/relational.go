@@ -34,6 +34,12 @@ func (p *Planner) relational(step *Step, inputs []*Step) *Step {
 			step.Identity = risingRows(step.Node.Inputs[0], op.Partitioning)
 		}
 		step.partition(p.TableParallelism, inputs[0], op.Partition)
+	case *plan.Sink:
+		if key := op.Sink.Traits().Key; key != nil {
+			step.partition(inputs[0].Parallelism, inputs[0], key)
+		} else {
+			step.forward(inputs...)
+		}
 	case *plan.Normalize:
 		step.partition(p.TableParallelism, inputs[0], op.Keys)
 	case *plan.Fold:

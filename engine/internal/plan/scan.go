@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/runnel/runnel/engine/internal/batch"
@@ -25,6 +26,8 @@ type Scan struct {
 	Watermark *Watermark
 	// Key lists those of Physical that are the primary key, if there is one.
 	Key []int
+	// Limit is the most rows that are wanted of the source, or 0.
+	Limit int64
 	// Notes tell the user what was guessed about the source.
 	Notes []string
 	// Tuning is set for a source of Go records.
@@ -59,6 +62,9 @@ func (*Scan) Name() string { return "Scan" }
 func (s *Scan) Detail([]*Node) string {
 	names := types.NamesOf(s.fields())
 	detail := s.Table + " (" + strings.Join(names, ", ") + ")"
+	if s.Limit > 0 {
+		detail += ", hint LIMIT " + strconv.FormatInt(s.Limit, 10)
+	}
 	if s.Watermark != nil {
 		detail += ", watermark " + s.Watermark.Mark.Format(names)
 	}

@@ -1,0 +1,59 @@
+# shellcheck shell=sh
+# The servers of the integration tests, for test/setup.sh.
+
+# PostgreSQL does not run as root, and its user may not be able to enter the project.
+servers=${TMPDIR:-/tmp}/runnel-test-servers-$(id -u)
+
+postgres_programs() {
+	for program in $(command -v initdb || true) /usr/lib/postgresql/*/bin/initdb; do
+		[ ! -x "$program" ] || { dirname "$program" && return; }
+	done
+}
+
+as_postgres() {
+	if [ "$(id -u)" -eq 0 ]; then (cd / && runuser -u postgres -- "$@"); else "$@"; fi
+}
+
+start_postgres() {
+	mkdir "$servers/postgres"
+	[ "$(id -u)" -ne 0 ] || chown postgres "$servers/postgres"
+	echo open-sesame >"$servers/password"
+	chmod a+r "$servers/password"
+	as_postgres "$(postgres_programs)/initdb" -D "$servers/postgres" --no-sync -E UTF8 --locale=C \
+		-U tester -A scram-sha-256 --pwfile="$servers/password" >/dev/null
+	as_postgres "$(postgres_programs)/pg_ctl" -D "$servers/postgres" -l "$servers/postgres/log" --silent --wait start \
+		-o "-p 15432 -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync=off"
+}
+
+start_kafka() {
+	openssl req -x509 -newkey rsa:2048 -nodes -days 30 -subj /CN=broker -addext subjectAltName=IP:127.0.0.1 \
+		-keyout "$servers/broker.key" -out "$servers/broker.crt" 2>/dev/null
+	cat "$servers/broker.key" "$servers/broker.crt" >"$servers/broker.pem"
+	sed "s|@SERVERS@|$servers|" test/kafka/server.properties >"$servers/server.properties"
+	java -XX:TieredStopAtLevel=1 -cp '.tools/kafka/*' kafka.tools.StorageTool format -c "$servers/server.properties" -t cnVubmVsLXRlc3Qta2Fma2 \
+		--add-scram 'SCRAM-SHA-256=[name=tester,password=open-sesame]' \
+		--add-scram 'SCRAM-SHA-512=[name=tester,password=open-sesame]' >"$servers/kafka.log" 2>&1 || { cat "$servers/kafka.log" && exit 1; }
+	java -Xmx512m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -cp '.tools/kafka/*' kafka.Kafka "$servers/server.properties" \
+		</dev/null >>"$servers/kafka.log" 2>&1 &
+	echo $! >"$servers/kafka.pid"
+}
+
+# The tests wait for the broker, which takes some seconds.
+start_servers() {
+	stop_servers
+	mkdir -m 755 "$servers"
+	start_postgres
+	start_kafka
+}
+
+stop_servers() {
+	if [ -f "$servers/kafka.pid" ]; then
+		pid=$(cat "$servers/kafka.pid")
+		# The number may have gone to another process since.
+		if ps -ww -o args= -p "$pid" | grep -qF "$servers/server.properties"; then kill -9 "$pid"; fi
+	fi
+	if [ -d "$servers/postgres" ] && as_postgres "$(postgres_programs)/pg_ctl" -D "$servers/postgres" status >/dev/null 2>&1; then
+		as_postgres "$(postgres_programs)/pg_ctl" -D "$servers/postgres" --silent -m immediate stop
+	fi
+	rm -rf "$servers"
+}
