@@ -30,7 +30,7 @@ func main() {
 type program struct {
 	streams          repl.Streams
 	settings, params []string
-	init             string
+	init, from       string
 	status           int
 }
 
@@ -86,6 +86,7 @@ func (p *program) sessionFlags() *pflag.FlagSet {
 	flags := pflag.NewFlagSet("session", pflag.ContinueOnError)
 	flags.StringArrayVar(&p.settings, "set", nil, "a setting, as `key=value`; may be repeated")
 	flags.StringArrayVar(&p.params, "param", nil, "a job parameter, as `key=value`, which SQL reads as ${key}; may be repeated")
+	flags.StringVar(&p.from, "from", "", "resume from the savepoint at `PATH`, or from the newest checkpoints under that folder")
 	flags.StringVar(&p.init, "init", "", "a script `FILE` to run first; the prompt's default is runnel/init.sql in your configuration folder")
 	return flags
 }
@@ -159,6 +160,11 @@ func (p *program) configure(config *engine.Config) error {
 	for _, pair := range p.params {
 		name, value, _ := strings.Cut(pair, "=")
 		config.SetParam(name, value)
+	}
+	if p.from != "" {
+		if err := config.Set("execution.state-recovery.path", p.from); err != nil {
+			return err
+		}
 	}
 	for _, pair := range p.settings {
 		key, value, _ := strings.Cut(pair, "=")

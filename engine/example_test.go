@@ -148,3 +148,14 @@ func ExampleChangeKind() {
 	// +U false
 	// -D true
 }
+
+func ExampleCheckpoints() {
+	folder, _ := os.MkdirTemp("", "savepoints")
+	defer os.RemoveAll(folder)
+	env := stream.NewEnvironment()
+	env.FromCollection(make(chan int)).Print()
+	job, _ := env.ExecuteAsync("endless")
+	_, err := job.StopWithSavepoint(context.Background(), folder)
+	fmt.Println(job.Checkpoints().Count, err)
+	// Output: 1 <nil>
+}

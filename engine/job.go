@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -28,7 +29,7 @@ func (j *Job) Mode() string {
 }
 
 // Cancel asks the job to stop, and returns at once. A cancelled job commits
-// nothing, and its error is context.Canceled.
+// nothing beyond its last checkpoint, and its error is context.Canceled.
 func (j *Job) Cancel() { j.inner().Cancel() }
 
 // Done returns a channel that is closed when the job has ended.
@@ -81,4 +82,32 @@ func (r *Result) String() string {
 		summary += fmt.Sprintf("; %s = %s", name, gotype.Sprint(r.Accumulators[name]))
 	}
 	return strings.Join(append([]string{summary}, r.Notes...), "; ")
+}
+
+// Savepoint saves the state of a running stream in a new folder under folder, and
+// returns its path. The job goes on. If folder is empty, it is that of
+// 'execution.checkpointing.savepoint-dir'. To start from a savepoint, set
+// 'execution.state-recovery.path' to its path.
+func (j *Job) Savepoint(ctx context.Context, folder string) (string, error) {
+	return j.inner().Savepoint(ctx, folder, false)
+}
+
+// StopWithSavepoint is like Savepoint, but the job then ends, with no error. Its
+// windows stay open in the savepoint, and what it has written is committed.
+func (j *Job) StopWithSavepoint(ctx context.Context, folder string) (string, error) {
+	return j.inner().Savepoint(ctx, folder, true)
+}
+
+// Checkpoints tells of the job's checkpoints so far.
+func (j *Job) Checkpoints() Checkpoints { return Checkpoints(j.inner().Checkpoints()) }
+
+// Checkpoints tells of a job's checkpoints.
+type Checkpoints struct {
+	// Count is how many are complete, and Restarts how often the job has started again after a failure.
+	Count, Restarts int
+	// The rest describes the last one.
+	Path  string
+	Taken time.Time
+	Took  time.Duration
+	Bytes int64
 }

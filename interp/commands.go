@@ -50,6 +50,8 @@ func commands() []commandSpec {
 		{name: "%jobs", run: (*Session).listJobs, example: "%jobs", doc: "Lists the jobs."},
 		{name: "%watch", arguments: "ID", run: (*Session).watchJob, example: "%watch 1", doc: "Follows a background job; leaving does not stop it."},
 		{name: "%cancel", arguments: "ID", run: (*Session).cancelJob, example: "%cancel 1", doc: "Stops a job."},
+		{name: "%savepoint", arguments: "[stop] ID [FOLDER]", options: []string{"stop"}, run: (*Session).savepoint, example: "%savepoint 1",
+			doc: "Saves the state of a running job, so that it can be started from there. With stop, the job then ends."},
 		{name: "%%sql", arguments: "[NAME]", example: "%%sql top\nSELECT 1 AS n;",
 			doc: "Takes what follows for SQL. NAME becomes a Go variable and a view of the query."},
 		{name: "%%go", example: "%%go\nvalues := []int{1, 2}", doc: "Takes what follows for Go, up to the next line that starts with %."},
@@ -108,7 +110,7 @@ func (s *Session) runCommand(ctx context.Context, next statement) error {
 	}
 	option, start := spec.splitOptions(text)
 	c := call{spec: spec, whole: next.span.Slice(0, len(text)), option: option, argument: next.span.Slice(start, len(text))}
-	given, optional := start < len(text), strings.HasSuffix(spec.arguments, "]")
+	given, optional := start < len(text), strings.HasPrefix(spec.arguments, "[") && strings.Count(spec.arguments, " ") == 0
 	switch {
 	case spec.run == nil || given != (spec.arguments != "") && !optional:
 		return c.wrongUsage()

@@ -106,6 +106,15 @@ func (c *RuntimeContext) DeleteProcessingTimer(at time.Time) {
 	c.inner().DeleteUserTimer(task.Timer{Domain: task.ProcessingTime, Time: at.UnixMilli()})
 }
 
+// SetPosition lets a source say where it is: after a restore, Position returns the
+// last position before the checkpoint, and the function goes on from there. Any
+// records that it then emits a second time are dropped. A bounded source that sets
+// none is read from its start in that way; an unbounded one starts anew.
+func (c *RuntimeContext) SetPosition(position string) { c.inner().SetPosition(position) }
+
+// Position returns where a restored source must go on, or "" for its start.
+func (c *RuntimeContext) Position() string { return c.inner().Position() }
+
 // Output sends a record to a side output.
 func (c *RuntimeContext) Output(tag OutputTag, record any) { c.inner().EmitSide(tag.tag, record) }
 

@@ -61,14 +61,17 @@ func (e *Environment) SetMaxParallelism(n int) error {
 // SetBufferTimeout sets how long records wait for a batch to fill before they go
 // to the next task. If d is negative, they wait until it is full.
 func (e *Environment) SetBufferTimeout(d time.Duration) error {
-	value := fmt.Sprint(d.Nanoseconds(), " ns")
-	switch {
-	case d < 0:
-		value = "-1"
-	case d%time.Millisecond == 0:
-		value = fmt.Sprint(d.Milliseconds(), " ms")
+	if d < 0 {
+		return e.Config().Set(config.BufferTimeoutKey, "-1")
 	}
-	return e.Config().Set(config.BufferTimeoutKey, value)
+	return e.Config().Set(config.BufferTimeoutKey, durationValue(d))
+}
+
+func durationValue(d time.Duration) string {
+	if d%time.Millisecond == 0 {
+		return fmt.Sprint(d.Milliseconds(), " ms")
+	}
+	return fmt.Sprint(d.Nanoseconds(), " ns")
 }
 
 // DisableOperatorChaining gives every step a task of its own.

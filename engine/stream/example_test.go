@@ -289,3 +289,16 @@ func ExampleTTL() {
 	}).Collect())
 	// Output: [a b] <nil>
 }
+
+func ExampleCheckpointConfig() {
+	folder, _ := os.MkdirTemp("", "checkpoints")
+	defer os.RemoveAll(folder)
+	for range 2 {
+		env := stream.NewEnvironment()
+		_ = env.EnableCheckpointing(stream.CheckpointConfig{Interval: time.Minute, Dir: folder})
+		_ = env.Config().Set("execution.state-recovery.path", folder)
+		env.FromElements("once").Print()
+		_, _ = env.Execute("greet")
+	}
+	// Output: once
+}

@@ -44,8 +44,13 @@ func agree(t *testing.T, about any, want []string, build func(sourceOf) *stream.
 		// shuffled sends the records through a keyed step first, so that they come
 		// from several subtasks.
 		shuffled bool
-	}{{1, 2048, false}, {1, 1, false}, {2, 3, false}, {3, 1, true}, {5, 2048, true}} {
-		env := newEnv(t, "parallelism.default", way.parallelism, "runnel.batch-size", way.batchSize)
+		// drill is the batches after which the job goes on from a checkpoint.
+		drill int
+	}{{1, 2048, false, 0}, {1, 1, false, 0}, {2, 3, false, 0}, {3, 1, true, 0}, {5, 2048, true, 0}, {2, 5, true, 3}} {
+		if way.drill > 0 && len(want)%4 != 0 {
+			continue // it is slow
+		}
+		env := newEnv(t, "parallelism.default", way.parallelism, "runnel.batch-size", way.batchSize, "runnel.recovery-drill", way.drill)
 		result := build(func(events []event, delay int) *stream.DataStream {
 			s := timed(env.FromCollection(events), delay)
 			if way.shuffled {

@@ -15,6 +15,8 @@ import (
 
 func (b Binder) tableFunction(call *syntax.Call) (scope, error) {
 	switch call.Name {
+	case "READ_STATE":
+		return b.readState(call)
 	case "TUMBLE", "HOP", "CUMULATE", "SESSION":
 		return b.windows(call)
 	case "READ_CSV", "READ_JSON", "READ_PARQUET", "READ_XLSX":

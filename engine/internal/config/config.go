@@ -60,6 +60,7 @@ type Settings struct {
 	// for any number, and CPUCores are what the machine offers them.
 	Groups    map[string]Resources
 	TaskSlots int
+	Recovery  Recovery
 	CPUCores  float64
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -45,7 +46,7 @@ const (
 // Keys returns every setting, by name.
 var Keys = sync.OnceValue(func() []Key {
 	parallelism := fmt.Sprintf("a number from 1 to %d", state.KeyGroups)
-	return []Key{{
+	keys := []Key{{
 		Name: BufferTimeoutKey, Aliases: []string{"execution.buffer-timeout"},
 		Default: "100 ms", Takes: "a duration such as '100 ms', or -1",
 		Doc: "How long rows wait for a batch to fill before they go to the next task. With -1 they wait until it is full.",
@@ -158,6 +159,9 @@ var Keys = sync.OnceValue(func() []Key {
 			return parseInt(value, -1, math.MaxInt, &s.TaskSlots) && s.TaskSlots != 0
 		},
 	}}
+	keys = slices.Concat(keys, checkpointKeys(), restartKeys())
+	slices.SortFunc(keys, func(a, b Key) int { return strings.Compare(a.Name, b.Name) })
+	return keys
 })
 
 func parseInt(value string, least, most int, into *int) bool {

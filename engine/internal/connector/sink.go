@@ -37,6 +37,11 @@ type Write struct {
 	Overwrite bool
 	// Output is the job's standard output. It is safe for concurrent use.
 	Output io.Writer
+	// Identity is 24 hexadecimal digits that stay the same for this sink however
+	// often the job is restored, and sort by its first start. It may be empty.
+	Identity string
+	// Checkpointed is set if the job takes checkpoints at intervals.
+	Checkpointed bool
 }
 
 // Transaction is one job's use of a sink. It ends with Commit if the whole job

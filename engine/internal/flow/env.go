@@ -25,6 +25,8 @@ type Env struct {
 	// owner is what it is a Layer over, or nil.
 	owner  *Env
 	output lockedWriter
+	// jobKeys holds those of the jobs that run or have finished.
+	jobKeys sync.Map
 
 	mu      sync.Mutex
 	pending []*Sink

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"context"
+	"io"
 	"maps"
 	"slices"
 
@@ -25,23 +26,38 @@ const (
 	toReadSerially
 )
 
-// blueprint is a job that is ready to start.
-type blueprint struct {
-	graph    *jobgraph.Graph
-	settings config.Settings
-	shared   *task.Job
-	serial   bool
+// order is all that a job is planned from, so that each restart gets the same.
+type order struct {
+	name           string
+	queries        []opt.Query
+	why            purpose
+	settings       config.Settings
+	params, values map[string]string
+	output         io.Writer
 }
 
-func (e *Env) plan(ctx context.Context, name string, queries []opt.Query, why purpose) (blueprint, error) {
-	settings := e.Config.Settings()
-	b := blueprint{settings: settings, shared: &task.Job{
-		Name: name, Context: ctx, Clock: clock.System{}, Params: e.Config.Params(), Settings: e.Config.Values(),
+func (e *Env) newOrder(name string, queries []opt.Query, why purpose) order {
+	return order{name, queries, why, e.Config.Settings(), e.Config.Params(), e.Config.Values(), &e.output}
+}
+
+// blueprint is a job that is ready to start.
+type blueprint struct {
+	order
+	graph  *jobgraph.Graph
+	shared *task.Job
+	serial bool
+}
+
+func (o order) plan(ctx context.Context) (blueprint, error) {
+	settings, queries, why := o.settings, o.queries, o.why
+	b := blueprint{order: o, shared: &task.Job{
+		Name: o.name, Context: ctx, Clock: clock.System{}, Params: o.params, Settings: o.values,
 		KeyGroups: settings.MaxParallelism, Preview: why != toExecute,
 	}}
 	planner := physical.Planner{
 		Parallelism: settings.Parallelism, TableParallelism: settings.TableParallelism, Spread: settings.Parallelism,
 		FinalRecords: settings.Mode == config.Batch, Job: b.shared, StateTTL: settings.StateTTL,
+		KeepsPositions: settings.Recovery.Interval > 0 || settings.Recovery.Drill > 0 || settings.Recovery.From != "",
 	}
 	if planner.TableParallelism < 0 {
 		planner.TableParallelism = settings.Parallelism
@@ -63,7 +79,7 @@ func (e *Env) plan(ctx context.Context, name string, queries []opt.Query, why pu
 	// Functions that change variables may well share them, so they get one thread.
 	writers, err := b.checkSteps()
 	if b.serial = why == toReadSerially || writers > 1; err == nil && why == toExecute {
-		err = diag.At(e.Host.Site(), diag.Invalid, b.checkSlots())
+		err = b.checkSlots()
 	}
 	return b, err
 }
@@ -115,7 +131,7 @@ func (e *Env) Explain(flows ...Flow) (string, error) {
 			return "", err
 		}
 	}
-	b, err := e.plan(e.Host.Foreground(), "explain", queries, toRead)
+	b, err := e.newOrder("explain", queries, toRead).plan(e.Host.Foreground())
 	if err != nil {
 		return "", err
 	}

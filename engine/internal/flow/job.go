@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/runnel/runnel/engine/internal/account"
+	"github.com/runnel/runnel/engine/internal/checkpoint"
 	"github.com/runnel/runnel/engine/internal/local"
 	"github.com/runnel/runnel/engine/internal/opt"
 	"github.com/runnel/runnel/engine/internal/plan"
@@ -17,57 +19,42 @@ import (
 // Job is a running or finished job. The public Job is defined as this type, so
 // its fields are unexported.
 type Job struct {
-	name      string
-	queries   []opt.Query
-	zone      *time.Location
-	shared    *task.Job
-	run       *local.Job // nil in a dry run
-	started   time.Time
-	done      chan struct{}
-	duration  time.Duration // set, like err, before done is closed
-	err       error
-	streaming bool
+	name                string
+	queries             []opt.Query
+	executes, streaming bool
+	zone                *time.Location
+	savepointFolder     string
+	// recovery is nil for a job that only shows rows.
+	recovery   *local.Recovery
+	releaseKey func()
+
+	ctx      context.Context
+	cancel   context.CancelFunc
+	started  time.Time
+	done     chan struct{}
+	duration time.Duration // set, like err, before done is closed
+	err      error
+
+	mu sync.Mutex
+	// run and shared are those of the last start. They are nil if there was none.
+	run         *local.Job
+	shared      *task.Job
+	latest      *checkpoint.Snapshot
+	checkpoints Checkpoints
+	remarks     []string
+	restartNote string
 }
 
-// Start starts a job that writes to sinks.
-func (e *Env) Start(name string, queries ...opt.Query) (*Job, error) {
-	job, err := e.start(e.Host.Context, name, queries, toExecute)
-	if err == nil && job.run != nil {
-		e.Host.JobStarted(job)
-	}
-	return job, err
+func (j *Job) current() *local.Job {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.run
 }
 
-func (e *Env) start(ctx context.Context, name string, queries []opt.Query, why purpose) (*Job, error) {
-	job := &Job{name: name, queries: queries, started: time.Now(), done: make(chan struct{})}
-	job.streaming = slices.ContainsFunc(queries, func(q opt.Query) bool { return q.Streaming })
-	b, err := e.plan(ctx, name, queries, why)
-	if err != nil {
-		return nil, err
-	}
-	settings := b.settings
-	if job.zone, job.shared = settings.Zone, b.shared; e.Host.DryRun != nil {
-		e.Host.DryRun(b.graph.String())
-		close(job.done)
-		return job, nil
-	}
-	options := local.Options{
-		Serial: b.serial, Decoders: max(settings.Parallelism, settings.TableParallelism),
-		BatchRows: settings.BatchRows, BufferTimeout: settings.BufferTimeout, Zone: settings.Zone, Output: &e.output, Task: b.shared,
-	}
-	if why == toExecute {
-		options.Groups = settings.Groups
-	}
-	job.run, err = local.Start(ctx, b.graph, options)
-	if err != nil {
-		return nil, err
-	}
-	go func() {
-		job.err = job.run.Wait()
-		job.duration = time.Since(job.started)
-		close(job.done)
-	}()
-	return job, nil
+func (j *Job) note(remark string) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.remarks = append(j.remarks, remark)
 }
 
 // Await waits for a job on the user's behalf: an interrupt cancels it.
@@ -83,14 +70,17 @@ func (j *Job) Name() string { return j.name }
 func (j *Job) Streaming() bool { return j.streaming }
 
 // Accumulators returns the totals so far.
-func (j *Job) Accumulators() map[string]any { return j.shared.Accumulators.Values() }
+func (j *Job) Accumulators() map[string]any {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.shared == nil {
+		return nil
+	}
+	return j.shared.Accumulators.Values()
+}
 
 // Cancel asks the job to stop.
-func (j *Job) Cancel() {
-	if j.run != nil {
-		j.run.Cancel()
-	}
-}
+func (j *Job) Cancel() { j.cancel() }
 
 // Done is closed when the job has ended.
 func (j *Job) Done() <-chan struct{} { return j.done }
@@ -117,10 +107,11 @@ func (j *Job) Progress() Progress {
 		p.Elapsed = j.duration
 	default:
 	}
-	if j.run == nil {
+	run := j.current()
+	if run == nil {
 		return p
 	}
-	for _, books := range j.run.Accounts() {
+	for _, books := range run.Accounts() {
 		switch books.Step.Node.Op.(type) {
 		case *plan.Scan:
 			p.RowsRead += books.Out
@@ -128,8 +119,8 @@ func (j *Job) Progress() Progress {
 			p.RowsWritten += books.Out
 		}
 	}
-	p.BytesRead, p.BytesTotal = j.run.BytesRead()
-	if millis, ok := j.run.Watermark(); ok {
+	p.BytesRead, p.BytesTotal = run.BytesRead()
+	if millis, ok := run.Watermark(); ok {
 		p.Watermark = time.UnixMilli(millis).In(j.watermarkZone())
 	}
 	return p
@@ -157,12 +148,14 @@ func (j *Job) roots() []*plan.Node {
 // Notes tells of rows that were lost so far, and of results that may surprise.
 func (j *Job) Notes() []string {
 	var drops []account.Drop
-	if j.run != nil {
-		for _, books := range j.run.Accounts() {
+	if run := j.current(); run != nil {
+		for _, books := range run.Accounts() {
 			drops = account.Merge(drops, books.Drops)
 		}
 	}
-	var notes []string
+	j.mu.Lock()
+	notes := slices.DeleteFunc(append(slices.Clone(j.remarks), j.restartNote), func(note string) bool { return note == "" })
+	j.mu.Unlock()
 	for _, drop := range drops {
 		if note := lossNote(drop); note != "" {
 			notes = append(notes, note)

@@ -66,6 +66,9 @@ func isEmitter(t reflect.Type) bool {
 // Param returns the type of a parameter, not counting the optional ones.
 func (f *Func) Param(i int) reflect.Type { return f.params[i] }
 
+// Types returns the types that the function's signature names.
+func (f *Func) Types() []reflect.Type { return append(slices.Clip(f.params), f.Out) }
+
 // WithHooks lists the function and its hooks.
 func (f *Func) WithHooks() []*Func {
 	return slices.DeleteFunc([]*Func{f, f.Open, f.Close, f.OnTimer}, func(f *Func) bool { return f == nil })

@@ -13,6 +13,8 @@ import (
 type Graph struct {
 	// Tasks come after the tasks that feed them.
 	Tasks []*Task
+	// Steps come after their inputs, in an order that chaining does not change.
+	Steps []*physical.Step
 	// Branches is set if some step feeds several others.
 	Branches bool
 }
@@ -52,7 +54,7 @@ func Build(sinks []*physical.Step, chaining bool) *Graph {
 		} else {
 			g.Tasks = append(g.Tasks, task)
 		}
-		task.Steps = append(task.Steps, step)
+		task.Steps, g.Steps = append(task.Steps, step), append(g.Steps, step)
 		tasks[step] = task
 	}
 	for _, sink := range sinks {

@@ -1,53 +1,74 @@
 package local
 
 import (
-	"github.com/runnel/runnel/engine/internal/connector"
 	"github.com/runnel/runnel/engine/internal/jobgraph"
 	"github.com/runnel/runnel/engine/internal/physical"
 	"github.com/runnel/runnel/engine/internal/plan"
 	"github.com/runnel/runnel/engine/internal/task"
-	"github.com/runnel/runnel/internal/diag"
 )
 
 // deploy expands each task into its subtasks, and connects them.
 func (j *Job) deploy() error {
+	owners := map[*physical.Step][]*subtask{}
 	for _, task := range j.graph.Tasks {
 		subtasks := make([]*subtask, task.Head().Parallelism)
 		for i := range subtasks {
 			subtasks[i] = newSubtask(j, i, j.slotFor(slotID{task.Group, i}))
+			j.subtasks = append(j.subtasks, subtasks[i])
 		}
-		j.subtasks = append(j.subtasks, subtasks...)
 		for _, step := range task.Steps {
-			if err := j.addStages(step, subtasks); err != nil {
-				return err
-			}
+			owners[step] = subtasks
 		}
-		j.connect(task, subtasks)
 	}
-	return nil
-}
-
-func (j *Job) addStages(step *physical.Step, subtasks []*subtask) (err error) {
-	var writing connector.Transaction
-	if sink, ok := step.Node.Op.(*plan.Sink); ok {
-		if writing, err = j.beginWriting(step, sink); err != nil {
+	for _, step := range j.graph.Steps {
+		if err := j.addStages(step, owners[step]); err != nil {
 			return err
 		}
 	}
-	for _, owner := range subtasks {
-		var writer connector.Writer
-		if writing != nil {
-			if writer, err = writing.Writer(owner.index); err != nil {
-				return diag.At(step.Node.Span, diag.IO, err)
-			}
+	if err := j.checkClaims(); err != nil {
+		return err
+	}
+	for _, task := range j.graph.Tasks {
+		if err := j.connect(task, owners[task.Head()]); err != nil {
+			return err
 		}
-		s := newStage(owner, step, writer)
+	}
+	if err := j.recoverOutput(); err != nil {
+		return err
+	}
+	return j.openWriters()
+}
+
+func (j *Job) addStages(step *physical.Step, subtasks []*subtask) (err error) {
+	for _, owner := range subtasks {
+		s := newStage(owner, step)
 		owner.stages, j.stages[step] = append(owner.stages, s), append(j.stages[step], s)
+	}
+	id := j.identify(step)
+	var writing *transaction
+	if sink, ok := step.Node.Op.(*plan.Sink); ok {
+		writing, err = j.beginWriting(step, sink, id)
+	}
+	for _, s := range j.stages[step] {
+		s.id, s.sink = id, writing
+	}
+	return err
+}
+
+func (j *Job) openWriters() error {
+	for _, t := range j.transactions {
+		for _, s := range j.stages[t.step] {
+			writer, err := t.Writer(s.owner.index)
+			if err != nil {
+				return t.place(err)
+			}
+			s.env.Writer = writer
+		}
 	}
 	return nil
 }
 
-func (j *Job) connect(task *jobgraph.Task, subtasks []*subtask) {
+func (j *Job) connect(task *jobgraph.Task, subtasks []*subtask) error {
 	for _, step := range task.Steps[1:] {
 		for i, s := range j.stages[step] {
 			j.stages[step.Inputs[0].From][i].feed(chained{s}, step.Inputs[0].Side)
@@ -55,10 +76,11 @@ func (j *Job) connect(task *jobgraph.Task, subtasks []*subtask) {
 	}
 	head := task.Head()
 	if scan, ok := head.Node.Op.(*plan.Scan); ok {
-		for i, splits := range assignSplits(head) {
-			subtasks[i].scanner = newScanner(subtasks[i], scan, splits)
+		splits, err := j.restoredSplits(head)
+		for i, own := range assignSplits(head, splits) {
+			subtasks[i].scanner = newScanner(subtasks[i], scan, own)
 		}
-		return
+		return err
 	}
 	for _, s := range subtasks {
 		s.gate = newGate(s.stages[0], !j.graph.Branches)
@@ -71,6 +93,7 @@ func (j *Job) connect(task *jobgraph.Task, subtasks []*subtask) {
 	for _, s := range subtasks {
 		s.openInbox()
 	}
+	return nil
 }
 
 // receiversOf returns the subtasks to which one sender on an edge is connected.

@@ -1,6 +1,7 @@
 package local
 
 import (
+	"fmt"
 	"sync"
 
 	"github.com/runnel/runnel/engine/internal/batch"
@@ -12,7 +13,8 @@ import (
 // feed gives the batches of one split, in order. With ahead above zero, that
 // many chunks are decoded at once on other goroutines.
 type feed struct {
-	split   connector.Split
+	namedSplit
+	at      position
 	decoder *decoder
 	wake    func()
 	ahead   int
@@ -35,7 +37,7 @@ type feed struct {
 // there is none yet. An error follows the batch's rows, if there is one too.
 func (f *feed) next() (b *batch.Batch, err error) {
 	if f.reader == nil {
-		if f.reader, err = f.split.Open(f.wake); err != nil {
+		if f.reader, err = f.open(); err != nil {
 			f.reader = nil
 			return nil, err
 		}
@@ -44,7 +46,8 @@ func (f *feed) next() (b *batch.Batch, err error) {
 		return f.nextDecoded()
 	}
 	if f.chunk == nil {
-		if f.chunk, err = f.reader.Next(); f.chunk == nil || err != nil {
+		f.chunk, err = f.reader.Next()
+		if f.at.moveTo(positionOf(f.reader)); f.chunk == nil || err != nil {
 			return nil, err
 		}
 	}
@@ -63,13 +66,16 @@ func (f *feed) nextDecoded() (*batch.Batch, error) {
 		if chunk, f.readErr = f.reader.Next(); chunk == nil || f.readErr != nil {
 			break
 		}
-		f.queue = append(f.queue, f.decoder.start(chunk))
+		started := f.decoder.start(chunk)
+		started.position, f.queue = positionOf(f.reader), append(f.queue, started)
 	}
 	if len(f.queue) == 0 {
 		return nil, f.readErr
 	}
 	first := f.queue[0]
 	<-first.done
+	f.at.moveTo(first.position)
+	first.position = nil
 	b := f.decoder.lend(first.batches[0])
 	if first.batches = first.batches[1:]; len(first.batches) > 0 {
 		return b, nil
@@ -104,6 +110,8 @@ type decoding struct {
 	done    chan struct{}
 	batches []*batch.Batch // at least one
 	err     error
+	// position is where the chunk starts, or nil.
+	position fmt.Stringer
 	// rest is the chunk, if it has more than batchesAhead.
 	rest connector.Chunk
 }

@@ -1,6 +1,8 @@
 package local
 
 import (
+	"slices"
+
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/operator"
 )
@@ -13,13 +15,16 @@ type gate struct {
 	// because some step feeds both.
 	selective bool
 	channels  []channel
-	open      []int // by input: its channels that have not ended
+	aligning  *barrier // or nil
+	open      []int    // by input: its channels that have not ended
 }
 
 type channel struct {
-	input     int
-	watermark int64
-	idle      bool
+	input       int
+	watermark   int64
+	idle, ended bool
+	// waiting is set once a barrier has come, and closed when it has on all channels.
+	waiting chan struct{}
 }
 
 func newGate(head *stage, selective bool) *gate {
@@ -40,8 +45,8 @@ func (g *gate) addChannel(input int) int {
 // endUnfedInputs ends the inputs that have no sender, as when a union is wider
 // than one of its inputs.
 func (g *gate) endUnfedInputs() error {
-	for input, senders := range g.open {
-		if senders > 0 {
+	for input := range g.open {
+		if slices.ContainsFunc(g.channels, func(c channel) bool { return c.input == input }) {
 			continue
 		}
 		if err := g.stage.endInput(input); err != nil {
@@ -107,6 +112,7 @@ func (g *gate) advance(from int, watermark int64) error {
 }
 
 func (g *gate) end(from int) error {
+	g.channels[from].ended = true
 	if err := g.advance(from, batch.FinalWatermark); err != nil {
 		return unlessEnough(err)
 	}

@@ -15,11 +15,9 @@ import (
 	"time"
 
 	"github.com/runnel/runnel/engine/internal/config"
-	"github.com/runnel/runnel/engine/internal/connector"
 	"github.com/runnel/runnel/engine/internal/gofn"
 	"github.com/runnel/runnel/engine/internal/jobgraph"
 	"github.com/runnel/runnel/engine/internal/physical"
-	"github.com/runnel/runnel/engine/internal/plan"
 	"github.com/runnel/runnel/engine/internal/task"
 	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/internal/gotype"
@@ -39,6 +37,8 @@ type Options struct {
 	Task *task.Job
 	// Groups holds the resources of slot sharing groups, by name.
 	Groups map[string]config.Resources
+	// Recovery is nil for a job that takes no checkpoints.
+	Recovery *Recovery
 }
 
 // Job is a running or finished job.
@@ -54,18 +54,16 @@ type Job struct {
 	stages       map[*physical.Step][]*stage // by subtask
 	subtasks     []*subtask
 	slots        map[slotID]*slot
-	transactions []transaction
-	sinksLeft    atomic.Int64
-	bytesRead    atomic.Int64
-	aligner      aligner
+	transactions []*transaction
+	coordinator  coordinator
+	// named counts the steps that have asked for each name.
+	named     map[string]int
+	sinksLeft atomic.Int64
+	bytesRead atomic.Int64
+	aligner   aligner
 
 	done chan struct{}
 	err  error // set before done is closed
-}
-
-type transaction struct {
-	connector.Transaction
-	step *physical.Step
 }
 
 // errFinished stops what still runs when every sink has had its last row, such
@@ -80,7 +78,13 @@ func Start(ctx context.Context, graph *jobgraph.Graph, options Options) (*Job, e
 	}
 	go func() {
 		defer close(j.done)
+		var coordinating sync.WaitGroup
+		if options.Recovery != nil {
+			coordinating.Go(func() { j.guard(j.coordinator.run) })
+		}
 		j.driveInterruptibly()
+		j.stop(diag.Bug("the job ended before its sinks"))
+		coordinating.Wait()
 		j.err = j.conclude()
 	}()
 	return j, nil
@@ -89,10 +93,11 @@ func Start(ctx context.Context, graph *jobgraph.Graph, options Options) (*Job, e
 func prepare(ctx context.Context, graph *jobgraph.Graph, options Options) (*Job, error) {
 	j := &Job{
 		options: options, task: options.Task, graph: graph, started: options.Task.Clock.Now(),
-		stages: map[*physical.Step][]*stage{}, slots: map[slotID]*slot{}, done: make(chan struct{}),
+		stages: map[*physical.Step][]*stage{}, slots: map[slotID]*slot{}, named: map[string]int{}, done: make(chan struct{}),
 	}
 	j.ctx, j.stop = context.WithCancelCause(ctx)
 	j.task.Context = j.ctx
+	j.coordinator.Recovery, j.coordinator.job, j.coordinator.requests = cmp.Or(options.Recovery, &Recovery{}), j, make(chan request)
 	if err := j.deploy(); err != nil {
 		j.stop(err)
 		return nil, j.conclude()
@@ -106,7 +111,7 @@ func (j *Job) driveInterruptibly() {
 	abandoned, abandon := context.WithCancel(context.Background())
 	defer abandon()
 	context.AfterFunc(j.ctx, func() {
-		if !errors.Is(context.Cause(j.ctx), errFinished) {
+		if cause := context.Cause(j.ctx); !errors.Is(cause, errFinished) && !errors.Is(cause, ErrSuspended) {
 			abandon()
 		}
 	})
@@ -141,16 +146,6 @@ func (j *Job) guard(loop func() error) {
 	returned = true
 }
 
-func (j *Job) beginWriting(step *physical.Step, op *plan.Sink) (connector.Transaction, error) {
-	begun, err := op.Sink.Begin(connector.Write{Context: j.ctx, Overwrite: op.Overwrite, Output: j.options.Output})
-	if err != nil {
-		return nil, diag.At(step.Node.Span, diag.IO, err)
-	}
-	j.transactions = append(j.transactions, transaction{begun, step})
-	j.sinksLeft.Add(int64(step.Parallelism))
-	return begun, nil
-}
-
 func (j *Job) sinkEnded() {
 	if j.sinksLeft.Add(-1) == 0 {
 		j.stop(errFinished)
@@ -159,27 +154,44 @@ func (j *Job) sinkEnded() {
 
 // conclude releases what the subtasks hold, and commits if all went well.
 func (j *Job) conclude() error {
-	j.stop(diag.Bug("the job ended before its sinks"))
-	err := context.Cause(j.ctx)
-	if errors.Is(err, errFinished) {
+	c, err := &j.coordinator, context.Cause(j.ctx)
+	if c.current != nil {
+		c.current.draft.Discard()
+	}
+	finished := errors.Is(err, errFinished)
+	if finished || errors.Is(err, errStopped) {
 		err = nil
 	}
+	if errors.Is(err, ErrSuspended) {
+		err = cmp.Or(c.takeAtRest(false), err)
+	}
 	for _, s := range j.subtasks {
-		err = cmp.Or(err, s.release())
+		err = cmp.Or(err, s.abandon())
+	}
+	// With checkpoints, the last output too is first saved, so that a crash cannot repeat it.
+	recorded := c.Run != nil && (c.Run.InUse() || c.HasRun)
+	if finished && err == nil && recorded {
+		err = c.takeAtRest(true)
+	}
+	for _, s := range j.subtasks {
+		s.release()
 	}
 	for _, t := range j.transactions {
-		if err == nil {
-			if err = diag.At(t.step.Node.Span, diag.IO, t.Commit()); err == nil {
+		if finished && err == nil {
+			if err = t.place(t.Commit()); err == nil {
 				continue
 			}
 		}
-		_ = t.Abort() // the first fault is the one to report
+		t.abort()
+	}
+	if finished && err == nil && recorded {
+		return c.Run.MarkFinished()
 	}
 	return err
 }
 
-// Cancel asks the job to stop, and returns at once.
-func (j *Job) Cancel() { j.stop(context.Canceled) }
+// Stopped reports whether the job has ended with a savepoint.
+func (j *Job) Stopped() bool { return errors.Is(context.Cause(j.ctx), errStopped) }
 
 // Done is closed when the job has ended and left nothing running.
 func (j *Job) Done() <-chan struct{} { return j.done }

@@ -16,6 +16,9 @@ type message struct {
 	rows *batch.Batch // nil if there are none
 	// watermark follows the rows. It is final in a link's last message.
 	watermark int64
+	// A barrier comes in a message of its own. Aligned is for the receiver to close.
+	barrier *barrier
+	aligned chan struct{}
 }
 
 // bufferedLink gathers rows for a subtask on another goroutine. It sends them
@@ -28,7 +31,9 @@ type bufferedLink struct {
 
 	rows            *batch.Batch
 	watermark, sent int64
-	spare           chan *batch.Batch // handed back by the receiver
+	// aligned is nil unless the link must wait before it sends again.
+	aligned chan struct{}
+	spare   chan *batch.Batch // handed back by the receiver
 }
 
 func newBufferedLink(from *stage, receiver *subtask, channel int) *bufferedLink {
@@ -112,7 +117,32 @@ func (l *bufferedLink) flush() error {
 	}
 	m := message{link: l, rows: l.rows, watermark: l.watermark}
 	l.rows, l.sent = nil, l.watermark
+	return l.send(m)
+}
+
+func (l *bufferedLink) sendBarrier(b *barrier) error {
+	if err := l.flush(); err != nil || l.sent == batch.FinalWatermark {
+		return err
+	}
+	m := message{link: l, barrier: b, aligned: make(chan struct{})}
+	err := l.send(m)
+	if !l.sender.job.coordinator.AtLeastOnce {
+		l.aligned = m.aligned
+	}
+	return err
+}
+
+func (l *bufferedLink) send(m message) error {
 	ctx := l.sender.job.ctx
+	if l.aligned != nil {
+		select {
+		case <-l.aligned:
+		case <-l.receiver.gone:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		l.aligned = nil
+	}
 	select {
 	case l.receiver.inboxOf(l.channel) <- m:
 		return nil

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/runnel/runnel/engine/internal/batch"
-	"github.com/runnel/runnel/engine/internal/connector"
+	"github.com/runnel/runnel/engine/internal/checkpoint"
 	"github.com/runnel/runnel/engine/internal/operator"
 	"github.com/runnel/runnel/engine/internal/plan"
 	"github.com/runnel/runnel/engine/internal/types"
@@ -27,12 +27,13 @@ type scanner struct {
 	idleness time.Duration
 	// feeds holds the unfinished splits, the one to read next first.
 	feeds   []*feed
+	done    []checkpoint.Split
 	decoder *decoder
 	// watermark is the pacer's, for other goroutines to see.
 	watermark atomic.Int64
 }
 
-func newScanner(owner *subtask, scan *plan.Scan, splits []connector.Split) *scanner {
+func newScanner(owner *subtask, scan *plan.Scan, splits []namedSplit) *scanner {
 	head := owner.stages[0]
 	traits := scan.Traits
 	s := &scanner{stage: head, endless: traits.Unbounded, stamp: newStamper(scan, head), decoder: newDecoder(head, types.TypesOf(head.step.Columns))}
@@ -55,9 +56,10 @@ func newScanner(owner *subtask, scan *plan.Scan, splits []connector.Split) *scan
 	}
 	for _, split := range splits {
 		s.feeds = append(s.feeds, &feed{
-			split: split, decoder: s.decoder, wake: owner.wake, ahead: ahead, watermark: batch.NoWatermark, lastHeard: owner.now(),
+			namedSplit: split, decoder: s.decoder, wake: owner.wake, ahead: ahead, watermark: batch.NoWatermark, lastHeard: owner.now(),
 		})
 	}
+	s.restore()
 	return s
 }
 
@@ -84,11 +86,15 @@ func (s *scanner) step() (progressed bool, err error) {
 	if err := s.stage.env.Context.Err(); err != nil {
 		return false, err
 	}
+	if s.stage.ended {
+		return true, nil
+	}
 	if len(s.feeds) == 0 {
 		return true, s.stage.endInput(0)
 	}
 	for at, f := range s.feeds {
 		b, readErr := f.next()
+		readErr = f.count(b, readErr)
 		if f.silent = b == nil && readErr == nil; f.silent {
 			if s.isPatient() {
 				break
@@ -96,7 +102,7 @@ func (s *scanner) step() (progressed bool, err error) {
 			continue
 		}
 		// The rows before a fault go on first: a limit may need no more.
-		if b != nil && b.Size > 0 {
+		if b != nil && b.Len() > 0 {
 			if err := s.send(f, b); err != nil {
 				return true, err
 			}
@@ -105,6 +111,7 @@ func (s *scanner) step() (progressed bool, err error) {
 		case errors.Is(readErr, io.EOF):
 			f.close()
 			s.feeds = slices.Delete(s.feeds, at, at+1)
+			s.done = append(s.done, checkpoint.Split{Name: f.name, Done: true, Watermark: f.watermark})
 		case readErr != nil:
 			return true, diag.At(s.stage.step.Node.Span, diag.IO, readErr)
 		default:
@@ -123,6 +130,7 @@ func (s *scanner) send(f *feed, b *batch.Batch) error {
 			return err
 		}
 	}
+	s.stage.owner.batchesRead++
 	err := s.stage.push(0, b)
 	if s.idleness > 0 {
 		f.idle, f.lastHeard = false, s.stage.owner.now()

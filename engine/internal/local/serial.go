@@ -18,7 +18,6 @@ type serialDriver struct {
 func newSerialDriver(j *Job) *serialDriver {
 	d := &serialDriver{job: j}
 	for _, s := range j.subtasks {
-		s.wakeups = j.subtasks[0].wakeups // one goroutine waits for all
 		if s.scanner != nil {
 			d.scanners = append(d.scanners, s.scanner)
 		}
@@ -29,9 +28,29 @@ func newSerialDriver(j *Job) *serialDriver {
 func (d *serialDriver) run() error {
 	err := d.begin()
 	for err == nil && len(d.scanners) > 0 {
-		err = d.step()
+		if err = d.step(); err == nil {
+			err = d.checkpoint()
+		}
 	}
 	return err
+}
+
+// checkpoint needs no barrier to travel: between two steps no row is on its way.
+func (d *serialDriver) checkpoint() error {
+	j, read := d.job, 0
+	if b := j.subtasks[0].due.Swap(nil); b != nil {
+		for _, s := range j.subtasks {
+			b.report(s)
+		}
+		return j.hold(b)
+	}
+	for _, s := range j.subtasks {
+		read += s.batchesRead
+	}
+	if limit := j.coordinator.SuspendAfter; limit > 0 && read >= limit {
+		return ErrSuspended
+	}
+	return nil
 }
 
 func (d *serialDriver) begin() error {

@@ -9,20 +9,26 @@ import (
 	"github.com/runnel/runnel/engine/internal/physical"
 )
 
+// namedSplit has a name that no other split of its scan has.
+type namedSplit struct {
+	split connector.Split
+	name  string
+}
+
 // assignSplits returns the splits of each of a scan's subtasks. Shared ones go
 // to all of them, but each subtask starts at another: they meet only at the
 // end, when those with nothing left help with the rest.
-func assignSplits(scan *physical.Step) [][]connector.Split {
-	assigned := make([][]connector.Split, scan.Parallelism)
+func assignSplits(scan *physical.Step, splits []connector.Split) [][]namedSplit {
+	assigned, names := make([][]namedSplit, scan.Parallelism), splitNames(splits)
 	if !scan.SharedSplits {
-		for i, split := range scan.Splits {
-			assigned[i%len(assigned)] = append(assigned[i%len(assigned)], split)
+		for i, split := range splits {
+			assigned[i%len(assigned)] = append(assigned[i%len(assigned)], namedSplit{split, names[i]})
 		}
 		return assigned
 	}
-	shared := make([]connector.Split, len(scan.Splits))
-	for i, split := range scan.Splits {
-		shared[i] = &sharedSplit{Split: split}
+	shared := make([]namedSplit, len(splits))
+	for i, split := range splits {
+		shared[i] = namedSplit{&sharedSplit{Split: split}, names[i]}
 	}
 	for i := range assigned {
 		first := i * len(shared) / len(assigned)

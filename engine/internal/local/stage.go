@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/runnel/runnel/engine/internal/account"
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/clock"
-	"github.com/runnel/runnel/engine/internal/connector"
 	"github.com/runnel/runnel/engine/internal/gofn"
+	"github.com/runnel/runnel/engine/internal/govalue"
 	"github.com/runnel/runnel/engine/internal/operator"
 	"github.com/runnel/runnel/engine/internal/physical"
 	"github.com/runnel/runnel/engine/internal/state"
@@ -37,6 +38,10 @@ type stage struct {
 	op     operator.Operator
 	state  []state.Table
 	out    fanout
+	// id names what it remembers, if anything. Values is made when it is first needed.
+	id     string
+	values *govalue.Types
+	sink   *transaction // or nil
 
 	// watermark is that of the input, and sent the last real one of the output.
 	watermark, sent int64
@@ -46,11 +51,11 @@ type stage struct {
 	ended      bool
 }
 
-func newStage(owner *subtask, step *physical.Step, writer connector.Writer) *stage {
+func newStage(owner *subtask, step *physical.Step) *stage {
 	s := &stage{owner: owner, step: step, watermark: batch.NoWatermark, sent: batch.NoWatermark, inputsLeft: max(len(step.Inputs), 1)}
 	options := owner.job.options
 	s.env = operator.Env{
-		Context: owner.job.ctx, Emit: s.emit, Ledger: &s.ledger, Writer: writer,
+		Context: owner.job.ctx, Emit: s.emit, Ledger: &s.ledger,
 		Clock: owner.job.task.Clock, Zone: options.Zone, BatchRows: options.BatchRows,
 		Task: task.Info{Job: owner.job.task, Step: step.Name(), Subtask: owner.index, Parallelism: step.Parallelism},
 	}
@@ -67,10 +72,19 @@ func newStage(owner *subtask, step *physical.Step, writer connector.Writer) *sta
 func (s *stage) open() {
 	s.op = operator.New(s.step, &s.env)
 	s.state = s.op.State()
+	taken := map[string]int{} // a snapshot knows a table by its name
+	for i, table := range s.state {
+		if taken[table.Name]++; taken[table.Name] > 1 {
+			s.state[i].Name = fmt.Sprint(table.Name, " #", taken[table.Name])
+		}
+	}
 }
 
-// begin runs the hooks that come before any row.
+// begin does what comes before any row.
 func (s *stage) begin() error {
+	if err := s.restore(); err != nil || s.ended {
+		return err
+	}
 	if op, ok := s.op.(operator.Hooked); ok {
 		return unlessEnough(s.after(op.Open()))
 	}
@@ -200,7 +214,7 @@ func (s *stage) finish() error {
 		return nil
 	}
 	s.ended = true
-	if s.env.Writer == nil {
+	if s.sink == nil {
 		return s.out.end()
 	}
 	if err := s.closeWriter(); err != nil {
@@ -222,19 +236,20 @@ func (s *stage) closeWriter() error {
 // closeGrace is how long a Close hook from a cell may run after its job has ended.
 const closeGrace = 150 * time.Millisecond
 
-// release lets go of the operator's memory; the books stay. It returns the error
-// of a Close hook that was still to be called.
-func (s *stage) release() (err error) {
-	if op, ok := s.op.(operator.Hooked); ok {
-		if closing := op.Abandon(); closing != nil {
-			ctx, cancel := context.WithTimeout(context.Background(), closeGrace)
-			defer cancel()
-			err = <-gofn.Go(ctx, s.step.Node.Span, s.step.Name(), "closing", closing)
-		}
+func (s *stage) abandon() error {
+	op, ok := s.op.(operator.Hooked)
+	if !ok || op.Abandon() == nil {
+		return nil
 	}
+	ctx, cancel := context.WithTimeout(context.Background(), closeGrace)
+	defer cancel()
+	return <-gofn.Go(ctx, s.step.Node.Span, s.step.Name(), "closing", op.Abandon())
+}
+
+// release lets go of the operator's memory; the books stay.
+func (s *stage) release() {
 	_ = s.closeWriter() // only a job that has failed leaves one open
 	s.op, s.state, s.out, s.env.Sides = nil, nil, fanout{}, nil
-	return err
 }
 
 // chained is a stage of the same subtask.

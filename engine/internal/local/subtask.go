@@ -13,10 +13,11 @@ import (
 // subtask is one parallel instance of a task. Its run method is the parallel
 // driver. It has a scanner or a gate.
 type subtask struct {
-	job    *Job
-	index  int
-	slot   *slot
-	stages []*stage
+	job *Job
+	// index counts within its task, and number within the job.
+	index, number int
+	slot          *slot
+	stages        []*stage
 	// timed holds what follows processing time.
 	timed   []operator.Timed
 	alarm   alarm
@@ -32,10 +33,18 @@ type subtask struct {
 	links     []*bufferedLink
 	stopTimer func() bool // set while the buffer timeout runs
 	flushDue  atomic.Bool
+
+	// due is a barrier for a source to start.
+	due         atomic.Pointer[barrier]
+	batchesRead int
 }
 
 func newSubtask(j *Job, index int, in *slot) *subtask {
-	return &subtask{job: j, index: index, slot: in, gone: make(chan struct{}), wakeups: make(chan struct{}, 1)}
+	wakeups := make(chan struct{}, 1)
+	if j.options.Serial && len(j.subtasks) > 0 {
+		wakeups = j.subtasks[0].wakeups // one goroutine waits for all
+	}
+	return &subtask{job: j, index: index, number: len(j.subtasks), slot: in, gone: make(chan struct{}), wakeups: wakeups}
 }
 
 func (s *subtask) openInbox() {
@@ -67,6 +76,9 @@ func (s *subtask) begin() error {
 			return err
 		}
 	}
+	if s.scanner != nil {
+		return unlessEnough(s.scanner.advance())
+	}
 	return nil
 }
 
@@ -94,10 +106,14 @@ func (s *subtask) run() error {
 	}
 	close(s.gone)
 	s.job.aligner.report(s.scanner, false)
+	s.job.coordinator.subtaskEnded(s)
 	return nil
 }
 
 func (s *subtask) scan() error {
+	if err := s.inject(); err != nil {
+		return err
+	}
 	if s.job.aligner.mustWait(s.scanner) {
 		return s.sleep()
 	}
@@ -120,9 +136,11 @@ func (s *subtask) sleep() error {
 
 func (s *subtask) receive() error {
 	inboxes := s.inboxes
-	if s.inboxes[1] != nil && !s.gate.wants(0) {
+	switch {
+	case s.inboxes[1] == nil || s.job.coordinator.underWay.Load(): // a barrier must not wait
+	case !s.gate.wants(0):
 		inboxes[0] = nil
-	} else if s.inboxes[1] != nil && !s.gate.wantsLaterInput() {
+	case !s.gate.wantsLaterInput():
 		inboxes[1] = nil
 	}
 	select {
@@ -144,8 +162,15 @@ func (s *subtask) deliver(m message) error {
 		}
 		m.link.recycle(m.rows)
 	}
+	if m.barrier != nil {
+		s.gate.aligning, s.gate.channels[m.link.channel].waiting = m.barrier, m.aligned
+		return s.align()
+	}
 	if m.watermark == batch.FinalWatermark {
-		return s.gate.end(m.link.channel)
+		if err := s.gate.end(m.link.channel); err != nil {
+			return err
+		}
+		return s.align()
 	}
 	return s.gate.advance(m.link.channel, m.watermark)
 }
@@ -173,8 +198,16 @@ func (s *subtask) flushIfDue() error {
 	return nil
 }
 
+// abandon calls the Close hooks that the job has not come to.
+func (s *subtask) abandon() (err error) {
+	for _, stage := range s.stages {
+		err = cmp.Or(err, stage.abandon())
+	}
+	return err
+}
+
 // release frees what the subtask holds, once no goroutine of the job runs.
-func (s *subtask) release() (err error) {
+func (s *subtask) release() {
 	s.stopAlarm()
 	if s.stopTimer != nil {
 		s.stopTimer()
@@ -183,10 +216,9 @@ func (s *subtask) release() (err error) {
 		s.scanner.close()
 	}
 	for _, stage := range s.stages {
-		err = cmp.Or(err, stage.release())
+		stage.release()
 	}
 	s.inboxes, s.links = [2]chan message{}, nil
-	return err
 }
 
 func unlessEnough(err error) error {

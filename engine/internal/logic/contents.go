@@ -135,12 +135,13 @@ func (a aggregator) open(ctx *task.Context) holder {
 	}
 }
 
+type arrival struct {
+	input  int
+	record any
+}
+
 // lastOf holds the last n records, and gives them to h only when it fires.
 func lastOf(n int, h holder) holder {
-	type arrival struct {
-		input  int
-		record any
-	}
 	return holder{
 		add: func(held any, _ bool, input int, record any) (any, error) {
 			last, _ := held.([]arrival)

@@ -60,3 +60,12 @@ type eachRecord func(record any) error
 func (f eachRecord) Record(_ int, record any) error { return f(record) }
 func (eachRecord) Timer(task.Timer) error           { return nil }
 func (eachRecord) End() error                       { return nil }
+
+// StateTypes lists what logic keeps in its context's cells. The names of these
+// types and of their fields are stored in savepoints.
+func StateTypes() []reflect.Type {
+	return []reflect.Type{
+		reflect.TypeFor[*result](), reflect.TypeFor[*lists](), reflect.TypeFor[*partners](), reflect.TypeFor[*waiting](),
+		reflect.TypeFor[*panes](), reflect.TypeFor[[]arrival](), reflect.TypeFor[*reservoir](),
+	}
+}

@@ -140,11 +140,12 @@ func (l *backlog) queueTurns(p *parked) {
 // state has a table for each input, in which a record's timestamp and watermark
 // follow its columns.
 func (l *backlog) state() (tables []state.Table) {
-	for input, edge := range l.step.Inputs {
+	for input := range l.step.Inputs {
 		fields := l.step.Node.Inputs[input].Fields()
+		keys := leading(len(fields))[1:]
 		columns := append(slices.Clip(fields), types.Field{Name: "timestamp", Type: types.BigInt}, types.Field{Name: "watermark", Type: types.BigInt})
 		tables = append(tables, state.Table{
-			Name: fmt.Sprint("waiting on input ", input+1), Columns: columns, Keys: edge.Keys,
+			Name: fmt.Sprint("waiting on input ", input+1), Columns: columns, Keys: keys, Replicated: l.step.Node.Inputs[input].IsBroadcast(),
 			Size: func() (entries, bytes int64) {
 				for _, p := range l.parked {
 					if p.input == input {

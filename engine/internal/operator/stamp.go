@@ -4,7 +4,9 @@ import (
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/physical"
 	"github.com/runnel/runnel/engine/internal/plan"
+	"github.com/runnel/runnel/engine/internal/state"
 	"github.com/runnel/runnel/engine/internal/task"
+	"github.com/runnel/runnel/engine/internal/types"
 )
 
 // ingestionTick is how often, in milliseconds, ingestion time moves on without records.
@@ -71,4 +73,25 @@ func (s *stamp) Wake(now int64) error {
 		s.idle = true
 	}
 	return nil
+}
+
+// State gives a subtask that takes over from several the least of their watermarks.
+func (s *stamp) State() []state.Table {
+	columns, loaded := []types.Field{{Name: "watermark", Type: types.BigInt}}, false
+	return []state.Table{{
+		Name: "watermarks", Columns: columns,
+		Size: func() (int64, int64) { return 0, 0 },
+		Dump: func(emit func(*batch.Batch) error) error {
+			if s.watermark == batch.NoWatermark {
+				return nil
+			}
+			return emit(&batch.Batch{Columns: []*batch.Vector{batch.Of(types.BigInt, s.watermark)}, Size: 1})
+		},
+		Load: func(b *batch.Batch) error {
+			if saved := b.Columns[0].Ints[0]; !loaded || saved < s.watermark {
+				s.watermark, loaded = saved, true
+			}
+			return nil
+		},
+	}}
 }

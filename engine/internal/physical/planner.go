@@ -24,6 +24,9 @@ type Planner struct {
 	Job          *task.Job
 	// StateTTL is how long steps of SQL keep state that time does not free, or 0.
 	StateTTL time.Duration
+	// KeepsPositions gives each split of a stream to one subtask, which can then say
+	// how far it has been read.
+	KeepsPositions bool
 
 	streaming bool
 	// shared holds the steps on Go records, which run once however many
@@ -99,7 +102,7 @@ func (p *Planner) scan(step *Step, op *plan.Scan, want order) (err error) {
 	if step.Splits, err = op.Source.Splits(connector.Scan{Columns: op.Read, Conditions: op.Conditions, Limit: op.Limit, Clock: p.Job.Clock, Job: p.Job, Parallelism: limit}); err != nil {
 		return diag.At(step.Node.Span, diag.IO, err)
 	}
-	step.SharedSplits = want == anyOrder && op.Traits.Bytes > 0
+	step.SharedSplits = want == anyOrder && op.Traits.Bytes > 0 && (!p.KeepsPositions || !p.streaming)
 	if step.Parallelism, step.Distributed = limit, chosen > 0; !step.SharedSplits && chosen == 0 {
 		step.Parallelism = max(1, min(limit, len(step.Splits)))
 	}

@@ -89,6 +89,8 @@ type watched struct {
 	current  connector.Reader
 	nextLook time.Time
 	stop     func() bool
+	at       watchPosition
+	moved    bool
 }
 
 func (w watched) Name() string { return w.Path }
@@ -125,8 +127,10 @@ func (w *watched) Next() (chunk connector.Chunk, err error) {
 				return chunk, err
 			}
 			err, w.current = w.current.Close(), nil
+			w.turnTo("")
 		case len(w.queue) > 0:
 			w.current, err = file{w.queue[0], w.Format, w.scan}.Open(w.wake)
+			w.turnTo(w.queue[0])
 			w.queue = w.queue[1:]
 		case w.scan.Clock.Now().Before(w.nextLook):
 			return nil, nil

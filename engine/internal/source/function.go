@@ -41,7 +41,7 @@ func (f Function) Splits(scan connector.Scan) ([]connector.Split, error) {
 			name = "the split " + gofn.Show(given[0])
 		}
 		info.Subtask = i % scan.Parallelism
-		splits[i] = pushed{name: name, site: f.Site, info: info, timestamps: f.Timestamps, run: func(o *outlet) error {
+		splits[i] = pushed{name: name, site: f.Site, info: info, timestamps: f.Timestamps, seeks: true, run: func(o *outlet) error {
 			_, err := f.Read.NewCallerTo(o.task, o.emit).Call(given...)
 			return err
 		}}

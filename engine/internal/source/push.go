@@ -3,8 +3,10 @@ package source
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
@@ -32,12 +34,18 @@ type pushed struct {
 	// timestamps is nil if the records have none.
 	timestamps *gofn.Timestamps
 	run        func(*outlet) error
+	// seeks is set if the function may keep a position, and from is where it resumes.
+	seeks bool
+	from  string
 }
 
 func (p pushed) Name() string { return p.name }
 
 func (p pushed) Open(wake func()) (connector.Reader, error) {
-	o := &outlet{pushed: p, task: task.New(p.info, task.Abilities{}), wake: wake, done: make(chan struct{})}
+	o := &outlet{pushed: p, wake: wake, done: make(chan struct{})}
+	if o.task = task.New(p.info, task.Abilities{}); p.seeks {
+		o.task = task.New(p.info, task.Abilities{Position: p.from, SetPosition: o.setPosition})
+	}
 	o.room.L = &o.mu
 	if p.timestamps != nil {
 		o.timeOf = p.timestamps.Open(o.task)
@@ -54,6 +62,11 @@ func (p pushed) Open(wake func()) (connector.Reader, error) {
 	return o, nil
 }
 
+func (p pushed) Resume(position string, wake func()) (connector.Reader, error) {
+	p.from = position
+	return p.Open(wake)
+}
+
 // outlet is where a function emits, and the reader of what it has emitted.
 type outlet struct {
 	pushed
@@ -67,6 +80,12 @@ type outlet struct {
 	mu     sync.Mutex
 	room   sync.Cond
 	queued emitted
+	// marked is the position that the function set last, if the job has not yet
+	// come to it, and before counts the queued records ahead of it.
+	marked fmt.Stringer
+	before int
+	// reached is the position of the chunk that Next has just given, or nil.
+	reached fmt.Stringer
 	// err follows the queued records.
 	err error
 }
@@ -94,6 +113,15 @@ func (o *outlet) emit(record any) {
 	}
 }
 
+func (o *outlet) setPosition(position string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.marked, o.before = connector.Position(position), len(o.queued.records)
+	o.wake()
+}
+
+func (o *outlet) Position() fmt.Stringer { return o.reached }
+
 // forget accounts for records that will never be emitted.
 func (o *outlet) forget(records int) {
 	o.mu.Lock()
@@ -111,11 +139,20 @@ func (o *outlet) endWith(err error) {
 func (o *outlet) Next() (connector.Chunk, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if len(o.queued.records)+o.queued.forgotten == 0 {
+	n := len(o.queued.records)
+	if o.reached = nil; o.before > 0 {
+		n, o.before = o.before, 0
+	} else {
+		o.reached, o.marked = o.marked, nil
+	}
+	if n+o.queued.forgotten == 0 {
 		return nil, o.err
 	}
 	chunk := o.queued
-	o.queued = emitted{records: make([]any, 0, len(chunk.records))}
+	o.queued = emitted{records: append(make([]any, 0, n), chunk.records[n:]...)}
+	if chunk.records = chunk.records[:n]; len(chunk.times) > 0 {
+		o.queued.times, o.queued.marks = slices.Clone(chunk.times[n:]), slices.Clone(chunk.marks[n:])
+	}
 	o.room.Broadcast()
 	return &chunk, nil
 }

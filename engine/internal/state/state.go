@@ -16,6 +16,8 @@ type Table struct {
 	Columns []types.Field
 	// Keys lists the columns by which the operator's input is partitioned.
 	Keys []int
+	// Replicated is set if every subtask holds the same rows.
+	Replicated bool
 	// Size returns the number of entries and the memory they take. It is cheap.
 	Size func() (entries, bytes int64)
 	// Dump hands every row to emit, which borrows each batch.

@@ -93,6 +93,9 @@ type Abilities struct {
 	Keyed, OnTimer bool
 	// EventTime is set if watermarks come, and Broadcast if an input is broadcast.
 	EventTime, Broadcast bool
+	// SetPosition is set for a source, and Position is where a restored one resumes.
+	SetPosition func(string)
+	Position    string
 	// Batch is set if only final results are wanted.
 	Batch bool
 }
@@ -164,5 +167,20 @@ func (c *Context) EmitSide(tag Tag, record any) {
 			tag.Name, gotype.Name(tag.Type), gotype.Name(reflect.TypeOf(record)))
 	case !output.EmitSide(tag, record):
 		output.Drop(account.Filtered, 1, record)
+	}
+}
+
+// Position returns where a restored source resumes, or "".
+func (c *Context) Position() string { return c.abilities.Position }
+
+// SetPosition tells that a source would go on from here with its next record.
+func (c *Context) SetPosition(position string) {
+	switch {
+	case c.abilities.SetPosition == nil:
+		c.Fail("call it in the function of AddSource or FromSource", "only a source has a position")
+	case position == "":
+		c.Fail("the empty one stands for a fresh start", "a position cannot be empty")
+	default:
+		c.abilities.SetPosition(position)
 	}
 }

@@ -63,6 +63,14 @@ func (m Map) keep(held any) {
 
 // fits refuses a key of another type than the others', which would never match.
 func (m Map) fits(held *heldMap, key any) bool {
+	if held.keyType == nil && len(held.entries) > 0 && key != nil { // it has been restored
+		entries := make(map[any]entry, len(held.entries))
+		for saved, e := range held.entries {
+			saved = m.ctx.resolve(saved, reflect.TypeOf(key), m.name)
+			entries[saved], held.keyType = e, reflect.TypeOf(saved)
+		}
+		held.entries = entries
+	}
 	switch t := reflect.TypeOf(key); {
 	case held.keyType != nil && t != held.keyType:
 		m.ctx.Fail("use one type for all its keys", "the keys of %q are %s, not %s", m.name, gotype.Name(held.keyType), gotype.Name(t))
@@ -82,8 +90,8 @@ func (m Map) Load(key, pointer any) bool {
 		return false
 	}
 	e := m.read(held.entries[key])
+	e.value = m.ctx.assign(to, e.value, m.name)
 	held.entries[key] = e
-	m.ctx.assign(to, e.value, m.name)
 	return true
 }
 
@@ -148,9 +156,9 @@ func (m Map) LoadAll(pointer any) {
 	key, value := reflect.New(to.Type().Key()).Elem(), reflect.New(to.Type().Elem()).Elem()
 	held := m.held()
 	for k, e := range held.entries {
-		held.entries[k] = m.read(e)
 		m.ctx.assign(key, k, m.name)
-		m.ctx.assign(value, e.value, m.name)
+		e.value = m.ctx.assign(value, e.value, m.name)
+		held.entries[k] = m.read(e)
 		to.SetMapIndex(key, value)
 	}
 }

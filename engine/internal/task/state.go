@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/runnel/runnel/engine/internal/govalue"
 	"github.com/runnel/runnel/engine/internal/state"
 	"github.com/runnel/runnel/internal/gotype"
 )
@@ -27,7 +28,7 @@ type userState struct {
 }
 
 type entry struct {
-	value   any
+	value   any   `state:"lazy"`
 	expires int64 // 0 for never
 }
 
@@ -35,8 +36,8 @@ type entry struct {
 type (
 	heldList struct{ entries []entry }
 	heldMap  struct {
-		entries map[any]entry
-		keyType reflect.Type
+		entries map[any]entry `state:"lazy"`
+		keyType reflect.Type  `state:"-"`
 	}
 )
 
@@ -132,7 +133,25 @@ func (c *Context) target(pointer any, name string) (reflect.Value, bool) {
 	return v.Elem(), true
 }
 
-func (c *Context) assign(to reflect.Value, value any, name string) {
+// resolve reads a restored value, whose type is known only now that a function asks for it.
+func (c *Context) resolve(value any, t reflect.Type, name string) any {
+	unread, ok := value.(govalue.Opaque)
+	if !ok {
+		return value
+	}
+	read, err := unread.As(t)
+	if err != nil {
+		c.Fail("load it into a variable of the type that was stored", "the restored state %q does not fit: %v", name, err)
+		return value
+	}
+	return read
+}
+
+// assign returns the value as the state is to hold it from now on.
+func (c *Context) assign(to reflect.Value, value any, name string) any {
+	if value = c.resolve(value, to.Type(), name); c.failure != nil {
+		return value
+	}
 	switch v := reflect.ValueOf(value); {
 	case value == nil:
 		to.SetZero()
@@ -141,10 +160,11 @@ func (c *Context) assign(to reflect.Value, value any, name string) {
 	default:
 		c.Fail("load it into a variable of the type that was stored", "%q holds %s, not %s", name, gotype.Name(v.Type()), gotype.Name(to.Type()))
 	}
+	return value
 }
 
 // loadSlice fills the slice that a user's pointer leads to with n values.
-func (c *Context) loadSlice(pointer any, name string, n int, value func(i int) any) {
+func (c *Context) loadSlice(pointer any, name string, n int, value func(i int) *any) {
 	to, ok := c.target(pointer, name)
 	if !ok {
 		return
@@ -155,6 +175,7 @@ func (c *Context) loadSlice(pointer any, name string, n int, value func(i int) a
 	}
 	to.Set(reflect.MakeSlice(to.Type(), n, n))
 	for i := range n {
-		c.assign(to.Index(i), value(i), name)
+		held := value(i)
+		*held = c.assign(to.Index(i), *held, name)
 	}
 }

@@ -34,7 +34,7 @@ func (c *Context) State() []state.Table {
 			return 0, perTimer * int64(c.timers[EventTime].Len()+c.timers[ProcessingTime].Len())
 		}),
 		{
-			Name: "broadcast state", Columns: []types.Field{nameField, valueField}, Dump: c.dumpShared, Load: c.loadShared,
+			Name: "broadcast state", Replicated: true, Columns: []types.Field{nameField, valueField}, Dump: c.dumpShared, Load: c.loadShared,
 			Size: func() (entries, bytes int64) {
 				return int64(len(c.shared)), shared.of(int64(len(c.shared)), c.measureShared)
 			},
@@ -142,4 +142,10 @@ func (c *Context) loadShared(b *batch.Batch) error {
 		c.shared[b.Columns[0].Strings[i]] = b.Columns[1].Records[i]
 	}
 	return nil
+}
+
+// StateTypes lists what a context keeps in the values of its tables. The names of
+// these types and of their fields are stored in savepoints.
+func StateTypes() []reflect.Type {
+	return []reflect.Type{reflect.TypeFor[*entry](), reflect.TypeFor[*heldList](), reflect.TypeFor[*heldMap](), reflect.TypeFor[*variable]()}
 }

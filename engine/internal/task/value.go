@@ -22,7 +22,7 @@ func (v Value) Load(pointer any) bool {
 	held, ok := v.cell.Get().(*entry)
 	if ok {
 		*held = v.read(*held)
-		v.ctx.assign(to, held.value, v.name)
+		held.value = v.ctx.assign(to, held.value, v.name)
 	}
 	return ok
 }
@@ -64,9 +64,9 @@ func (l List) Len() int { return len(l.entries()) }
 // Load copies the elements to the slice that a pointer leads to.
 func (l List) Load(pointer any) {
 	entries := l.entries()
-	l.ctx.loadSlice(pointer, l.name, len(entries), func(i int) any {
+	l.ctx.loadSlice(pointer, l.name, len(entries), func(i int) *any {
 		entries[i] = l.read(entries[i])
-		return entries[i].value
+		return &entries[i].value
 	})
 }
 

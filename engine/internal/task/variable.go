@@ -10,7 +10,7 @@ type variable struct {
 	records []any
 	// typed is the slice that the last Load made. Functions share it, as
 	// copying a set for each record would take quadratic time.
-	typed reflect.Value
+	typed reflect.Value `state:"-"`
 }
 
 // AddToVariable adds records to a broadcast variable.
@@ -34,7 +34,7 @@ func (c *Context) LoadVariable(name string, pointer any) {
 	case v.typed.IsValid() && v.typed.Type() == to.Type():
 		to.Set(v.typed)
 	default:
-		c.loadSlice(pointer, name, len(v.records), func(i int) any { return v.records[i] })
+		c.loadSlice(pointer, name, len(v.records), func(i int) *any { return &v.records[i] })
 		v.typed = reflect.ValueOf(to.Interface())
 	}
 }

@@ -18,6 +18,7 @@ const flushBytes = 128 << 10
 // written, since a table may have more partitions than a process has files.
 type part struct {
 	*sink
+	subtask       int
 	hidden, final string
 	// current is where the file is, or empty if there is none.
 	current string

@@ -1,6 +1,7 @@
 package filesystem
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -49,7 +50,7 @@ func (s *sink) Begin(w connector.Write) (connector.Transaction, error) {
 		return nil, err
 	}
 	// The time comes first, so that a folder is read in the order it was written.
-	job := fmt.Sprintf("%016x%08x", time.Now().UnixNano(), rand.Uint32())
+	job := cmp.Or(w.Identity, fmt.Sprintf("%016x%08x", time.Now().UnixNano(), rand.Uint32()))
 	t := &transaction{sink: s, job: job, overwrite: w.Overwrite || s.ownsFolder}
 	if err := t.makeFolder(filepath.Clean(s.path)); err != nil {
 		return nil, errors.Join(s.failure("create", s.path, err), t.Abort())
@@ -106,6 +107,10 @@ type transaction struct {
 	// created lists the folders that the job made, outermost first.
 	created []string
 	parts   []*part
+	// numbered is set once a subtask may have several files in a folder. They are
+	// numbered by the time, in microseconds, of which lastNumber is the last.
+	numbered   bool
+	lastNumber int64
 }
 
 func (t *transaction) makeFolder(path string) error {
@@ -138,27 +143,41 @@ func (t *transaction) newPart(folder string, subtask int) (*part, error) {
 		return nil, t.failure("create", folder, err)
 	}
 	name := fmt.Sprintf("%s%s-%04d%s", partPrefix, t.job, subtask, t.extension)
-	p := &part{sink: t.sink, replaces: t.overwrite, final: filepath.Join(folder, name), hidden: filepath.Join(folder, "."+name+".inprogress")}
+	if t.numbered {
+		t.lastNumber = max(t.lastNumber+1, time.Now().UnixMicro())
+		name = fmt.Sprintf("%s%s-%04d_%013x%s", partPrefix, t.job, subtask, t.lastNumber, t.extension)
+	}
+	final := filepath.Join(folder, name)
+	p := &part{sink: t.sink, subtask: subtask, replaces: t.overwrite, final: final, hidden: hiddenPath(final)}
 	t.parts = append(t.parts, p)
 	return p, nil
 }
 
 // Commit shows the new files before it removes the old, so a crash loses no rows.
 func (t *transaction) Commit() error {
-	var old []string
-	for _, folder := range t.overwritten() {
+	old, err := t.replacedIn(t.overwritten())
+	for i := 0; err == nil && i < len(t.parts); i++ {
+		err = t.parts[i].publish()
+	}
+	if err != nil {
+		return errors.Join(err, t.Abort())
+	}
+	t.parts, t.created = nil, nil
+	return t.remove(old)
+}
+
+func (t *transaction) replacedIn(folders []string) (old []string, _ error) {
+	for _, folder := range folders {
 		paths, err := t.replaced(folder)
 		if err != nil {
-			return errors.Join(err, t.Abort())
+			return nil, err
 		}
 		old = append(old, paths...)
 	}
-	for _, p := range t.parts {
-		if err := p.publish(); err != nil {
-			return errors.Join(err, t.Abort())
-		}
-	}
-	t.parts, t.created = nil, nil
+	return old, nil
+}
+
+func (t *transaction) remove(old []string) error {
 	for _, path := range old {
 		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return t.failure("remove the old file", path, err)
@@ -192,7 +211,7 @@ func (t *transaction) replaced(folder string) ([]string, error) {
 		switch {
 		case err != nil:
 			return t.failure("read", path, err)
-		case path == root:
+		case path == root || strings.HasPrefix(entry.Name(), partPrefix+t.job):
 		case entry.IsDir() && (t.ownsFolder || isHidden(entry.Name())):
 			return filepath.SkipDir
 		case !entry.IsDir() && !isHidden(entry.Name()) && (!t.ownsFolder || isPart(entry)):

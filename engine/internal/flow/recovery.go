@@ -1,0 +1,164 @@
+package flow
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"hash/crc32"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/runnel/runnel/engine/internal/checkpoint"
+	"github.com/runnel/runnel/engine/internal/config"
+	"github.com/runnel/runnel/engine/internal/local"
+	"github.com/runnel/runnel/engine/internal/plan"
+)
+
+var notInNames = regexp.MustCompile(`[^A-Za-z0-9_]+`)
+
+// claimKey returns the name of the job's folder of checkpoints. It stays the same
+// when a query is edited, as it follows from the job's name and its sinks. Jobs
+// that agree in those are numbered, and one that fails gives its number back.
+func (e *Env) claimKey(j *Job) (key string, release func()) {
+	e = e.Owner()
+	about := []string{j.name, fmt.Sprint(e.Batch)}
+	for _, root := range j.roots() {
+		sink := root.Op.(*plan.Sink)
+		about = append(about, sink.Table)
+	}
+	name := strings.Trim(notInNames.ReplaceAllString(j.name, "-"), "-")
+	base := fmt.Sprintf("%s-%08x", cmp.Or(name[:min(len(name), 40)], "job"), crc32.ChecksumIEEE([]byte(strings.Join(about, "\x00"))))
+	keys := &e.jobKeys
+	key = base
+	for n := 2; ; n++ {
+		if _, taken := keys.LoadOrStore(key, true); !taken {
+			return key, func() { keys.Delete(key) }
+		}
+		key = fmt.Sprint(base, "-", n)
+	}
+}
+
+// recover finds where a job's checkpoints go, and what it starts from. It reports
+// false if the job has finished before.
+func (j *Job) recover(settings config.Recovery, key string) (wanted bool, err error) {
+	r := j.recovery
+	var run *checkpoint.Run
+	switch from := settings.From; {
+	case from == "":
+	case !checkpoint.IsSnapshot(from):
+		if run, err = checkpoint.LastRun(from, key, settings.Retained); err != nil {
+			return false, err
+		}
+		if run != nil && run.Finished() {
+			j.note("not run again, as it has finished before")
+			return false, nil
+		}
+		if err := j.resume(run, from); err != nil {
+			return false, err
+		}
+		if settings.Folder = cmp.Or(settings.Folder, from); !isWithin(settings.Folder, from) {
+			run = nil
+		}
+	case j.streaming:
+		if r.From, err = checkpoint.Open(from); err != nil {
+			return false, err
+		}
+		r.HasRun, r.Identity = true, r.From.Identity
+		j.note("restored from " + from)
+	}
+	switch {
+	case run != nil:
+	case settings.Folder == "":
+		run = checkpoint.TemporaryRun()
+	default:
+		if run, err = checkpoint.NewRun(settings.Folder, key, settings.Retained); err != nil {
+			return false, err
+		}
+		if r.From != nil {
+			// Until its first checkpoint, this is what the run would be resumed from.
+			r.From, err = run.Adopt(r.From)
+		}
+	}
+	r.Run, r.Identity = run, cmp.Or(r.Identity, run.Identity)
+	return true, err
+}
+
+// resume starts the job from the newest checkpoint of a run, which may be nil.
+func (j *Job) resume(run *checkpoint.Run, folder string) (err error) {
+	r := j.recovery
+	var damaged []string
+	if run != nil {
+		if r.From, damaged, err = run.Newest(); err != nil {
+			return err
+		}
+		r.HasRun, r.Identity = true, run.Identity
+	}
+	for _, fault := range damaged {
+		j.note(fault)
+	}
+	if r.From == nil {
+		j.note("started afresh, as " + folder + " has no checkpoint of this job")
+		return nil
+	}
+	r.Identity = r.From.Identity
+	j.note("resumed from " + r.From.Path)
+	return nil
+}
+
+func isWithin(folder, path string) bool {
+	folder, _ = filepath.Abs(folder)
+	path, _ = filepath.Abs(path)
+	below, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(below)
+}
+
+func (j *Job) newRecovery(settings config.Recovery) *local.Recovery {
+	r := &local.Recovery{
+		MinPause: settings.MinPause, Timeout: settings.Timeout, AtLeastOnce: settings.AtLeastOnce, IgnoreUnclaimed: settings.IgnoreUnclaimed,
+		Completed: func(taken *checkpoint.Snapshot, took time.Duration) {
+			j.mu.Lock()
+			defer j.mu.Unlock()
+			j.latest = taken
+			j.checkpoints = Checkpoints{Count: j.checkpoints.Count + 1, Path: taken.Path, Taken: taken.Taken, Took: took, Bytes: taken.Bytes(), Restarts: j.checkpoints.Restarts}
+		},
+	}
+	if j.streaming {
+		r.Interval, r.SuspendAfter = settings.Interval, settings.Drill
+	}
+	return r
+}
+
+// Checkpoints tells of a job's checkpoints, and of the last one.
+type Checkpoints struct {
+	Count, Restarts int
+	Path            string
+	Taken           time.Time
+	Took            time.Duration
+	Bytes           int64
+}
+
+// Checkpoints may be called while the job runs.
+func (j *Job) Checkpoints() Checkpoints {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.checkpoints
+}
+
+// Savepoint writes a savepoint into a folder, or the configured one, and returns its path.
+func (j *Job) Savepoint(ctx context.Context, folder string, stop bool) (string, error) {
+	run := j.current()
+	switch {
+	case run == nil || !j.executes:
+		return "", mistake("take one of an INSERT or an Execute", "this job has no state to save")
+	case !j.streaming:
+		return "", mistake("SET 'execution.runtime-mode' = 'streaming'", "a job in batch mode has no savepoints")
+	}
+	path, err := run.Savepoint(ctx, cmp.Or(folder, j.savepointFolder, "savepoints"), stop)
+	if err == nil && stop {
+		j.note("stopped with the savepoint " + path)
+		<-j.done
+	}
+	return path, err
+}
