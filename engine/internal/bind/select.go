@@ -86,7 +86,7 @@ func (b Binder) selectBlock(q *syntax.Select, orderBy []syntax.OrderItem) (*plan
 		return nil, none, err
 	}
 	if n, err = b.selecting(q.Span(), n, items, qualify); err == nil && q.Distinct {
-		n = n.Distinct(q.Span())
+		n = plan.New(q.Span(), &plan.Aggregate{Keys: plan.Leading(len(n.Columns)), TTL: groups.ttl}, n)
 	}
 	return n, order, err
 }

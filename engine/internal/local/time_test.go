@@ -193,6 +193,7 @@ func TestStateExpiresUnlessItIsWritten(t *testing.T) {
 	for _, c := range []struct{ sql, want string }{
 		{"SELECT SUM(v) FROM t GROUP BY k", "7 8"},
 		{"SELECT SUM(v) FROM t", "7 8"},
+		{"SELECT /*+ STATE_TTL('t' = '5 s') */ DISTINCT k FROM t", "1 1 1 1"},
 		{"SELECT /*+ STATE_TTL('t' = '5 s') */ SUM(v) FROM t GROUP BY k", "1 2 4 8"},
 		{"SELECT /*+ STATE_TTL('t' = '20 s') */ SUM(v) FROM t GROUP BY k", "15"},
 		{"SELECT v FROM t QUALIFY ROW_NUMBER() OVER (PARTITION BY k ORDER BY pt) = 1", "1 4 8"},

@@ -64,6 +64,9 @@ func risingRows(n *plan.Node, p plan.Partitioning) []int {
 // rises reports whether more rows can only move a result forward in an order.
 // MIN and MAX may start as NULL.
 func rises(call agg.Call, key plan.SortKey) bool {
+	if call.Binding.Ordered { // a user's function may have any name
+		return false
+	}
 	if key.Descending {
 		return call.Name == "COUNT" || call.Name == "MAX" && !key.NullsFirst
 	}
