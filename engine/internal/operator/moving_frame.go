@@ -95,7 +95,8 @@ func (f *movingFrame) move(b *batch.Batch, rows, keys []int32) error {
 			f.at[i] = state.None
 		}
 	}
-	fill(f.changes, f.ids, f.rows.Read).Kinds = append(f.changes.Kinds[:0], f.kinds...)
+	fill(f.changes, f.ids, f.rows.Read)
+	f.changes.Kinds = append(f.changes.Kinds, f.kinds...)
 	for _, id := range f.left {
 		f.rows.Remove(id)
 	}

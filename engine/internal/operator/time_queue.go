@@ -64,7 +64,8 @@ func (q *timeQueue) release(watermark int64, about int, take func(*batch.Batch) 
 
 // remove returns rows that have been taken from the line, and forgets them.
 func (q *timeQueue) remove(ids []int32, marks []int64) *batch.Batch {
-	fill(q.out, ids, q.rows.Read).Marks = append(q.out.Marks[:0], marks...)
+	fill(q.out, ids, q.rows.Read)
+	q.out.Marks = append(q.out.Marks, marks...)
 	changes := false
 	for _, id := range ids {
 		q.out.Kinds, changes = append(q.out.Kinds, q.kinds[id]), changes || q.kinds[id] != batch.Insert
