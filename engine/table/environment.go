@@ -26,12 +26,12 @@ type Environment struct {
 // NewEnvironment returns a table environment that belongs to env: env.Execute
 // runs the inserts that it defers.
 func NewEnvironment(env *stream.Environment) *Environment {
-	return &Environment{env: flow.EnvOf(env).Layer(), catalog: catalog.New()}
+	return &Environment{env: flow.EnvOf(env).Layer(), catalog: catalog.New().WaitingWith(flow.EnvOf(env).Host.Waiting)}
 }
 
 // NewBatchEnvironment is like NewEnvironment, but always runs in batch mode.
 func NewBatchEnvironment(env *dataset.Environment) *Environment {
-	return &Environment{env: flow.EnvOf(env).Layer(), catalog: catalog.New()}
+	return &Environment{env: flow.EnvOf(env).Layer(), catalog: catalog.New().WaitingWith(flow.EnvOf(env).Host.Waiting)}
 }
 
 // Config returns the table environment's own settings, which SET changes too,

@@ -69,7 +69,7 @@ func namespaceExists(s *syntax.CreateNamespace) error {
 // putCatalog keeps a catalog if the options that were just set make sense.
 func (e *Environment) putCatalog(root catalog.Root, name *syntax.Name, options []syntax.Option) (err error) {
 	if root.Options[catalog.TypeOption] == catalog.JDBC {
-		if root.External, err = catalog.NewJDBC(e.env.Host.Context, root, name.Span(), options); err == nil {
+		if root.External, err = catalog.NewJDBC(e.catalog.Context, root, name.Span(), options); err == nil {
 			e.catalog.PutRoot(root)
 		}
 		return err

@@ -88,3 +88,12 @@ func caller() diag.Span {
 	}
 	return diag.Span{}
 }
+
+// Waiting returns the context under which to wait for a server on the caller's
+// behalf: that of the foreground if it can be interrupted, or else Context.
+func (h *Host) Waiting() context.Context {
+	if ctx := h.Foreground(); ctx != nil && ctx.Done() != nil && ctx.Err() == nil {
+		return ctx
+	}
+	return h.Context
+}

@@ -19,6 +19,8 @@ func (b Binder) tableFunction(call *syntax.Call) (scope, error) {
 		return b.readState(call)
 	case "TUMBLE", "HOP", "CUMULATE", "SESSION":
 		return b.windows(call)
+	case "READ_KAFKA":
+		return b.readKafka(call)
 	case "READ_CSV", "READ_JSON", "READ_PARQUET", "READ_XLSX":
 		return b.readFile(call, strings.ToLower(strings.TrimPrefix(call.Name, "READ_")))
 	case "ML_PREDICT", "VECTOR_SEARCH":
@@ -27,7 +29,7 @@ func (b Binder) tableFunction(call *syntax.Call) (scope, error) {
 		if err := b.misusedFunction(call); err != nil {
 			return scope{}, err
 		}
-		known := []string{"TUMBLE", "HOP", "CUMULATE", "SESSION", "read_csv", "read_json", "read_parquet", "read_xlsx"}
+		known := []string{"TUMBLE", "HOP", "CUMULATE", "SESSION", "read_csv", "read_json", "read_kafka", "read_parquet", "read_xlsx"}
 		for _, function := range b.catalog.Functions() {
 			if function.Table != nil {
 				known = append(known, function.Name)
@@ -45,8 +47,8 @@ func argName(call *syntax.Call, i int) syntax.Ident {
 	return call.ArgNames[i]
 }
 
-func (b Binder) readFile(call *syntax.Call, format string) (scope, error) {
-	var values []connector.Option
+// constantArgs reads one argument without a name, and those with one that follow it.
+func (b Binder) constantArgs(call *syntax.Call) (values []connector.Option, _ error) {
 	for i, arg := range call.Args {
 		name := argName(call, i)
 		if (name.Name == "") != (i == 0) {
@@ -54,13 +56,21 @@ func (b Binder) readFile(call *syntax.Call, format string) (scope, error) {
 		}
 		value, err := b.in("FROM", scope{}).expr(arg)
 		if err != nil {
-			return scope{}, err
+			return nil, err
 		}
 		if value.Op != expr.OpLiteral || value.Value.IsNull(0) {
-			return scope{}, diag.Errorf(arg.Span(), diag.Invalid, "this must be a constant, and not NULL")
+			return nil, diag.Errorf(arg.Span(), diag.Invalid, "this must be a constant, and not NULL")
 		}
 		spelled := string(text.Append(nil, value.Value, 0, b.build.Zone))
 		values = append(values, connector.Option{Key: strings.ToLower(name.Name), Value: spelled, KeySpan: name.Span(), ValueSpan: arg.Span()})
+	}
+	return values, nil
+}
+
+func (b Binder) readFile(call *syntax.Call, format string) (scope, error) {
+	values, err := b.constantArgs(call)
+	if err != nil {
+		return scope{}, err
 	}
 	if len(values) == 0 || len(values) < len(call.Args) {
 		return scope{}, diag.Errorf(call.Span(), diag.Invalid, "read_%s takes a path, and then named options", format).

@@ -68,6 +68,9 @@ func (b Binder) Write(w Write, query *plan.Node) (*plan.Node, error) {
 		return nil, err
 	}
 	rows, err := b.enforceNotNull(w, project(w.Span, query, items))
+	if err == nil {
+		rows, err = b.metadataLast(w, rows)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +80,7 @@ func (b Binder) Write(w Write, query *plan.Node) (*plan.Node, error) {
 
 // writtenColumns returns the value of each physical column.
 func (b Binder) writtenColumns(w Write, query *plan.Node) ([]selectItem, error) {
-	columns := w.Table.Physical()
+	columns := w.Table.Written()
 	static, err := b.StaticPartition(w.Table, w.Partition)
 	if err != nil {
 		return nil, err

@@ -16,7 +16,7 @@ import (
 func (b Binder) enforceNotNull(w Write, rows *plan.Node) (*plan.Node, error) {
 	checked := &plan.Project{Exprs: rows.Refs(), Names: rows.Names()}
 	var present []*expr.Expr
-	for c, column := range w.Table.Physical() {
+	for c, column := range w.Table.Written() {
 		var err error
 		switch value := expr.Column(c, rows.Columns[c].Type.Optional()); {
 		case !column.Type.NotNull:

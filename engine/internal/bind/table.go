@@ -27,6 +27,8 @@ func (b Binder) Table(statement *syntax.CreateTable, given []types.Field) (*cata
 		err = b.inherit(table, statement)
 	case given != nil:
 		err = addGivenColumns(table, statement, given)
+	default:
+		err = table.Infer(b.catalog.Context(), b.build.Zone)
 	}
 	if err == nil && statement.PrimaryKey != nil {
 		err = setPrimaryKey(table, statement.PrimaryKey)

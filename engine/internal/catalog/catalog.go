@@ -3,6 +3,7 @@
 package catalog
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"sync"
@@ -79,6 +80,7 @@ type store struct {
 	databases map[Namespace]Database
 	entries   map[entryKey]*Entry
 	functions map[string]Function // by name in upper case
+	waiting   func() context.Context
 }
 
 type entryKey struct {

@@ -10,6 +10,7 @@ import (
 	"github.com/runnel/runnel/engine/internal/connector/datagen"
 	"github.com/runnel/runnel/engine/internal/connector/filesystem"
 	"github.com/runnel/runnel/engine/internal/connector/jdbc"
+	"github.com/runnel/runnel/engine/internal/connector/kafka"
 	"github.com/runnel/runnel/engine/internal/connector/printer"
 	"github.com/runnel/runnel/engine/internal/types"
 	"github.com/runnel/runnel/internal/diag"
@@ -17,7 +18,7 @@ import (
 
 // Connectors returns the connectors that a table can name.
 func Connectors() []connector.Factory {
-	return []connector.Factory{blackhole.Factory(), datagen.Factory(), filesystem.Factory(), jdbc.Factory(), printer.Factory()}
+	return []connector.Factory{blackhole.Factory(), datagen.Factory(), filesystem.Factory(), jdbc.Factory(), kafka.Factory(), printer.Factory(), kafka.UpsertFactory()}
 }
 
 // Source returns the table's source, and the columns that it gives: the physical
@@ -43,6 +44,11 @@ func (t *Table) Source(use diag.Span, zone *time.Location) (connector.Source, []
 		columns = append(columns, types.Field{Name: c.Name, Type: offered.Type.WithNullable(!c.Type.NotNull)})
 	}
 	source, err := factory.NewSource(described)
+	if err == nil && source.Traits().Upserts { // a deletion holds only the key
+		for i := range columns {
+			columns[i].Type.NotNull = slices.Contains(described.PrimaryKey, i)
+		}
+	}
 	return source, columns, err
 }
 
@@ -61,7 +67,7 @@ func findMetadata(factory connector.Factory, c Column) (types.Field, error) {
 // Sink returns the table's sink. Use is where a statement writes it.
 func (t *Table) Sink(use diag.Span, zone *time.Location) (connector.Sink, error) {
 	factory, described, err := t.describe(zone)
-	persisted := slices.IndexFunc(t.Columns, func(c Column) bool { return c.Metadata != nil && !c.Metadata.Virtual })
+	persisted := slices.IndexFunc(t.Columns, func(c Column) bool { return c.isPersisted() && !slices.Contains(factory.Writable, c.MetadataKey()) })
 	switch {
 	case err != nil:
 		return nil, err
@@ -73,6 +79,7 @@ func (t *Table) Sink(use diag.Span, zone *time.Location) (connector.Sink, error)
 	case t.Distribution != nil:
 		return nil, diag.Errorf(use, diag.Invalid, "the %s connector cannot write buckets", factory.Name).Hintf("remove DISTRIBUTED from %s", t.Name)
 	default:
+		described.Metadata = t.WrittenMetadata()
 		return factory.NewSink(described)
 	}
 }

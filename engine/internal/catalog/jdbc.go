@@ -17,7 +17,7 @@ const JDBC = "jdbc"
 
 // NewJDBC returns the catalog that root's options describe, once it has answered.
 // Those just set give their places to errors.
-func NewJDBC(ctx context.Context, root Root, site diag.Span, set []syntax.Option) (External, error) {
+func NewJDBC(ctx func() context.Context, root Root, site diag.Span, set []syntax.Option) (External, error) {
 	declared := connector.Table{Name: root.Name, Span: site}
 	for _, key := range slices.Sorted(maps.Keys(root.Options)) {
 		option := connector.Option{Key: key, Value: root.Options[key], KeySpan: site, ValueSpan: site}

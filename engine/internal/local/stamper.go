@@ -49,10 +49,12 @@ func (s *computedMarks) stamp(b *batch.Batch, f *feed) error {
 	if err != nil {
 		return err
 	}
-	if len(times.WithoutNulls(rows, &s.timed)) < len(rows) {
+	// The deletion of a key has no other columns.
+	lacksTime := func(i int32) bool { return times.IsNull(int(i)) && (!s.scan.Traits.Upserts || b.Kind(i) != batch.Delete) }
+	if len(times.WithoutNulls(rows, &s.timed)) < len(rows) && slices.ContainsFunc(rows, lacksTime) {
 		column := s.scan.Watermark.Column
 		return diag.Errorf(s.span, diag.Data, "the event time %q of %s is NULL in record %d of %s",
-			column, s.scan.Table, f.rowsRead+int64(slices.IndexFunc(rows, func(i int32) bool { return times.IsNull(int(i)) }))+1, f.split.Name()).
+			column, s.scan.Table, f.rowsRead+int64(slices.IndexFunc(rows, lacksTime))+1, f.split.Name()).
 			Hintf("declare the watermark on a computed column, such as COALESCE(%s, TIMESTAMP '1970-01-01 00:00:00')", column)
 	}
 	marks, err := s.mark.Eval(b, rows)

@@ -23,7 +23,7 @@ func readCacheOptions(o *connector.Options) cacheOptions {
 	if _, isOldForm := o.Lookup("lookup.cache.max-rows"); isOldForm {
 		o.Required("lookup.cache.ttl")
 		return cacheOptions{
-			enabled: true, mostRows: int(o.Count("lookup.cache.max-rows", 0, 1)), afterWrite: duration(o, "lookup.cache.ttl", 0),
+			enabled: true, mostRows: int(o.Count("lookup.cache.max-rows", 0, 1)), afterWrite: o.Duration("lookup.cache.ttl", 0),
 			keepsMissing: o.Choice("lookup.cache.caching-missing-key", "true", "false") == "true",
 		}
 	}
@@ -37,7 +37,7 @@ func readCacheOptions(o *connector.Options) cacheOptions {
 	}
 	c := cacheOptions{
 		enabled: true, keepsMissing: o.Choice(prefix+"cache-missing-key", "true", "false") == "true", mostRows: int(o.Count(prefix+"max-rows", 0, 1)),
-		afterWrite: duration(o, prefix+"expire-after-write", 0), afterAccess: duration(o, prefix+"expire-after-access", 0),
+		afterWrite: o.Duration(prefix+"expire-after-write", 0), afterAccess: o.Duration(prefix+"expire-after-access", 0),
 	}
 	if c.mostRows == 0 && c.afterWrite == 0 && c.afterAccess == 0 {
 		o.Required(prefix + "max-rows")

@@ -19,7 +19,7 @@ const catalogTimeout = 15 * time.Second
 // Catalog is the databases of a PostgreSQL server, or the one of a SQLite file.
 // It connects anew for each question.
 type Catalog struct {
-	ctx      context.Context
+	ctx      func() context.Context
 	declared connector.Table
 	// home is the default database.
 	home   string
@@ -33,8 +33,8 @@ type Description struct {
 	Options    []connector.Option
 }
 
-// NewCatalog checks the options of CREATE CATALOG. Its questions end when ctx does.
-func NewCatalog(ctx context.Context, declared connector.Table) (*Catalog, error) {
+// NewCatalog checks the options of CREATE CATALOG. Ctx gives each question its context.
+func NewCatalog(ctx func() context.Context, declared connector.Table) (*Catalog, error) {
 	o := connector.ReadOptions(declared)
 	o.Lookup("type")
 	c := &Catalog{ctx: ctx, declared: declared}
@@ -55,7 +55,7 @@ func (c *Catalog) ask(name string, use func(context.Context, conn) error) error 
 	if db == nil { // the environment has changed
 		return o.Err()
 	}
-	ctx, cancel := context.WithTimeout(c.ctx, catalogTimeout)
+	ctx, cancel := context.WithTimeout(c.ctx(), catalogTimeout)
 	defer cancel()
 	connection, err := db.connect(ctx, false)
 	if err == nil {

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/runnel/runnel/engine/internal/batch"
-	"github.com/runnel/runnel/engine/internal/config"
 	"github.com/runnel/runnel/engine/internal/connector"
 	"github.com/runnel/runnel/engine/internal/types"
 	"github.com/runnel/runnel/internal/diag"
@@ -79,11 +78,11 @@ func newTable(declared connector.Table) (*table, error) {
 	o := connector.ReadOptions(declared)
 	t := &table{
 		Table: declared, db: readDatabase(o, "url", ""), remote: o.Required("table-name"),
-		patience:  duration(o, "connection.max-retry-timeout", time.Minute),
+		patience:  o.Duration("connection.max-retry-timeout", time.Minute),
 		fetchSize: cmp.Or(int(o.Count("scan.fetch-size", 0, 0)), batch.DefaultRows),
 		ranges:    readRanges(o, declared.Columns), cache: readCacheOptions(o),
 		lookupRetries: int(o.Count("lookup.max-retries", 3, 0)), sinkRetries: int(o.Count("sink.max-retries", 3, 0)),
-		flushRows: int(o.Count("sink.buffer-flush.max-rows", 100, 0)), flushInterval: duration(o, "sink.buffer-flush.interval", time.Second),
+		flushRows: int(o.Count("sink.buffer-flush.max-rows", 100, 0)), flushInterval: o.Duration("sink.buffer-flush.interval", time.Second),
 	}
 	o.Unsupported("scan.auto-commit", "sink.parallelism", "compatible-mode", "filter.handling.policy")
 	for _, c := range t.Columns {
@@ -144,16 +143,4 @@ func readRanges(o *connector.Options, columns []types.Field) ranges {
 		o.Reject(keys[3], "no less than the lower bound")
 	}
 	return r
-}
-
-func duration(o *connector.Options, key string, byDefault time.Duration) time.Duration {
-	option, given := o.Lookup(key)
-	if !given {
-		return byDefault
-	}
-	d, ok := config.ParseDuration(option.Value)
-	if !ok {
-		o.Reject(key, "a duration such as '10 s'")
-	}
-	return d
 }
