@@ -47,6 +47,10 @@ func commands() []commandSpec {
 		{name: "%plot", arguments: "line|bar|scatter|hist X", takesCode: true, options: []string{"line", "bar", "scatter", "hist"},
 			run: (*Session).plot, example: "%plot bar VALUES ('tea', 3), ('jam', 5)",
 			doc: "Charts X, live if X is endless. Its first column is x; each numeric column after it is a series."},
+		{name: "%ddl", arguments: "'PATH'", run: (*Session).showDDL, example: "%ddl 'bids.csv'",
+			doc: "Prints a CREATE TABLE for a file, folder, glob or read_csv(...), with a watermark that fits its disorder."},
+		{name: "%save", arguments: "[overwrite] [spreadsheet] FILE X", takesCode: true, run: (*Session).save, example: "%save one.parquet SELECT 1 AS n",
+			doc: "Saves all rows of X as .csv, .jsonl, .parquet or .md. With spreadsheet, text that looks like a formula gets an apostrophe."},
 		{name: "%jobs", run: (*Session).listJobs, example: "%jobs", doc: "Lists the jobs."},
 		{name: "%watch", arguments: "ID", run: (*Session).watchJob, example: "%watch 1", doc: "Follows a background job; leaving does not stop it."},
 		{name: "%cancel", arguments: "ID", run: (*Session).cancelJob, example: "%cancel 1", doc: "Stops a job."},
@@ -73,6 +77,9 @@ func (c commandSpec) splitOptions(text string) (option string, start int) {
 	rest := strings.TrimLeft(text[len(c.name):], " \t\r\n")
 	if word, after := firstWord(rest); slices.Contains(c.options, word) && (after == "" || strings.TrimLeft(after, " \t\r\n") != after) {
 		option, rest = word, strings.TrimLeft(after, " \t\r\n")
+	}
+	if c.name == "%save" {
+		_, rest = cutTarget(rest)
 	}
 	return option, len(text) - len(rest)
 }

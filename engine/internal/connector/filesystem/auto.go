@@ -19,7 +19,7 @@ import (
 const Auto = "auto"
 
 func autoOptions() []connector.OptionDoc {
-	var docs []connector.OptionDoc
+	docs := []connector.OptionDoc{{Key: Auto + ".format", Doc: "One of csv, json, parquet and xlsx, if it must not be guessed."}}
 	for _, name := range []string{
 		"date_format", "decimal_separator", "delimiter", "encoding", "escape", "header", "ignore_errors",
 		"null", "null_padding", "quote", "records", "sample_size", "sheet", "skip", "types",
@@ -33,7 +33,9 @@ func autoOptions() []connector.OptionDoc {
 type autoSource struct {
 	location
 	table connector.Table
-	guess func() (*autoGuess, error)
+	// format is empty if it must be guessed too.
+	format string
+	guess  func() (*autoGuess, error)
 }
 
 type autoGuess struct {
@@ -48,8 +50,11 @@ func newAutoSource(at location, t connector.Table, o *connector.Options) (*autoS
 	}
 	s := &autoSource{location: at, table: t}
 	s.table.Name, s.table.Options, s.guess = at.path, nil, sync.OnceValues(s.match)
+	if _, given := o.Lookup(Auto + ".format"); given {
+		s.format = o.Choice(Auto+".format", "csv", "json", "parquet", "xlsx")
+	}
 	for _, doc := range autoOptions() {
-		if option, given := o.Lookup(doc.Key); given {
+		if option, given := o.Lookup(doc.Key); given && doc.Key != Auto+".format" {
 			option.Key = strings.TrimPrefix(option.Key, Auto+".")
 			s.table.Options = append(s.table.Options, option)
 		}
@@ -59,7 +64,7 @@ func newAutoSource(at location, t connector.Table, o *connector.Options) (*autoS
 
 // match guesses the table, and once more if some columns were declared with other types.
 func (s *autoSource) match() (*autoGuess, error) {
-	guessed, err := Infer(s.table, "")
+	guessed, err := Infer(s.table, s.format)
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +88,7 @@ func (s *autoSource) match() (*autoGuess, error) {
 		}
 	}
 	if chosen != nil {
-		if guessed, err = Infer(withTypes(s.table, chosen), ""); err != nil {
+		if guessed, err = Infer(withTypes(s.table, chosen), s.format); err != nil {
 			return nil, err
 		}
 	}

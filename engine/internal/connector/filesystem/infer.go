@@ -39,8 +39,6 @@ type Inferred struct {
 	Source  connector.Source
 	// Notes are short remarks on guesses that could surprise.
 	Notes []string
-
-	format string
 }
 
 // Infer guesses the table at the path t.Name. The format is "csv", "json", "xlsx",
@@ -51,6 +49,7 @@ func Infer(t connector.Table, formatName string) (Inferred, error) {
 		return Inferred{}, err
 	}
 	s := &sampler{source: newSource(at, nil)}
+	s.origin = &origin{Table: t, asked: formatName}
 	if err := s.list(); err != nil {
 		return Inferred{}, err
 	}
@@ -79,7 +78,8 @@ func Infer(t connector.Table, formatName string) (Inferred, error) {
 	if len(s.notes) > mostNotes {
 		s.notes = append(s.notes[:mostNotes-1], fmt.Sprintf("and %d more such guesses", len(s.notes)-mostNotes+1))
 	}
-	return Inferred{Columns: s.partitions.columns, Source: s.source, Notes: s.notes, format: s.format}, nil
+	s.origin.format = s.format
+	return Inferred{Columns: s.partitions.columns, Source: s.source, Notes: s.notes}, nil
 }
 
 // settleFormat tells Parquet and xlsx by the first file's first bytes. For text it

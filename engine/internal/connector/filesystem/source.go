@@ -27,6 +27,8 @@ type source struct {
 	metadata []types.Field
 	// updating is set if the files hold changes.
 	updating bool
+	// origin is nil unless the table was guessed.
+	origin *origin
 	// err is a mistake in the path that its maker could not return.
 	err error
 }

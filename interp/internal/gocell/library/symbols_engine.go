@@ -29,7 +29,7 @@ func engineSymbols(importPath string) []symbol {
 			{"PreviewOptions", (*engine.PreviewOptions)(nil)}, {"Progress", (*engine.Progress)(nil)},
 			{"Result", (*engine.Result)(nil)}, {"Row", (*engine.Row)(nil)}, {"Sink", (*engine.Sink)(nil)},
 			{"WithConfig", engine.WithConfig}, {"WithContext", engine.WithContext}, {"WithJobListener", engine.WithJobListener},
-			{"WithOutput", engine.WithOutput},
+			{"WithOutput", engine.WithOutput}, {"WriteParquet", engine.WriteParquet},
 		}
 	case "github.com/runnel/runnel/engine/stream":
 		return []symbol{
