@@ -77,11 +77,11 @@ type Result struct {
 }
 
 func (r *Result) String() string {
-	summary := fmt.Sprintf("%s: %d read, %d written, %s, %v", r.Name, r.RowsRead, r.RowsWritten, r.Mode, r.Elapsed.Round(time.Millisecond))
+	parts := []string{fmt.Sprintf("%s: %d read, %d written, %s, %v", r.Name, r.RowsRead, r.RowsWritten, r.Mode, r.Elapsed.Round(time.Millisecond))}
 	for _, name := range slices.Sorted(maps.Keys(r.Accumulators)) {
-		summary += fmt.Sprintf("; %s = %s", name, gotype.Sprint(r.Accumulators[name]))
+		parts = append(parts, name+" = "+gotype.Sprint(r.Accumulators[name]))
 	}
-	return strings.Join(append([]string{summary}, r.Notes...), "; ")
+	return strings.Join(append(parts, r.Notes...), "; ")
 }
 
 // Savepoint saves the state of a running stream in a new folder under folder, and

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -46,8 +47,7 @@ func newDrill(t *testing.T, limit int) *drill {
 }
 
 func (d *drill) read(ctx *stream.RuntimeContext, emit func(tick)) error {
-	var n int
-	for fmt.Sscan(ctx.Position(), &n); n < ticks; n++ {
+	for n, _ := strconv.Atoi(ctx.Position()); n < ticks; n++ {
 		for int64(n) >= d.limit.Load() && ctx.Context().Err() == nil {
 			time.Sleep(time.Millisecond)
 		}

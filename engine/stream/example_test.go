@@ -2,7 +2,6 @@ package stream_test
 
 import (
 	"fmt"
-	"io"
 	"net"
 	"os"
 	"path/filepath"
@@ -115,7 +114,7 @@ func ExampleSocketOption() {
 	defer server.Close()
 	go func() {
 		client, _ := server.Accept()
-		io.WriteString(client, "one;two")
+		fmt.Fprint(client, "one;two")
 		client.Close()
 	}()
 	port := server.Addr().(*net.TCPAddr).Port

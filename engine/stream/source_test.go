@@ -180,7 +180,7 @@ func serve(t *testing.T, texts ...string) (port int, last <-chan net.Conn) {
 			if err != nil {
 				return
 			}
-			if io.WriteString(conn, text); i < len(texts)-1 {
+			if fmt.Fprint(conn, text); i < len(texts)-1 {
 				conn.Close()
 			} else {
 				open <- conn
@@ -197,7 +197,7 @@ func TestSockets(t *testing.T) {
 		t.Errorf("previewed %s", got)
 	}
 	conn := <-server
-	io.WriteString(conn, "f\nend")
+	fmt.Fprint(conn, "f\nend")
 	conn.Close()
 	lines := gather(env.SocketTextStream("127.0.0.1", port))
 	if execute(t, env); fmt.Sprint(lines.inOrder()) != "[a b half end]" {

@@ -302,12 +302,12 @@ func TestChaining(t *testing.T) {
 		"|S|a|b|C": func(env *stream.Environment, _ *stream.DataStream) { env.DisableOperatorChaining() },
 		"|Sa|bC":   func(_ *stream.Environment, b *stream.DataStream) { b.StartNewChain() },
 		"|Sa|b|C":  func(_ *stream.Environment, b *stream.DataStream) { b.DisableChaining() },
-		"|Sa|bC ":  func(_ *stream.Environment, b *stream.DataStream) { b.SlotSharingGroup("other") },
+		"|Sa|bC|":  func(_ *stream.Environment, b *stream.DataStream) { b.SlotSharingGroup("other") },
 	} {
 		env := newEnv(t)
 		b := env.FromElements(1).Map(same[int]).Name("a").Map(same[int]).Name("b")
 		last := b.Map(same[int]).Name("C")
-		if tune(env, b); tasks(t, last) != strings.TrimSpace(want) {
+		if tune(env, b); tasks(t, last) != strings.TrimSuffix(want, "|") {
 			t.Errorf("got %s, want %s", tasks(t, last), want)
 		}
 		expect(t, last, "[1]")

@@ -20,7 +20,7 @@ type Count struct {
 }
 
 func tokenize(line string, emit func(Count)) {
-	for _, word := range strings.Fields(line) {
+	for word := range strings.FieldsSeq(line) {
 		emit(Count{word, 1})
 	}
 }

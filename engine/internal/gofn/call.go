@@ -109,7 +109,7 @@ func (c *Caller) invoke() (result reflect.Value, err error) {
 		result = out[0]
 	}
 	if c.f.returnsError {
-		err, _ = out[len(out)-1].Interface().(error)
+		err, _ = reflect.TypeAssert[error](out[len(out)-1])
 	}
 	if c.context != nil && c.context.Failure() != nil {
 		err = c.context.Failure()

@@ -136,9 +136,10 @@ func (in *input) appendMembers(out []byte, tag byte, depth int) []byte {
 		if i > 0 {
 			out = append(out, ',')
 		}
-		if tag == tagStruct {
+		switch tag {
+		case tagStruct:
 			out = append(appendQuoted(out, in.text()), ':')
-		} else if tag == tagMap {
+		case tagMap:
 			key := in.appendJSON(nil, depth)
 			if key[0] != '"' {
 				key = appendQuoted(nil, string(key))

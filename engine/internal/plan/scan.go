@@ -61,17 +61,17 @@ func (*Scan) Name() string { return "Scan" }
 // Detail implements Op.
 func (s *Scan) Detail([]*Node) string {
 	names := types.NamesOf(s.fields())
-	detail := s.Table + " (" + strings.Join(names, ", ") + ")"
+	parts := []string{s.Table + " (" + strings.Join(names, ", ") + ")"}
 	if s.Limit > 0 {
-		detail += ", hint LIMIT " + strconv.FormatInt(s.Limit, 10)
+		parts = append(parts, "hint LIMIT "+strconv.FormatInt(s.Limit, 10))
 	}
 	if s.Watermark != nil {
-		detail += ", watermark " + s.Watermark.Mark.Format(names)
+		parts = append(parts, "watermark "+s.Watermark.Mark.Format(names))
 	}
 	for _, c := range s.Conditions {
-		detail += ", hint " + s.format(c)
+		parts = append(parts, "hint "+s.format(c))
 	}
-	return detail
+	return strings.Join(parts, ", ")
 }
 
 func (s *Scan) format(c connector.Condition) string {

@@ -77,7 +77,7 @@ type tableChunk struct {
 func (c tableChunk) Decode(b *batch.Batch, limit int, ledger *account.Ledger) (more bool, err error) {
 	more, err = c.Chunk.Decode(c.rows, limit, ledger)
 	if fault, ok := errors.AsType[*diag.Error](err); ok && strings.Contains(fault.Hint, "read_csv") {
-		fault.Hintf("mend the file, give the field another type, or parse it with ReadFile")
+		fault.Hint = "mend the file, give the field another type, or parse it with ReadFile"
 	}
 	b.Reset(c.rows.Size)
 	if at, misfit := c.split.convert(c.rows, b.Columns[0].Records); misfit != nil {

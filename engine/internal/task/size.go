@@ -68,8 +68,8 @@ func beyond(v reflect.Value, depth int) (bytes int64) {
 			return int64(v.Elem().Type().Size()) + beyond(v.Elem(), depth-1)
 		}
 	case reflect.Struct:
-		for i := range v.NumField() {
-			bytes += beyond(v.Field(i), depth)
+		for _, field := range v.Fields() {
+			bytes += beyond(field, depth)
 		}
 	case reflect.Slice:
 		const ends = 2 // the first element and the last
