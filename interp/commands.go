@@ -51,6 +51,8 @@ func commands() []commandSpec {
 			doc: "Prints a CREATE TABLE for a file, folder, glob or read_csv(...), with a watermark that fits its disorder."},
 		{name: "%save", arguments: "[overwrite] [spreadsheet] FILE X", takesCode: true, run: (*Session).save, example: "%save one.parquet SELECT 1 AS n",
 			doc: "Saves all rows of X as .csv, .jsonl, .parquet or .md. With spreadsheet, text that looks like a formula gets an apostrophe."},
+		{name: "%record", arguments: "TABLE LENGTH FILE", run: (*Session).record, example: "%record bids 30s bids.jsonl",
+			doc: "Captures a live table with its partitions and arrival times, for the connector 'replay'."},
 		{name: "%jobs", run: (*Session).listJobs, example: "%jobs", doc: "Lists the jobs."},
 		{name: "%watch", arguments: "ID", run: (*Session).watchJob, example: "%watch 1", doc: "Follows a background job; leaving does not stop it."},
 		{name: "%cancel", arguments: "ID", run: (*Session).cancelJob, example: "%cancel 1", doc: "Stops a job."},

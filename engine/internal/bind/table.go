@@ -15,11 +15,14 @@ import (
 // Table checks a CREATE TABLE. The given columns are those of its query, or of
 // a Go type. The statement may declare them again with other types.
 func (b Binder) Table(statement *syntax.CreateTable, given []types.Field) (*catalog.Table, error) {
+	statement, err := withRecordedSchema(statement)
+	if err != nil {
+		return nil, err
+	}
 	table := &catalog.Table{
 		Name: statement.Name.Last().Name, Span: statement.Name.Span(), Watermark: statement.Watermark,
 		Distribution: statement.Distribution, Comment: statement.Comment, Options: statement.Options,
 	}
-	var err error
 	table.Columns, err = declaredColumns(statement.Columns)
 	switch {
 	case err != nil:

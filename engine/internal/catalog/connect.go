@@ -12,13 +12,14 @@ import (
 	"github.com/runnel/runnel/engine/internal/connector/jdbc"
 	"github.com/runnel/runnel/engine/internal/connector/kafka"
 	"github.com/runnel/runnel/engine/internal/connector/printer"
+	"github.com/runnel/runnel/engine/internal/connector/replay"
 	"github.com/runnel/runnel/engine/internal/types"
 	"github.com/runnel/runnel/internal/diag"
 )
 
 // Connectors returns the connectors that a table can name.
 func Connectors() []connector.Factory {
-	return []connector.Factory{blackhole.Factory(), datagen.Factory(), filesystem.Factory(), jdbc.Factory(), kafka.Factory(), printer.Factory(), kafka.UpsertFactory()}
+	return []connector.Factory{blackhole.Factory(), datagen.Factory(), filesystem.Factory(), jdbc.Factory(), kafka.Factory(), printer.Factory(), replay.Factory(), kafka.UpsertFactory()}
 }
 
 // Source returns the table's source, and the columns that it gives: the physical

@@ -32,6 +32,9 @@ func (e *Env) start(ctx context.Context, name string, queries []opt.Query, why p
 		streaming: slices.ContainsFunc(queries, func(q opt.Query) bool { return q.Streaming }), started: time.Now(), done: make(chan struct{}),
 	}
 	j.ctx, j.cancel = context.WithCancel(ctx)
+	if j.executes { // starting may wait for a server, which an interrupt must end
+		defer context.AfterFunc(e.Host.Waiting(), j.cancel)()
+	}
 	j.releaseKey = func() {}
 	if running, err := j.begin(e, o); err != nil {
 		j.end(err)
