@@ -78,7 +78,7 @@ func (s session) start(sql string) <-chan error {
 		_, err := s.try(sql)
 		ended <- err
 	}()
-	s.t.Cleanup(func() { <-ended })
+	s.t.Cleanup(func() { s.t.Log("the statement ended with:", <-ended) })
 	return ended
 }
 

@@ -320,3 +320,32 @@ func BenchmarkKafka(b *testing.B) {
 		})
 	}
 }
+
+func TestKafkaResumesFromASavepoint(t *testing.T) {
+	in, out := newTopic(t, 2), newTopic(t, 1)
+	s := newSession(t, in.table("input", "kafka", "v STRING", "'format' = 'raw', 'scan.startup.mode' = 'latest-offset'"),
+		out.table("output", "kafka", "v STRING", whole, "'format' = 'raw'"))
+	copyUntil := func(then func(), want string) string {
+		result, err := s.ExecuteSQLAsync("INSERT INTO output SELECT * FROM input")
+		must(t, err)
+		then()
+		eventually(t, "the output is "+want, func() bool { return s.rows("SELECT * FROM output") == want })
+		path, err := result.Job.StopWithSavepoint(t.Context(), t.TempDir())
+		must(t, err)
+		return path
+	}
+	path := copyUntil(func() { in.say(0, "a", "b") }, "[a] [b]")
+	in.say(0, "c")
+	in.say(1, "d")
+	s.run("SET 'execution.state-recovery.path' = '" + path + "'")
+	copyUntil(func() {}, "[a] [b] [c] [d]")
+}
+
+func TestKafkaIsRecorded(t *testing.T) {
+	p := newTopic(t, 2)
+	p.say(0, "a")
+	p.say(1, "b", "c")
+	s := newSession(t, p.table("t", "kafka", "`offset` INT METADATA, v STRING, ts TIMESTAMP(3) METADATA FROM 'timestamp', WATERMARK FOR ts AS ts", whole, "'format' = 'raw'"))
+	s.run("CREATE TABLE again " + s.record("t", time.Minute))
+	s.expect("SELECT * FROM again", s.rows("SELECT * FROM t"))
+}

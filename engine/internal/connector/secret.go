@@ -39,10 +39,11 @@ func (o *Options) RejectSecret(key, mustBe string) {
 
 var (
 	secretKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)` + secretWords) })
-	// secretInURL matches what precedes a secret, and then the secret.
-	secretInURL = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)([?&;][\w.-]*(?:` + secretWords + `)[\w.-]*=)[^&]*|(://[^/:@?]*:)(?:[^?]*|.*)(@)`)
+	// Each of these starts with a group that precedes the secret.
+	secretParameter = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)([?&;][\w.-]*(?:` + secretWords + `)[\w.-]*=)[^&]*`)
 	})
+	secretOfUser = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(://[^/:@?]*:)(?:[^?]*|[^/]*)@`) })
 )
 
 const secretWords = `password|passwd|secret|token|api[._-]?key|credential$|jaas\.config|user[.-]info|keystore\.key`
@@ -54,5 +55,6 @@ func Shown(key, value string) string {
 	if secretKey().MatchString(key) {
 		return stars
 	}
-	return secretInURL().ReplaceAllString(value, "${1}${2}"+stars+"${3}")
+	value = secretParameter().ReplaceAllString(value, "${1}"+stars)
+	return secretOfUser().ReplaceAllString(value, "${1}"+stars+"@")
 }

@@ -23,16 +23,16 @@ func (s *selection) bind(value any) string {
 	return s.db.placeholder(len(s.args))
 }
 
-// narrow adds a condition, and reports whether it could without losing a row.
-func (s *selection) narrow(condition connector.Condition) bool {
+// narrow adds a condition, unless that could lose a row.
+func (s *selection) narrow(condition connector.Condition) {
 	c, op := s.columns[condition.Column], string(condition.Test)
 	if condition.Test == connector.IsNull || condition.Test == connector.IsNotNull {
 		s.where = append(s.where, quote(c.name)+" "+op)
-		return true
+		return
 	}
 	operand, cast, ok := s.db.operand(c, op)
 	if !ok || !types.StoredAlike(c.declared, condition.Values.Type) || len(s.args)+condition.Values.Len() > mostArguments {
-		return false
+		return
 	}
 	var values []string
 	for i := range condition.Values.Len() {
@@ -45,10 +45,7 @@ func (s *selection) narrow(condition connector.Condition) bool {
 		s.where = append(s.where, operand+" "+op+" ("+strings.Join(values, ", ")+")")
 	case op == "=" || op == "IN":
 		s.where = append(s.where, "1 = 0")
-	default:
-		return false
 	}
-	return true
 }
 
 // sql returns the query for some columns. A limit of 0 is none.

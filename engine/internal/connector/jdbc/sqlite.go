@@ -68,7 +68,7 @@ func sqliteType(typeName string) types.Type {
 		return types.Bytes
 	case (bare == "DECIMAL" || bare == "NUMERIC") && isExact:
 		return exact
-	case has("REAL") || has("FLOA") || has("DOUB") || bare == "DECIMAL" || bare == "NUMERIC":
+	case has("REAL") || has("FLOAT") || has("DOUBLE") || bare == "DECIMAL" || bare == "NUMERIC":
 		return types.Double
 	case bare == "BOOLEAN" || bare == "BOOL":
 		return types.Boolean

@@ -3,6 +3,7 @@ package kafka
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"sync"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -74,24 +75,37 @@ type split struct {
 	decoders *sync.Pool
 }
 
-func (s split) Name() string { return s.partition.String() }
+func (s split) Name() string { return s.String() }
 
 func (s split) Open(wake func()) (connector.Reader, error) {
 	q, err := s.fetcher.open(s.span, wake)
-	return &reader{split: s, queue: q, next: s.start}, err
+	return &reader{split: s, queue: q, at: s.start, next: s.start}, err
 }
+
+// Resume keeps the end too, since the latest offset will have moved on.
+func (s split) Resume(position string, wake func()) (connector.Reader, error) {
+	if _, err := fmt.Sscanf(position, positionLayout, &s.start, &s.end); err != nil {
+		return nil, fmt.Errorf("%q is no position in partition %s", position, s.Name())
+	}
+	return s.Open(wake)
+}
+
+const positionLayout = "from %d before %d"
 
 type reader struct {
 	split
 	queue *queue
-	// next is the offset after the chunks that have been given out. A split that
-	// starts there goes on where this one stands.
-	next int64
+	// at is the offset after all chunks but the last, and next after that too.
+	at, next int64
+}
+
+func (r *reader) Position() fmt.Stringer {
+	return connector.Position(fmt.Sprintf(positionLayout, r.at, r.end))
 }
 
 func (r *reader) Next() (connector.Chunk, error) {
 	records, err := r.fetcher.take(r.queue)
-	if len(records) == 0 {
+	if r.at = r.next; len(records) == 0 {
 		return nil, err
 	}
 	r.next = records[len(records)-1].Offset + 1
