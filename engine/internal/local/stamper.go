@@ -50,7 +50,9 @@ func (s *computedMarks) stamp(b *batch.Batch, f *feed) error {
 		return err
 	}
 	// The deletion of a key has no other columns.
-	lacksTime := func(i int32) bool { return times.IsNull(int(i)) && (!s.scan.Traits.Upserts || b.Kind(i) != batch.Delete) }
+	lacksTime := func(i int32) bool {
+		return times.IsNull(int(i)) && (!s.scan.Traits.Upserts || b.Kind(i) != batch.Delete)
+	}
 	if len(times.WithoutNulls(rows, &s.timed)) < len(rows) && slices.ContainsFunc(rows, lacksTime) {
 		column := s.scan.Watermark.Column
 		return diag.Errorf(s.span, diag.Data, "the event time %q of %s is NULL in record %d of %s",

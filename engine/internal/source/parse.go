@@ -6,11 +6,13 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"reflect"
 
 	"github.com/runnel/runnel/engine/internal/connector"
 	"github.com/runnel/runnel/engine/internal/connector/filesystem"
+	"github.com/runnel/runnel/engine/internal/format"
 	"github.com/runnel/runnel/engine/internal/gofn"
 	"github.com/runnel/runnel/engine/internal/task"
 	"github.com/runnel/runnel/internal/diag"
@@ -58,7 +60,8 @@ func readJSON(ctx context.Context, name string, site diag.Span, record reflect.T
 		return err
 	}
 	defer text.Close()
-	decoder, value := json.NewDecoder(text), reflect.New(record)
+	bounded := &boundedReader{in: text}
+	decoder, value := json.NewDecoder(bounded), reflect.New(record)
 	start, _ := text.Peek(512) // a fault comes again when it is read
 	inArray := bytes.HasPrefix(bytes.TrimSpace(start), []byte("[")) && record.Kind() != reflect.Slice && record.Kind() != reflect.Array
 	if inArray {
@@ -67,7 +70,7 @@ func readJSON(ctx context.Context, name string, site diag.Span, record reflect.T
 	offset := int64(0)
 	for err == nil && decoder.More() {
 		value.Elem().SetZero()
-		offset = decoder.InputOffset()
+		offset, bounded.read = decoder.InputOffset(), 0
 		if err = decoder.Decode(value.Interface()); err == nil {
 			emit(value.Elem().Interface())
 		}
@@ -87,10 +90,29 @@ func checkJSONEnd(decoder *json.Decoder, inArray bool) error {
 			return errors.New("the array is not closed")
 		}
 	}
-	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+	_, err := decoder.Token()
+	if _, isSyntax := errors.AsType[*json.SyntaxError](err); err == nil || isSyntax {
 		return errors.New("there is more after the last record")
 	}
-	return nil
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+// boundedReader fails once more than a record's limit is read, until its count is reset.
+type boundedReader struct {
+	in   io.Reader
+	read int
+}
+
+func (r *boundedReader) Read(p []byte) (int, error) {
+	if r.read > format.MaxRecordBytes {
+		return 0, fmt.Errorf("it is longer than the limit of %d MB", format.MaxRecordBytes>>20)
+	}
+	n, err := r.in.Read(p)
+	r.read += n
+	return n, err
 }
 
 type jsonText struct {

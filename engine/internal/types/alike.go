@@ -12,4 +12,3 @@ func StoredAlike(a, b Type) bool {
 		return a.Kind == b.Kind && len(a.Fields) == 0
 	}
 }
-

@@ -147,7 +147,7 @@ func refuseFlinkOnly(options []connector.Option) error {
 func Lines(path string, site diag.Span) connector.Source {
 	at, err := locate(path, site)
 	s := newSource(at, raw.Format{})
-	s.err = err
+	s.err, s.opening = err, opening{encoding: likelyUTF8, anyLineEnd: true}
 	return s
 }
 

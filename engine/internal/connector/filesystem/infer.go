@@ -57,10 +57,11 @@ func Infer(t connector.Table, formatName string) (Inferred, error) {
 		return Inferred{}, err
 	}
 	if formatName == "xlsx" {
-		t.Options = append([]connector.Option{{Key: "delimiter", Value: ","}, {Key: "quote", Value: `"`}, {Key: "decimal_separator", Value: "."}}, t.Options...)
+		t.Options = append([]connector.Option{{Key: "delimiter", Value: ","}, {Key: "quote", Value: `"`}}, t.Options...)
 	}
 	o := connector.ReadOptions(t)
 	prefs := field.ReadPreferences(o, t.Zone)
+	prefs.Typed = formatName == "xlsx"
 	var folderValues map[string][]string
 	prefs.FolderKeys, folderValues = s.folderKeys()
 	var held []types.Field

@@ -5,6 +5,9 @@ import (
 	"io"
 	"os"
 
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/transform"
+
 	"github.com/runnel/runnel/internal/diag"
 )
 
@@ -22,12 +25,14 @@ func List(path string, site diag.Span) (names []string, sizes []int64, err error
 	return names, sizes, err
 }
 
-// OpenText returns the content of a file, unpacked and in UTF-8.
+// OpenText returns the content of a file, unpacked and in UTF-8. Reading
+// fails at a byte that is not.
 func OpenText(ctx context.Context, name string, site diag.Span) (io.ReadCloser, error) {
-	text, err := location{name, site}.open(ctx, name, opening{encoding: utf8Name})
+	text, err := location{name, site}.open(ctx, name, opening{encoding: likelyUTF8})
 	if err != nil {
 		return nil, err
 	}
+	text.Reader = transform.NewReader(text.Reader, encoding.UTF8Validator)
 	return text, nil
 }
 

@@ -27,6 +27,8 @@ const (
 	utf16BEName = "utf-16be"
 	// likelyWindows is Windows-1252, except for a file that starts as proper UTF-8.
 	likelyWindows = "likely " + windowsName
+	// likelyUTF8 is UTF-8, except for a file whose start cannot be.
+	likelyUTF8 = "likely " + utf8Name
 )
 
 const (
@@ -45,6 +47,8 @@ type opening struct {
 	sheet string
 	// until, unless it is 0, cuts the file short.
 	until int64
+	// anyLineEnd lets CR end the lines of a file that has no LF.
+	anyLineEnd bool
 }
 
 // stream is the text of a file, unpacked and in UTF-8.
@@ -108,19 +112,37 @@ func (l location) open(ctx context.Context, path string, how opening) (*stream, 
 		s.Close()
 		return nil, err
 	}
-	if how.encoding == likelyWindows {
-		how.encoding = s.guessEncoding()
+	if how.encoding == likelyWindows || how.encoding == likelyUTF8 {
+		how.encoding = s.guessEncoding(how.encoding)
 	}
-	s.decode(start, how.encoding)
+	if s.decode(start, how.encoding); how.anyLineEnd && s.paused == nil {
+		s.mendLineEnds()
+	}
 	return s, nil
 }
 
-func (s *stream) guessEncoding() string {
+func (s *stream) guessEncoding(likely string) string {
+	if s.paused != nil && likely == likelyUTF8 {
+		return utf8Name // looking ahead would hold back a pipe's first lines
+	}
 	head, _ := s.peek(sampleBytes) // an error comes again when the file is read
-	if utf8Evidence(head, len(head) < sampleBytes) > 0 {
+	if evidence := utf8Evidence(head, len(head) < sampleBytes); evidence > 0 || evidence == 0 && likely == likelyUTF8 {
 		return utf8Name
 	}
 	return windowsName
+}
+
+func (s *stream) mendLineEnds() {
+	head, _ := s.peek(sampleBytes)
+	if bytes.IndexByte(head, '\n') >= 0 || bytes.IndexByte(head[:max(len(head)-1, 0)], '\r') < 0 {
+		return
+	}
+	text := s.Reader
+	s.Reader = readerFunc(func(p []byte) (int, error) {
+		n, err := text.Read(p)
+		copy(p, bytes.ReplaceAll(p[:n], []byte{'\r'}, []byte{'\n'}))
+		return n, err
+	})
 }
 
 // peek returns the first bytes of the stream without consuming them.

@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/cockroachdb/datadriven"
+	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
@@ -28,7 +29,7 @@ import (
 
 // TestRead runs the cases in testdata. Their commands are:
 //
-//	file NAME [escaped] [as=(crlf,utf16,cp1252,gzip)]   writes the input to a file
+//	file NAME [escaped] [as=(crlf,utf16,cp1252,gzip,zstd)] writes the input to a file
 //	infer PATH                                          guesses a table and reads it
 //	declare TYPE...                                     reads a declared table
 //	lines PATH                                          reads a file's lines
@@ -60,7 +61,7 @@ func runCommand(t *testing.T, d *datadriven.TestData) (string, error) {
 	}
 	switch d.Cmd {
 	case "file":
-		writeFile(t, d.CmdArgs[0].Key, content(t, d))
+		writeFile(t, pathOf(d), content(t, d))
 		return "", nil
 	case "lines":
 		return readAll(t, Lines(d.CmdArgs[0].Key, diag.Span{}), []types.Type{types.String})
@@ -79,7 +80,7 @@ func runCommand(t *testing.T, d *datadriven.TestData) (string, error) {
 		return readAll(t, s, columns)
 	}
 	table := formattest.Table(nil, options...)
-	table.Name = strings.ReplaceAll(d.CmdArgs[0].Key, "STAR", "*")
+	table.Name = pathOf(d)
 	in, err := Infer(table, "")
 	if err != nil {
 		return "", err
@@ -90,6 +91,11 @@ func runCommand(t *testing.T, d *datadriven.TestData) (string, error) {
 	}
 	rows, err := readAll(t, in.Source, types.TypesOf(in.Columns))
 	return heading + rows, err
+}
+
+// pathOf spells out the characters that a command cannot hold.
+func pathOf(d *datadriven.TestData) string {
+	return strings.NewReplacer("STAR", "*", "IS", "=", "PERCENT", "%").Replace(d.CmdArgs[0].Key)
 }
 
 func content(t *testing.T, d *datadriven.TestData) []byte {
@@ -112,6 +118,9 @@ func content(t *testing.T, d *datadriven.TestData) []byte {
 			data, _ = charmap.Windows1252.NewEncoder().Bytes(data)
 		case "gzip":
 			data = gzipped(data)
+		case "zstd":
+			packer, _ := zstd.NewWriter(nil)
+			data = packer.EncodeAll(data, nil)
 		}
 	}
 	return data

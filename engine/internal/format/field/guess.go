@@ -72,6 +72,9 @@ func (g *Guess) admit(s string) bool {
 }
 
 func (g *Guess) addNumber(s string) {
+	if g.prefs.Typed && strings.Contains(s, ".") && !strings.Contains(s, ",") {
+		g.comma.out = true
+	}
 	asPoint, asComma := g.point.add(s, false), g.comma.add(s, true)
 	if !g.point.out && !g.comma.out && g.twoNumbers == "" && asPoint.fraction != asComma.fraction {
 		g.twoNumbers = strings.Clone(s)
@@ -201,7 +204,7 @@ type Habits struct {
 
 // Learn notes the conventions that a column's values prove.
 func (h *Habits) Learn(g *Guess) {
-	h.point = h.point || !g.point.out && g.comma.out
+	h.point = h.point || !g.point.out && g.comma.out && (g.point.grouped || !g.prefs.Typed)
 	h.comma = h.comma || g.point.out && !g.comma.out
 }
 

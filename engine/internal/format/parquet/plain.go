@@ -110,15 +110,16 @@ var errNanos = errors.New("a timestamp has nanoseconds, which TIMESTAMP(6) would
 func plainInt96(t types.Type, exact bool) plainDecoder {
 	const julianEpoch = 2440588
 	nanosPerTick, ticksPerDay := 1e9/t.TicksPerSecond(), millisPerDay/1000*t.TicksPerSecond()
+	unit := int64(math.Pow10(9 - t.Precision))
 	return eachValue(12, func(v *batch.Vector, i int, value []byte) error {
 		nanos, days := int64(le.Uint64(value)), int64(int32(le.Uint32(value[8:])))-julianEpoch
 		switch {
-		case exact && nanos%nanosPerTick != 0:
+		case exact && nanos%unit != 0:
 			return errNanos
 		case max(days, -days) >= math.MaxInt64/ticksPerDay-1 || max(nanos, -nanos) > millisPerDay*1e6:
 			return fmt.Errorf("a timestamp is out of range for %s", t)
 		}
-		v.Ints[i] = days*ticksPerDay + datetime.FloorDiv(nanos, nanosPerTick)
+		v.Ints[i] = days*ticksPerDay + datetime.FloorDiv(nanos, unit)*unit/nanosPerTick
 		return nil
 	})
 }

@@ -95,6 +95,8 @@ func (w *Workbook) appendNumber(buf []byte, stored string, s style) []byte {
 		return append(buf, stored...)
 	case (s.date || s.clock || s.elapsed) && 0 <= f && f < lastDay+1:
 		return w.appendMoment(buf, int64(math.Round(f*float64(millisPerDay))), s)
+	case !isWhole && s.digits > 0 && f >= 0 && f == math.Trunc(f) && f < 1e15:
+		return fmt.Appendf(buf, "%0*.0f", s.digits, f)
 	case isWhole:
 		return append(append(buf, strings.Repeat("0", max(0, s.digits-len(stored)))...), stored...)
 	case size >= 1e21 || size < 1e-7:

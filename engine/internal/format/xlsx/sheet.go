@@ -17,7 +17,7 @@ const (
 	maxColumns = 1 << 14
 )
 
-// The table is as wide as the widest of the rows that come within these.
+// The table has the columns that are used by the rows that come within these.
 const (
 	measuredRows  = 2000
 	measuredBytes = 4 << 20
@@ -34,19 +34,21 @@ type sheet struct {
 	queue []row
 	err   error
 	// read and written are the numbers of the last such rows.
-	read, written, width int
-	out                  bytes.Buffer
-	value                []byte
+	read, written int
+	// The table lies after margin columns, and up to the column width.
+	margin, width int
+	out           bytes.Buffer
+	value         []byte
 }
 
 type row struct {
-	number, width int
-	text          []byte
+	number, margin, width int
+	text                  []byte
 }
 
 // Text returns one of the workbook's Sheets as CSV.
 func (w *Workbook) Text(name string) (_ io.Reader, err error) {
-	s := &sheet{Workbook: w, shared: sharedStrings{book: w}}
+	s := &sheet{Workbook: w, shared: sharedStrings{book: w}, margin: maxColumns}
 	if s.styles, err = w.styles(); err != nil {
 		return nil, err
 	}
@@ -56,7 +58,7 @@ func (w *Workbook) Text(name string) (_ io.Reader, err error) {
 	for size := 0; s.err == nil && len(s.queue) < measuredRows && size < measuredBytes; {
 		if s.readAhead(); s.err == nil {
 			last := s.queue[len(s.queue)-1]
-			s.width, size = max(s.width, last.width), size+len(last.text)
+			s.margin, s.width, size = min(s.margin, last.margin), max(s.width, last.width), size+len(last.text)
 		}
 	}
 	return s, nil
@@ -69,8 +71,12 @@ func (s *sheet) Read(p []byte) (int, error) {
 			continue
 		}
 		r := s.queue[0]
+		if r.margin < s.margin {
+			s.queue, s.err = nil, fmt.Errorf("row %d has a value to the left of the table", r.number)
+			break
+		}
 		s.out.WriteString(strings.Repeat("\n", r.number-s.written-1))
-		s.out.Write(r.text)
+		s.out.Write(r.text[s.margin:])
 		s.out.WriteString(strings.Repeat(",", max(0, s.width-r.width)) + "\n")
 		s.queue, s.written = s.queue[1:], r.number
 	}
@@ -132,6 +138,9 @@ func (s *sheet) row(start tag) (r row, err error) {
 			return r, err
 		}
 		if len(s.value) > 0 {
+			if r.width == 0 {
+				r.margin = column - 1
+			}
 			r.text = appendField(append(r.text, strings.Repeat(",", column-max(r.width, 1))...), s.value)
 			r.width = column
 		}
