@@ -74,11 +74,12 @@ func declaration(p filesystem.Proposal, notes []string) string {
 		}
 		text += " PARTITIONED BY (" + strings.Join(keys, ", ") + ")"
 	}
-	text += " WITH (\n  'connector' = 'filesystem',\n  'path' = " + syntax.QuoteString(p.Path) + ",\n  'format' = '" + p.Format + "'"
+	option := func(key, value string) string { return "  '" + key + "' = " + syntax.QuoteString(value) }
+	options := []string{option("connector", "filesystem"), option("path", p.Path), option("format", p.Format)}
 	for _, key := range slices.Sorted(maps.Keys(p.Options)) {
-		text += ",\n  '" + key + "' = " + syntax.QuoteString(p.Options[key])
+		options = append(options, option(key, p.Options[key]))
 	}
-	return text + "\n);\n"
+	return text + " WITH (\n" + strings.Join(options, ",\n") + "\n);\n"
 }
 
 // comments keeps each remark on its line, whatever names it holds.

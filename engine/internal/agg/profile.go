@@ -180,8 +180,8 @@ func (p *profiles) save(group int32, out *batch.Vector, i int) {
 		at++
 	}
 	fields[2].Strings[i] = string(g.distinct.registers)
-	at = fields[3].NewList(i, 4)
-	copy(fields[3].Children[0].Floats[at:], []float64{g.moments.count, g.moments.sum, g.moments.mean, g.moments.squares})
+	at = fields[3].NewList(i, 5)
+	copy(fields[3].Children[0].Floats[at:], []float64{g.moments.count, g.moments.sum, g.moments.squares, g.moments.origin, g.moments.offset})
 	fields[4].Ints[i] = int64(g.spread.shift)
 	at = fields[5].NewList(i, len(g.spread.counts))
 	for bucket, n := range g.spread.counts {
@@ -200,7 +200,7 @@ func (p *profiles) merge(group int32, saved *batch.Vector, i int) {
 	}
 	g.distinct.mergeRegisters(fields[2].Strings[i])
 	m := fields[3].Children[0].Floats[fields[3].Lists[i].Start:]
-	g.moments.merge(moments{count: m[0], sum: m[1], mean: m[2], squares: m[3]})
+	g.moments.merge(moments{count: m[0], sum: m[1], squares: m[2], origin: m[3], offset: m[4]})
 	shift := uint(fields[4].Ints[i])
 	g.spread.coarsen(shift)
 	for _, at := range fields[5].Lists[i].Rows() {

@@ -105,16 +105,21 @@ func (s *distinctSketch) count() int64 {
 // moments is the count and mean of some numbers, and the sum of their squared
 // distances from it. Unlike a plain sum of squares, that loses no digits when the
 // numbers are large and close together.
-type moments struct{ count, sum, mean, squares float64 }
+type moments struct {
+	count, sum, squares float64
+	// The mean is origin + offset, which keeps more digits than their sum would.
+	origin, offset float64
+}
 
 func momentsOf(numbers []float64) moments {
-	m, offsets := moments{count: float64(len(numbers))}, 0.0
+	m := moments{count: float64(len(numbers)), origin: numbers[0]}
 	for _, x := range numbers {
-		m.sum, offsets = m.sum+x, offsets+(x-numbers[0])
+		m.sum, m.offset = m.sum+x, m.offset+(x-m.origin)
 	}
-	m.mean = numbers[0] + offsets/m.count
+	m.offset /= m.count
 	for _, x := range numbers {
-		m.squares += (x - m.mean) * (x - m.mean)
+		distance := x - m.origin - m.offset
+		m.squares += distance * distance
 	}
 	return m
 }
@@ -128,9 +133,9 @@ func (m *moments) merge(other moments) {
 	if other.count == 0 {
 		return
 	}
-	gap, share := other.mean-m.mean, other.count/(m.count+other.count)
+	gap, share := (other.origin-m.origin)+(other.offset-m.offset), other.count/(m.count+other.count)
 	m.squares += other.squares + gap*gap*m.count*share
-	m.count, m.sum, m.mean = m.count+other.count, m.sum+other.sum, m.mean+gap*share
+	m.count, m.sum, m.offset = m.count+other.count, m.sum+other.sum, m.offset+gap*share
 }
 
 // histogram counts numbers by their sortKey. Whenever that makes more than

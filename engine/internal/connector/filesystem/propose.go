@@ -101,7 +101,7 @@ func (s *source) readsAs(ctx context.Context, p Proposal) (bool, error) {
 	}
 	declared, err := Factory().NewSource(t)
 	if err != nil {
-		return false, nil //nolint:nilerr // it only rules this declaration out
+		return false, nil // it only rules this declaration out
 	}
 	// Parquet's own columns are read alike either way.
 	columns := s.partitions.keys

@@ -34,12 +34,12 @@ func (f *Format) ignoreErrors() string {
 // If that record was cut short, it blames the place of the cut and not the next record.
 func (d *decoder) malformedRecord(s *scanner, start int) *diag.Error {
 	end := d.endOfLine(start)
-	if !bytes.HasPrefix(bytes.TrimLeft(d.data[end:], "\r\n"), []byte("{")) {
+	if d.inArray || !bytes.HasPrefix(bytes.TrimLeft(d.data[end:], "\r\n"), []byte("{")) {
 		if end = bytes.LastIndexAny(d.data[:s.at], "\r\n") + 1; !startsRecord(d.data, end) {
 			return s.malformed(d.block)
 		}
 	}
-	if !d.inArray && start < end && end <= s.at {
+	if start < end && end <= s.at {
 		s = &scanner{data: d.data[:end], at: start, nonFinite: d.nonFinite}
 		s.skipValue()
 	}

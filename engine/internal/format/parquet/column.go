@@ -164,11 +164,12 @@ func (c *columnReader) readEntries(v *batch.Vector, n int, keepLevels bool) erro
 func (c *columnReader) spread(v *batch.Vector, at int, defs []int32) {
 	places, i := c.scratch[:0], at
 	for _, def := range defs {
-		if def == int32(c.top.definition) {
+		switch {
+		case def == int32(c.top.definition):
 			places = append(places, int32(i))
-		} else if def >= int32(c.slot.definition) {
+		case def >= int32(c.slot.definition):
 			v.SetNull(i)
-		} else {
+		default:
 			continue
 		}
 		i++

@@ -65,11 +65,11 @@ func convertExact(from, to types.Type) conversion {
 		} else {
 			value = in.Decimals[i]
 		}
-		switch {
-		case to.Kind == types.KindFloat:
+		switch to.Kind {
+		case types.KindFloat:
 			out.Floats[i] = float64(float32(value.Float64(from.Scale)))
 			return true
-		case to.Kind == types.KindDouble:
+		case types.KindDouble:
 			out.Floats[i] = value.Float64(from.Scale)
 			return true
 		}
@@ -120,7 +120,8 @@ func Merge(a, b types.Type) (types.Type, bool) {
 	}
 	a.Precision, a.Fields = max(a.Precision, b.Precision), slices.Clone(a.Fields)
 	for _, f := range b.Fields {
-		at, ok := slices.IndexFunc(a.Fields, func(known types.Field) bool { return known.Name == f.Name }), true
+		var ok bool
+		at := slices.IndexFunc(a.Fields, func(known types.Field) bool { return known.Name == f.Name })
 		if at < 0 {
 			a.Fields = append(a.Fields, f)
 		} else if a.Fields[at].Type, ok = Merge(a.Fields[at].Type, f.Type); !ok {

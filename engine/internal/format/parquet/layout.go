@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"slices"
 
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
@@ -35,7 +36,7 @@ type leafLayout struct {
 
 // layOut adds a field to the schema. At holds the levels of its parent.
 func (o *Output) layOut(f types.Field, above []string, at levels) (l *layout, err error) {
-	path := append(above[:len(above):len(above)], f.Name)
+	path := append(slices.Clip(above), f.Name)
 	if len(path) > maxDepth {
 		return nil, fmt.Errorf("column %q is nested beyond the limit of %d levels", path[0], maxDepth)
 	}

@@ -86,7 +86,7 @@ func (m *matcher) matchParts(v *value) error {
 
 func (m *matcher) matchLeaf(v *value) error {
 	source := v.source
-	physical, natural, ok := source.physical, source.typ, true
+	physical, natural := source.physical, source.typ
 	switch {
 	case natural.Kind == types.KindNull:
 		// Such a leaf has levels, but no values.
@@ -96,6 +96,7 @@ func (m *matcher) matchLeaf(v *value) error {
 		natural = v.typ
 		physical.plain = plainInt96(natural, m.guessed)
 	default:
+		var ok bool
 		if v.convert, ok = convertible(natural, v.typ, m.guessed); !ok {
 			return v.mismatch()
 		}

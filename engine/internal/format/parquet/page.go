@@ -216,7 +216,7 @@ func (c *columnReader) startValues(encoding spec.Encoding, data []byte, entries 
 		c.indexes = packedBits(data)
 	case c.stored == spec.Boolean && encoding == spec.RLE:
 		c.indexes, _, err = cutLevels(data, 1, encoding)
-	case encoding == spec.RLEDictionary || encoding == spec.PlainDictionary:
+	case encoding == spec.RLEDictionary || encoding == spec.PlainDictionary: //nolint:staticcheck // old files have it
 		if c.indexes = newHybrid(data[1:], int(data[0])); data[0] > 32 {
 			err = errDamaged
 		}
