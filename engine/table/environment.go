@@ -112,7 +112,9 @@ func (e *Environment) SQLUpdate(sql string) error {
 }
 
 func (e *Environment) binder() bind.Binder {
-	return bind.New(e.catalog, e.env.Config.Settings(), e.param)
+	b := bind.New(e.catalog, e.env.Config.Settings(), e.param)
+	b.Context = e.env.Host.Foreground()
+	return b
 }
 
 // param finds ${name} among the session's variables, and then the job parameters.

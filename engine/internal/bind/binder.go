@@ -3,6 +3,7 @@
 package bind
 
 import (
+	"context"
 	"strconv"
 
 	"github.com/runnel/runnel/engine/internal/catalog"
@@ -16,6 +17,9 @@ import (
 // Binder binds statements. It is passed by value, so that what a WITH clause or
 // a view adds is seen only within it.
 type Binder struct {
+	// Context, if set, ends the wait for a pipe whose columns are guessed.
+	Context context.Context
+
 	catalog *catalog.Catalog
 	build   expr.Builder
 	// settings are those that change what a statement means.

@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"cmp"
+	"context"
 	"slices"
 	"strings"
 
@@ -81,7 +83,7 @@ func (b Binder) readFile(call *syntax.Call, format string) (scope, error) {
 
 // file reads a file whose columns are inferred, and its format too if that is empty.
 func (b Binder) file(span diag.Span, path, format string, options []connector.Option) (scope, error) {
-	inferred, err := filesystem.Infer(connector.Table{Name: path, Span: span, Options: options, Zone: b.build.Zone}, format)
+	inferred, err := filesystem.Infer(cmp.Or(b.Context, context.Background()), connector.Table{Name: path, Span: span, Options: options, Zone: b.build.Zone}, format)
 	if err != nil {
 		return scope{}, diag.At(span, diag.IO, err)
 	}

@@ -2,6 +2,7 @@ package source
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"reflect"
 	"slices"
@@ -134,7 +135,7 @@ func (c csvFormat) infer(name string, header bool, chosenTypes string) (filesyst
 			table.Options = append(table.Options, connector.Option{Key: key, Value: value, KeySpan: c.site, ValueSpan: c.site})
 		}
 	}
-	return filesystem.Infer(table, "csv")
+	return filesystem.Infer(context.Background(), table, "csv")
 }
 
 // Delimiters returns those with which a file is written.

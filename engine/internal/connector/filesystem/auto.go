@@ -1,6 +1,7 @@
 package filesystem
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -64,7 +65,7 @@ func newAutoSource(at location, t connector.Table, o *connector.Options) (*autoS
 
 // match guesses the table, and once more if some columns were declared with other types.
 func (s *autoSource) match() (*autoGuess, error) {
-	guessed, err := Infer(s.table, s.format)
+	guessed, err := Infer(context.Background(), s.table, s.format)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +89,7 @@ func (s *autoSource) match() (*autoGuess, error) {
 		}
 	}
 	if chosen != nil {
-		if guessed, err = Infer(withTypes(s.table, chosen), s.format); err != nil {
+		if guessed, err = Infer(context.Background(), withTypes(s.table, chosen), s.format); err != nil {
 			return nil, err
 		}
 	}

@@ -42,13 +42,13 @@ type Inferred struct {
 }
 
 // Infer guesses the table at the path t.Name. The format is "csv", "json", "xlsx",
-// "parquet", or empty if it too must be guessed.
-func Infer(t connector.Table, formatName string) (Inferred, error) {
+// "parquet", or empty if it too must be guessed. Waiting for a pipe ends with ctx.
+func Infer(ctx context.Context, t connector.Table, formatName string) (Inferred, error) {
 	at, err := locate(t.Name, t.Span)
 	if err != nil {
 		return Inferred{}, err
 	}
-	s := &sampler{source: newSource(at, nil)}
+	s := &sampler{source: newSource(at, nil), ctx: ctx}
 	s.origin = &origin{Table: t, asked: formatName}
 	if err := s.list(); err != nil {
 		return Inferred{}, err
@@ -87,7 +87,7 @@ func Infer(t connector.Table, formatName string) (Inferred, error) {
 // returns what was asked for.
 func (s *sampler) settleFormat(asked string) (string, error) {
 	path := s.sampled[0].path
-	file, err := s.openBytes(context.Background(), path)
+	file, err := s.openBytes(s.ctx, path)
 	if err != nil {
 		return "", err
 	}
@@ -151,6 +151,7 @@ func isJSON(head *format.Block) bool {
 // sampler reads the start of a table for guessing.
 type sampler struct {
 	*source
+	ctx     context.Context
 	sampled []file
 	// budget is the number of bytes to look at.
 	budget int64
@@ -201,7 +202,9 @@ func (s *sampler) list() error {
 		return s.empty()
 	}
 	if total == unknownSize {
-		s.pipeEnd = pipeAt(s.path).sampleEnd()
+		if s.pipeEnd = pipeAt(s.path).sampleEnd(s.ctx); s.ctx.Err() != nil {
+			return s.ctx.Err()
+		}
 	}
 	if s.budget = sampleBytes; total <= wholeSampleBytes {
 		s.budget = 2 * wholeSampleBytes // room for the blocks' cost, and for unpacking
@@ -216,7 +219,7 @@ func (s *sampler) empty() error {
 func (s *sampler) openSample(path string) (*stream, error) {
 	how := s.opening
 	how.until = s.pipeEnd
-	return s.open(context.Background(), path, how)
+	return s.open(s.ctx, path, how)
 }
 
 // head returns the start of the first file.

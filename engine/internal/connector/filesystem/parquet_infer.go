@@ -31,7 +31,7 @@ func (s *sampler) inferParquet(o *connector.Options, prefs *field.Preferences) (
 	}
 	var columns []types.Field
 	for i, f := range files {
-		opened, err := s.openParquet(context.Background(), f.path)
+		opened, err := s.openParquet(s.ctx, f.path)
 		if err != nil {
 			return nil, err
 		}

@@ -134,8 +134,8 @@ func (p *pipe) await(ctx context.Context, offset int64) bool {
 	}
 }
 
-func (p *pipe) awaitFor(patience time.Duration, offset int64) bool {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+func (p *pipe) awaitFor(ctx context.Context, patience time.Duration, offset int64) bool {
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	return p.await(ctx, offset)
 }
@@ -177,10 +177,10 @@ func (p *pipe) whole(ctx context.Context) (int64, error) {
 
 // sampleEnd waits for enough to guess from. If the writer is slow, it settles for
 // the lines that came within a second, and returns where they end; otherwise 0.
-func (p *pipe) sampleEnd() int64 {
-	p.await(context.Background(), 0)
+func (p *pipe) sampleEnd(ctx context.Context) int64 {
+	p.await(ctx, 0)
 	start := make([]byte, wholeSampleBytes)
-	for !p.awaitFor(time.Second, wholeSampleBytes) {
+	for !p.awaitFor(ctx, time.Second, wholeSampleBytes) && ctx.Err() == nil {
 		n, _ := p.ReadAt(start, 0)
 		lines := start[:bytes.LastIndexByte(start[:n], '\n')+1]
 		if bytes.Count(lines, []byte{'\n'}) >= 2 && bytes.IndexByte(lines, 0) < 0 && packingOf(lines) == "" {
@@ -207,4 +207,4 @@ func (r *pipeReader) Read(buf []byte) (int, error) {
 }
 
 // isPaused reports whether the writer has nothing more for now.
-func (r *pipeReader) isPaused() bool { return !r.pipe.awaitFor(20*time.Millisecond, r.offset) }
+func (r *pipeReader) isPaused() bool { return !r.pipe.awaitFor(r.ctx, 20*time.Millisecond, r.offset) }

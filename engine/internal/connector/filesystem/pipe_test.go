@@ -2,6 +2,7 @@ package filesystem
 
 import (
 	"context"
+	"errors"
 	"io"
 	"strings"
 	"testing"
@@ -67,5 +68,17 @@ func TestLinesOfASilentPipeComeAndItCanBeLeft(t *testing.T) {
 	}
 	if chunk, err := reader.Next(); chunk != nil || err != nil {
 		t.Errorf("then %v, %v", chunk, err)
+	}
+}
+
+func TestGuessingFromASilentPipeCanBeCancelled(t *testing.T) {
+	in, out := io.Pipe()
+	defer out.Close()
+	pipes.Store(stdin, pipeOf(in, keptBytes))
+	defer pipes.Delete(stdin)
+	ctx, cancel := context.WithCancel(context.Background())
+	cancel()
+	if _, err := Infer(ctx, connector.Table{Name: stdin}, ""); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -3,6 +3,7 @@ package filesystem
 import (
 	"bytes"
 	"compress/gzip"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -81,7 +82,7 @@ func runCommand(t *testing.T, d *datadriven.TestData) (string, error) {
 	}
 	table := formattest.Table(nil, options...)
 	table.Name = pathOf(d)
-	in, err := Infer(table, "")
+	in, err := Infer(context.Background(), table, "")
 	if err != nil {
 		return "", err
 	}
@@ -234,7 +235,7 @@ func TestBeyondTheSample(t *testing.T) {
 func count(path string, options ...string) (rows int, err error) {
 	table := formattest.Table(nil, options...)
 	table.Name = path
-	in, err := Infer(table, "")
+	in, err := Infer(context.Background(), table, "")
 	if err != nil {
 		return 0, err
 	}
@@ -288,7 +289,7 @@ func FuzzInfer(f *testing.F) {
 	path := filepath.Join(f.TempDir(), "data")
 	f.Fuzz(func(t *testing.T, data []byte) {
 		writeFile(t, path, data)
-		in, err := Infer(connector.Table{Name: path}, "")
+		in, err := Infer(context.Background(), connector.Table{Name: path}, "")
 		if err == nil {
 			_, err = read(in.Source, types.TypesOf(in.Columns), 16, 2)
 		}
