@@ -28,6 +28,7 @@ func TestFlinkCases(t *testing.T) {
 		"batches of 3":   {"runnel.batch-size", "3"},
 		"no optimizer":   {"runnel.optimizer.enabled", "false", "pipeline.operator-chaining.enabled", "false"},
 		"parallel":       {"runnel.results.driver", "parallel", "parallelism.default", "3"},
+		"on disk":        {"state.backend.type", "pebble", "runnel.memory.step-limit", "1 b", "runnel.batch-size", "2"},
 		"restored":       {"runnel.recovery-drill", "1", "runnel.batch-size", "1"},
 		"parallel, tiny": {"runnel.results.driver", "parallel", "parallelism.default", "2", "runnel.batch-size", "1"},
 	}

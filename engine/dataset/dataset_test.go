@@ -197,6 +197,9 @@ func TestStepsAgreeWithLoops(t *testing.T) {
 			want := sortedText(step.naive(a, b))
 			for _, way := range [][2]int{{1, 2048}, {2, 1}, {5, 3}} {
 				env := newEnv(t, way[0], way[1])
+				if way[1] == 3 && seed%3 == 0 {
+					_ = env.Config().Set("runnel.memory.step-limit", "1 b")
+				}
 				result := step.build(env.FromCollection(a), env.FromCollection(b))
 				collected, err := result.Collect()
 				if got := sortedText(executed(t, env, result)); err != nil || got != want || sortedText(collected) != want {

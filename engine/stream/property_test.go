@@ -1,6 +1,7 @@
 package stream_test
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -51,6 +52,9 @@ func agree(t *testing.T, about any, want []string, build func(sourceOf) *stream.
 			continue // it is slow
 		}
 		env := newEnv(t, "parallelism.default", way.parallelism, "runnel.batch-size", way.batchSize, "runnel.recovery-drill", way.drill)
+		if way.parallelism == 2 && len(want)%4 == 0 {
+			must(t, cmp.Or(env.Config().Set("state.backend.type", "pebble"), env.Config().Set("runnel.memory.step-limit", "1 b")))
+		}
 		result := build(func(events []event, delay int) *stream.DataStream {
 			s := timed(env.FromCollection(events), delay)
 			if way.shuffled {

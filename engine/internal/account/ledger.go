@@ -38,6 +38,8 @@ type Ledger struct {
 	In, Out atomic.Int64
 	// Held and HeldBytes measure the operator's state.
 	Held, HeldBytes atomic.Int64
+	// Spills counts the times that state has gone to disk.
+	Spills atomic.Int64
 
 	mu    sync.Mutex
 	drops []Drop

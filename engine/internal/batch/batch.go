@@ -184,3 +184,19 @@ func All(n int) []int32 {
 	ascending.Store(&positions)
 	return positions[:n:n]
 }
+
+// BytesPerRow estimates the memory of a position, from a few values.
+func (b *Batch) BytesPerRow() int64 { return bytesOf(b.Columns) / int64(max(b.Size, 1)) }
+
+func bytesOf(vectors []*Vector) (bytes int64) {
+	const samples = 16
+	for _, v := range vectors {
+		var text, sampled int64
+		for i := 0; i < len(v.Strings); i += len(v.Strings)/samples + 1 {
+			text, sampled = text+int64(len(v.Strings[i])), sampled+1
+		}
+		wide := len(v.Strings) + len(v.Decimals) + len(v.Records)
+		bytes += int64(8*(v.Len()+wide)) + text*int64(v.Len())/max(sampled, 1) + bytesOf(v.Children)
+	}
+	return bytes
+}

@@ -100,6 +100,7 @@ type blockReader struct {
 	values *govalue.Types
 	data   []byte
 	failed bool
+	arena  batch.Arena
 }
 
 func (r *blockReader) take(n uint64) []byte {
@@ -127,9 +128,14 @@ func (r *blockReader) int() int64 {
 	return int64(n>>1) ^ -int64(n&1)
 }
 
+// block adds the rows to b.
 func (r *blockReader) block(b *batch.Batch) error {
-	b.Reset(int(r.uint()))
-	if err := r.columns(b.Columns, b.Rows()); err != nil || !r.failed && len(r.data) == 0 {
+	first, n := b.Size, int(r.uint())
+	for _, column := range b.Columns {
+		column.Grow(n)
+	}
+	b.Size += n
+	if err := r.columns(b.Columns, b.Rows()[first:]); err != nil || !r.failed && len(r.data) == 0 {
 		return err
 	}
 	return errMisfit
@@ -165,7 +171,7 @@ func (r *blockReader) column(form byte, v *batch.Vector, rows []int32) (err erro
 		case formDecimal:
 			v.Decimals[i] = decimal.Value{Hi: r.int(), Lo: r.uint()}
 		case formString:
-			v.Strings[i] = string(r.take(r.uint()))
+			v.Strings[i] = r.arena.Copy(r.take(r.uint()))
 		case formGo:
 			if data := string(r.take(r.uint())); v.Type.Go == nil {
 				v.Strings[i] = govalue.JSON(data)

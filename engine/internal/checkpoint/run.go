@@ -31,6 +31,7 @@ type Run struct {
 	// path is empty until a temporary run has its first checkpoint.
 	path      string
 	temporary bool
+	scratch   disk.Scratch
 	retained  int
 	last      int64
 }
@@ -148,9 +149,10 @@ func (r *Run) Newest() (newest *Snapshot, passedOver []string, _ error) {
 // Begin starts the next checkpoint.
 func (r *Run) Begin() (_ *Draft, err error) {
 	if r.path == "" {
-		if r.path, err = os.MkdirTemp("", "runnel-checkpoints-"); err != nil {
-			return nil, failure("create", os.TempDir(), err)
+		if r.scratch, err = disk.NewScratch(""); err != nil {
+			return nil, failure("create a folder in", os.TempDir(), err)
 		}
+		r.path = r.scratch.Path
 	}
 	r.last++
 	return newDraft(r.pathOf(checkpointPrefix, r.last), !r.temporary)
@@ -209,6 +211,6 @@ func (r *Run) Prune() {
 // Close removes a temporary run.
 func (r *Run) Close() {
 	if r.temporary && r.path != "" {
-		_ = os.RemoveAll(r.path) // it is among the system's temporary files
+		r.scratch.Remove()
 	}
 }

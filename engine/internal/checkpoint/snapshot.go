@@ -134,6 +134,7 @@ func (r *Rows) Next(b *batch.Batch) error {
 		return err
 	}
 	r.blocks.data = r.buf
+	b.Reset(0)
 	return r.blocks.block(b)
 }
 

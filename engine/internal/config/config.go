@@ -61,6 +61,7 @@ type Settings struct {
 	Groups    map[string]Resources
 	TaskSlots int
 	Recovery  Recovery
+	Memory    Memory
 	CPUCores  float64
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -148,14 +149,20 @@ func (j *Job) roots() []*plan.Node {
 // Notes tells of rows that were lost so far, and of results that may surprise.
 func (j *Job) Notes() []string {
 	var drops []account.Drop
+	var spilled []string
 	if run := j.current(); run != nil {
 		for _, books := range run.Accounts() {
-			drops = account.Merge(drops, books.Drops)
+			if drops = account.Merge(drops, books.Drops); books.Spills > 0 && !slices.Contains(spilled, books.Step.Name()) {
+				spilled = append(spilled, books.Step.Name())
+			}
 		}
 	}
 	j.mu.Lock()
 	notes := slices.DeleteFunc(append(slices.Clone(j.remarks), j.restartNote), func(note string) bool { return note == "" })
 	j.mu.Unlock()
+	if len(spilled) > 0 {
+		notes = append(notes, strings.Join(spilled, " and ")+" went to disk, to stay within 'runnel.memory.limit'")
+	}
 	for _, drop := range drops {
 		if note := lossNote(drop); note != "" {
 			notes = append(notes, note)

@@ -91,7 +91,7 @@ func (j *Job) attempt(b blueprint) error {
 	settings := b.settings
 	options := local.Options{
 		Serial: b.serial, Decoders: max(settings.Parallelism, settings.TableParallelism), BatchRows: settings.BatchRows,
-		BufferTimeout: settings.BufferTimeout, Zone: settings.Zone, Output: b.output, Task: b.shared,
+		BufferTimeout: settings.BufferTimeout, Zone: settings.Zone, Output: b.output, Task: b.shared, Memory: settings.Memory,
 	}
 	if j.recovery != nil {
 		options.Recovery, options.Serial = new(*j.recovery), b.serial || j.recovery.SuspendAfter > 0

@@ -51,8 +51,10 @@ func (s *subtask) stopAlarm() {
 type timedStage struct{ *stage }
 
 func (t timedStage) Alarm() (int64, bool) {
-	at, ok := t.op.(operator.Timed).Alarm()
-	return at, ok && !t.ended
+	if op, ok := t.op.(operator.Timed); ok && !t.ended { // what stands in for it may not be
+		return op.Alarm()
+	}
+	return 0, false
 }
 
 func (t timedStage) Wake(now int64) error { return t.after(t.op.(operator.Timed).Wake(now)) }

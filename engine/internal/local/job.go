@@ -37,6 +37,8 @@ type Options struct {
 	Task *task.Job
 	// Groups holds the resources of slot sharing groups, by name.
 	Groups map[string]config.Resources
+	// Memory sets no limit if it is zero.
+	Memory config.Memory
 	// Recovery is nil for a job that takes no checkpoints.
 	Recovery *Recovery
 }
@@ -60,7 +62,9 @@ type Job struct {
 	named     map[string]int
 	sinksLeft atomic.Int64
 	bytesRead atomic.Int64
-	aligner   aligner
+	// held is the memory that its state takes.
+	held    atomic.Int64
+	aligner aligner
 
 	done chan struct{}
 	err  error // set before done is closed

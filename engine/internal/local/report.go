@@ -12,6 +12,7 @@ type Account struct {
 	Step            *physical.Step
 	In, Out         int64
 	Held, HeldBytes int64
+	Spills          int64
 	Drops           []account.Drop
 }
 
@@ -27,6 +28,7 @@ func (j *Job) Accounts() []Account {
 				total.Out += s.ledger.Out.Load()
 				total.Held += s.ledger.Held.Load()
 				total.HeldBytes += s.ledger.HeldBytes.Load()
+				total.Spills += s.ledger.Spills.Load()
 				total.Drops = account.Merge(total.Drops, s.ledger.Drops())
 			}
 			accounts = append(accounts, total)

@@ -1,10 +1,8 @@
 package local
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/runnel/runnel/engine/internal/account"
@@ -13,6 +11,7 @@ import (
 	"github.com/runnel/runnel/engine/internal/gofn"
 	"github.com/runnel/runnel/engine/internal/govalue"
 	"github.com/runnel/runnel/engine/internal/operator"
+	"github.com/runnel/runnel/engine/internal/overflow"
 	"github.com/runnel/runnel/engine/internal/physical"
 	"github.com/runnel/runnel/engine/internal/state"
 	"github.com/runnel/runnel/engine/internal/task"
@@ -37,7 +36,10 @@ type stage struct {
 	ledger account.Ledger
 	op     operator.Operator
 	state  []state.Table
-	out    fanout
+	memory holding
+	// partitions is set while its work could be divided, to fit in memory.
+	partitions bool
+	out        fanout
 	// id names what it remembers, if anything. Values is made when it is first needed.
 	id     string
 	values *govalue.Types
@@ -71,13 +73,8 @@ func newStage(owner *subtask, step *physical.Step) *stage {
 
 func (s *stage) open() {
 	s.op = operator.New(s.step, &s.env)
-	s.state = s.op.State()
-	taken := map[string]int{} // a snapshot knows a table by its name
-	for i, table := range s.state {
-		if taken[table.Name]++; taken[table.Name] > 1 {
-			s.state[i].Name = fmt.Sprint(table.Name, " #", taken[table.Name])
-		}
-	}
+	s.attachState()
+	s.partitions = overflow.CanPartition(s.step, s.state)
 }
 
 // begin does what comes before any row.
@@ -118,6 +115,9 @@ func (s *stage) push(input int, b *batch.Batch) error {
 		return operator.ErrEnough
 	}
 	s.ledger.In.Add(int64(b.Len()))
+	if err := s.recall(input, b); err != nil {
+		return diag.At(s.step.Node.Span, diag.IO, err)
+	}
 	return s.after(s.op.Push(input, b))
 }
 
@@ -178,8 +178,8 @@ func (s *stage) endInput(input int) (err error) {
 
 // after follows every call of the operator.
 func (s *stage) after(err error) error {
-	if len(s.state) > 0 {
-		err = cmp.Or(err, s.measureState())
+	if len(s.state) > 0 && err == nil {
+		err = s.keepWithinBudget()
 	}
 	if op, ok := s.op.(operator.Timekeeper); ok && err == nil {
 		err = s.passOn(op.Watermark())
@@ -197,16 +197,6 @@ func (s *stage) after(err error) error {
 		return diag.At(s.step.Node.Span, diag.IO, err)
 	}
 	return err
-}
-
-func (s *stage) measureState() error {
-	var entries, bytes int64
-	for _, table := range s.state {
-		n, size := table.Size()
-		entries, bytes = entries+n, bytes+size
-	}
-	s.ledger.Held.Store(entries)
-	return s.owner.slot.charge(s, bytes-s.ledger.HeldBytes.Swap(bytes))
 }
 
 func (s *stage) finish() error {
@@ -248,6 +238,7 @@ func (s *stage) abandon() error {
 
 // release lets go of the operator's memory; the books stay.
 func (s *stage) release() {
+	s.releaseMemory()
 	_ = s.closeWriter() // only a job that has failed leaves one open
 	s.op, s.state, s.out, s.env.Sides = nil, nil, fanout{}, nil
 }

@@ -33,6 +33,8 @@ type Step struct {
 	BuildsSecond bool
 	// Connects is set if it has a function for each of two streams.
 	Connects bool
+	// VisitsKeys is set if it goes through all keys when its input ends.
+	VisitsKeys bool
 	// Samples is set if it remembers something of each subtask's records.
 	Samples bool
 	// Order is set if it sorts each partition.

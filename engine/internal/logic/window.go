@@ -24,7 +24,7 @@ func Window(w Windowing, contents Contents) (*Step, error) {
 	}
 	return &Step{
 		Name: "Window" + contents.Name, Detail: w.String(), Out: contents.Out, Funcs: funcs,
-		SeesTime: true, Alone: true, Untimed: w.Domain == task.ProcessingTime,
+		SeesTime: true, Alone: true, VisitsKeys: !w.InEventTime(), Untimed: w.Domain == task.ProcessingTime,
 		New: func(ctx *task.Context) Logic {
 			l := &windows{Windowing: w, ctx: ctx, holder: contents.open(ctx), open: ctx.Cell("windows"), when: w.when.NewCaller(ctx)}
 			if w.Count != w.CountSlide {

@@ -14,6 +14,7 @@ import (
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/clock"
 	"github.com/runnel/runnel/engine/internal/connector"
+	"github.com/runnel/runnel/engine/internal/spill"
 	"github.com/runnel/runnel/engine/internal/state"
 	"github.com/runnel/runnel/engine/internal/task"
 	"github.com/runnel/runnel/engine/internal/text"
@@ -65,6 +66,20 @@ type Hooked interface {
 	Open() error
 	// Abandon returns what is left to close when the job has ended early, or nil.
 	Abandon() func() error
+}
+
+// Spiller is an operator that can move what it holds to a file.
+type Spiller interface {
+	Spill(to *spill.File) error
+}
+
+// Paging is an operator whose first table can be kept elsewhere, and which asks
+// for a key's rows itself.
+type Paging interface {
+	// RecallWith gives it the function that loads the rows of keys.
+	RecallWith(recall func(keys []*batch.Vector, rows []int32) error)
+	// Forget empties the table.
+	Forget()
 }
 
 // ErrEnough says that no more rows are wanted. An operator that gets it from

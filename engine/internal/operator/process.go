@@ -35,6 +35,8 @@ type process struct {
 	// unclosed lists the functions whose Open has been called, and not yet Close.
 	unclosed []*gofn.Func
 	opened   bool
+	// recall is nil unless state may be elsewhere.
+	recall func(keys []*batch.Vector, rows []int32) error
 	// touched lists the keys that may have lost their last state.
 	touched []int32
 
@@ -191,7 +193,10 @@ func (p *process) take(input int, b *batch.Batch, rows []int32) error {
 	var keys []int32
 	isBroadcast := p.connects && p.step.Node.Inputs[input].IsBroadcast()
 	if p.keyed && !isBroadcast {
-		keys = p.ctx.FindKeys(b.Columns[1:], rows)
+		var err error
+		if keys, err = p.findKeys(b.Columns[1:], rows); err != nil {
+			return err
+		}
 	}
 	defer p.releaseKeys()
 	for _, i := range rows {
@@ -201,6 +206,17 @@ func (p *process) take(input int, b *batch.Batch, rows []int32) error {
 	}
 	return nil
 }
+
+func (p *process) findKeys(columns []*batch.Vector, rows []int32) ([]int32, error) {
+	if p.recall == nil {
+		return p.ctx.FindKeys(columns, rows), nil
+	}
+	err := p.recall(columns, rows)
+	return slices.Clone(p.ctx.FindKeys(columns, rows)), err // recalling a timer's key finds keys too
+}
+
+func (p *process) RecallWith(recall func([]*batch.Vector, []int32) error) { p.recall = recall }
+func (p *process) Forget()                                                { p.ctx.ClearCells() }
 
 func (p *process) takeRecord(input int, b *batch.Batch, i int32, keys []int32, isBroadcast bool) error {
 	// A function may take long, so a cancel cannot wait for the batch's end.
@@ -258,6 +274,11 @@ func (p *process) fireTimers(domain task.Domain, until int64) error {
 			p.ctx.SetWatermark(max(p.ctx.Watermark(), timer.Time), until)
 		}
 		p.doing, p.timer, p.touched = atTimer, timer, append(p.touched, key)
+		if p.recall != nil {
+			if err := p.recall(p.ctx.KeyColumns(key), batch.All(1)); err != nil {
+				return err
+			}
+		}
 		p.ctx.Focus(key, moment)
 		p.ctx.SetInBroadcast(false)
 		p.ctx.DeleteTimer(timer)

@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"container/heap"
 	"slices"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/physical"
 	"github.com/runnel/runnel/engine/internal/plan"
+	"github.com/runnel/runnel/engine/internal/spill"
 	"github.com/runnel/runnel/engine/internal/state"
 	"github.com/runnel/runnel/engine/internal/types"
 )
@@ -26,6 +28,7 @@ type sorter struct {
 	// The rows to emit are those from rank skip up to rank end.
 	skip, end int64
 
+	spilled []*spill.Run   // each sorted, and earlier than the runs
 	runs    []*batch.Batch // each sorted
 	pending *batch.Batch   // not yet sorted
 	// worst is the row, of pending, that a new row must beat; or -1.
@@ -75,25 +78,50 @@ func (s *sorter) sortPending() *batch.Batch {
 	return run
 }
 
-func (s *sorter) End(int) error {
+// mergeRows is how many rows of each spilled run are in memory while they are merged.
+const mergeRows = 256
+
+func (s *sorter) End(int) error { return s.merge(s.spilled, s.skip, s.env.BatchRows, s.env.Emit) }
+
+// Spill implements Spiller.
+func (s *sorter) Spill(to *spill.File) error {
+	run := to.NewRun(s.columns)
+	err := s.merge(nil, 0, mergeRows, func(b *batch.Batch) error { return cmp.Or(s.env.Context.Err(), run.Write(b, b.Rows())) })
+	s.spilled = append(s.spilled, run)
+	return cmp.Or(err, run.Seal())
+}
+
+// merge emits, from rank skip on, the rows in memory and those of some spilled
+// runs. It leaves none in memory.
+func (s *sorter) merge(spilled []*spill.Run, skip int64, batchRows int, emit func(*batch.Batch) error) error {
 	cursors := &runHeap{order: s.order}
-	for number, run := range append(s.runs, s.sortPending()) {
-		if run.Size > 0 {
-			cursors.runs = append(cursors.runs, runCursor{run: run, number: number})
+	for _, run := range spilled {
+		cursor := runCursor{more: run.Reader(), number: len(cursors.runs)}
+		if more, err := cursor.refill(); err != nil {
+			return err
+		} else if more {
+			cursors.runs = append(cursors.runs, cursor)
 		}
 	}
-	s.runs, s.pending = nil, newBatch(s.columns)
+	for _, run := range append(s.runs, s.sortPending()) {
+		if run.Size > 0 {
+			cursors.runs = append(cursors.runs, runCursor{run: run, number: len(cursors.runs)})
+		}
+	}
+	s.runs, s.pending, s.worst = nil, newBatch(s.columns), -1
 	heap.Init(cursors)
 	out := newBatch(s.columns)
 	for rank := int64(0); cursors.Len() > 0; rank++ {
-		run, i := cursors.next()
-		if row := []int32{i}; rank < s.skip || rank >= s.end {
-			s.env.drop(account.BeyondLimit, run, row)
+		if first := cursors.runs[0]; rank < skip || rank >= s.end {
+			s.env.drop(account.BeyondLimit, first.run, []int32{int32(first.at)})
 		} else {
-			out.Append(run, row)
+			out.Append(first.run, []int32{int32(first.at)})
 		}
-		if out.Size == s.env.BatchRows || cursors.Len() == 0 {
-			if err := s.env.Emit(out); err != nil {
+		if err := cursors.advance(); err != nil {
+			return err
+		}
+		if out.Size == batchRows || cursors.Len() == 0 {
+			if err := emit(out); err != nil {
 				return err
 			}
 			out.Reset(0)
@@ -105,6 +133,15 @@ func (s *sorter) End(int) error {
 func (s *sorter) State() []state.Table {
 	table := batchesTable("rows", s.columns, func() []*batch.Batch { return append(slices.Clip(s.runs), s.pending) })
 	table.Load = func(b *batch.Batch) error { return s.Push(0, b) }
+	inMemory := table.Dump
+	table.Dump = func(emit func(*batch.Batch) error) error {
+		for _, run := range s.spilled {
+			if err := run.Each(batch.DefaultRows, emit); err != nil {
+				return err
+			}
+		}
+		return inMemory(emit)
+	}
 	return []state.Table{table}
 }
 
@@ -113,11 +150,16 @@ func batchesTable(name string, columns []types.Field, batches func() []*batch.Ba
 	return state.Table{
 		Name: name, Columns: columns,
 		Size: func() (rows, bytes int64) {
+			var sample *batch.Batch
 			for _, b := range batches() {
-				rows += int64(b.Size)
+				if rows += int64(b.Size); b.Size > 0 {
+					sample = b
+				}
 			}
-			const bytesPerValue = 16 // the text of strings is not counted
-			return rows, rows * int64(len(columns)) * bytesPerValue
+			if sample == nil {
+				return 0, 0
+			}
+			return rows, rows * sample.BytesPerRow()
 		},
 		Dump: func(emit func(*batch.Batch) error) error {
 			for _, b := range batches() {
@@ -138,17 +180,32 @@ type runHeap struct {
 
 type runCursor struct {
 	run        *batch.Batch
+	more       *spill.Reader // nil if run is all there is
 	number, at int
 }
 
-func (h *runHeap) next() (*batch.Batch, int32) {
-	first := h.runs[0]
-	if h.runs[0].at++; h.runs[0].at == first.run.Size {
-		heap.Pop(h)
-	} else {
-		heap.Fix(h, 0)
+// refill reports whether there are more rows.
+func (c *runCursor) refill() (more bool, err error) {
+	if c.more == nil {
+		return false, nil
 	}
-	return first.run, int32(first.at)
+	c.at = 0
+	c.run, err = c.more.Next(mergeRows)
+	return err == nil && c.run.Size > 0, err
+}
+
+// advance passes the first row.
+func (h *runHeap) advance() (err error) {
+	first, more := &h.runs[0], true
+	if first.at++; first.at == first.run.Size {
+		more, err = first.refill()
+	}
+	if more {
+		heap.Fix(h, 0)
+	} else if err == nil {
+		heap.Pop(h)
+	}
+	return err
 }
 
 func (h *runHeap) Len() int      { return len(h.runs) }

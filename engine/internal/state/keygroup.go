@@ -19,6 +19,8 @@ const KeyGroups = 128
 type Partitioner struct {
 	// Groups is the number of key groups, or 0 for KeyGroups.
 	Groups int
+	// Seed makes the groups unrelated to those of another seed.
+	Seed uint64
 
 	owners  []int32 // by key group
 	hashes  []uint64
@@ -30,7 +32,9 @@ type Partitioner struct {
 // are valid until the next call.
 func (p *Partitioner) Split(keys []*batch.Vector, rows []int32, n int) [][]int32 {
 	p.hashes = batch.Resize(p.hashes, len(rows))
-	clear(p.hashes)
+	for k := range p.hashes {
+		p.hashes[k] = p.Seed * 0x9e3779b97f4a7c15
+	}
 	for _, key := range keys {
 		p.mixIn(key, rows)
 	}

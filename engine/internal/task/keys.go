@@ -43,11 +43,28 @@ func (c *Context) Key() any {
 	if c.keys.current == state.None || c.abilities.ReadKey == nil {
 		return nil
 	}
+	return c.abilities.ReadKey(c.KeyColumns(c.keys.current))
+}
+
+// KeyColumns returns a key at position 0 of columns, which are valid until the next call.
+func (c *Context) KeyColumns(key int32) []*batch.Vector {
 	for _, column := range c.keys.scratch {
 		column.Reset(0)
 	}
-	c.keys.Read([]int32{c.keys.current}, c.keys.scratch)
-	return c.abilities.ReadKey(c.keys.scratch)
+	c.keys.Read([]int32{key}, c.keys.scratch)
+	return c.keys.scratch
+}
+
+// ClearCells forgets all keyed state but timers.
+func (c *Context) ClearCells() {
+	for key := range int32(len(c.keys.uses)) {
+		c.keys.current = key
+		for _, cell := range c.keys.cells {
+			cell.Set(nil)
+		}
+		c.Release(key)
+	}
+	c.keys.current = state.None
 }
 
 // EachKey makes each key that has state the one at hand, and calls visit. A key
