@@ -106,11 +106,12 @@ func (r *records) endOfLine(at int) int {
 }
 
 // endOfBraces finds the end of the object at start by counting braces, or returns -1.
+// It must count as cutElements does, for which no backslash hides a brace.
 func (r *records) endOfBraces(start int) int {
 	depth, inString := 0, false
 	for at := start; at < len(r.data) && r.data[start] == '{'; at++ {
 		switch c := r.data[at]; {
-		case c == '\\':
+		case c == '\\' && at+1 < len(r.data) && r.data[at+1] != '{' && r.data[at+1] != '}':
 			at++
 		case c == '"':
 			inString = !inString
