@@ -106,13 +106,18 @@ func (r *records) endOfLine(at int) int {
 }
 
 // endOfBraces finds the end of the object at start by counting braces, or returns -1.
-// It must count as cutElements does, for which no backslash hides a brace.
+// It must not pass a place where Cut could end a block.
 func (r *records) endOfBraces(start int) int {
 	depth, inString := 0, false
 	for at := start; at < len(r.data) && r.data[start] == '{'; at++ {
 		switch c := r.data[at]; {
-		case c == '\\' && at+1 < len(r.data) && r.data[at+1] != '{' && r.data[at+1] != '}':
+		case c == '\\' && at+1 < len(r.data) && (r.data[at+1] == '"' || r.data[at+1] == '\\'):
 			at++
+		case c == '\n' || c == '\r':
+			if startsRecord(r.data, at+1) {
+				return -1
+			}
+			at = len(r.data) - len(bytes.TrimLeft(r.data[at:], " \t\r\n")) - 1
 		case c == '"':
 			inString = !inString
 		case c == '{' && !inString:
