@@ -33,6 +33,10 @@ start_kafka() {
 	java -XX:TieredStopAtLevel=1 -cp '.tools/kafka/*' kafka.tools.StorageTool format -c "$servers/server.properties" -t cnVubmVsLXRlc3Qta2Fma2 \
 		--add-scram 'SCRAM-SHA-256=[name=tester,password=open-sesame]' \
 		--add-scram 'SCRAM-SHA-512=[name=tester,password=open-sesame]' >"$servers/kafka.log" 2>&1 || { cat "$servers/kafka.log" && exit 1; }
+	launch_kafka
+}
+
+launch_kafka() {
 	java -Xmx512m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -cp '.tools/kafka/*' kafka.Kafka "$servers/server.properties" \
 		</dev/null >>"$servers/kafka.log" 2>&1 &
 	echo $! >"$servers/kafka.pid"
@@ -46,12 +50,18 @@ start_servers() {
 	start_kafka
 }
 
+kill_kafka() {
+	[ -f "$servers/kafka.pid" ] || return 0
+	pid=$(cat "$servers/kafka.pid")
+	# The number may have gone to another process since.
+	while ps -ww -o args= -p "$pid" | grep -qF "$servers/server.properties"; do
+		kill -9 "$pid" 2>/dev/null || true
+		sleep 0.1
+	done
+}
+
 stop_servers() {
-	if [ -f "$servers/kafka.pid" ]; then
-		pid=$(cat "$servers/kafka.pid")
-		# The number may have gone to another process since.
-		if ps -ww -o args= -p "$pid" | grep -qF "$servers/server.properties"; then kill -9 "$pid"; fi
-	fi
+	kill_kafka
 	if [ -d "$servers/postgres" ] && as_postgres "$(postgres_programs)/pg_ctl" -D "$servers/postgres" status >/dev/null 2>&1; then
 		as_postgres "$(postgres_programs)/pg_ctl" -D "$servers/postgres" --silent -m immediate stop
 	fi

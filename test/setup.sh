@@ -2,7 +2,7 @@
 # Installs what the integration tests need: Jupyter, Playwright and Kafka into .tools/,
 # and Debian's Chromium, PostgreSQL, Java and Maven where they are missing.
 # Running it again does nothing. With "start", it then starts PostgreSQL and Kafka,
-# empty and on loopback; "stop" stops them.
+# empty and on loopback; "stop" stops them. A test calls "restart-kafka".
 set -eu
 cd "$(dirname "$0")/.."
 . test/servers.sh
@@ -12,9 +12,14 @@ stop)
 	stop_servers
 	exit
 	;;
+restart-kafka)
+	kill_kafka
+	launch_kafka
+	exit
+	;;
 start | "") ;;
 *)
-	echo "usage: test/setup.sh [start | stop]" >&2
+	echo "usage: test/setup.sh [start | stop | restart-kafka]" >&2
 	exit 2
 	;;
 esac

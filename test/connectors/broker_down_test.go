@@ -16,7 +16,7 @@ func TestBrokerThatIsDown(t *testing.T) {
 func TestKafkaOptions(t *testing.T) {
 	dead := deadAddress(t)
 	for options, want := range map[string]string{
-		"'sink.delivery-guarantee' = 'exactly-once'":  "exactly-once delivery to Kafka is not supported",
+		"'sink.delivery-guarantee' = 'twice'":         "exactly-once",
 		"'key.format' = 'raw'":                        "lacks the option 'key.fields'",
 		"'key.format' = 'raw', 'key.fields' = 'nope'": "the names of physical columns",
 		"'value.json.ignore-parse-errors' = 'true'":   "no use for the option",

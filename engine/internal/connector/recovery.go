@@ -4,7 +4,7 @@ import "fmt"
 
 // A restored job opens each split again, and passes over as many rows as it had
 // read. That needs nothing of a bounded source but the same rows in the same
-// order. An unbounded one starts anew, unless it is Resumable.
+// order. An unbounded one starts anew, unless it Repeats or is Resumable.
 
 // Resumable is a split that can be opened at a position. Its readers are Positioned.
 type Resumable interface {

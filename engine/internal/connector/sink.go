@@ -40,8 +40,9 @@ type Write struct {
 	// Identity is 24 hexadecimal digits that stay the same for this sink however
 	// often the job is restored, and sort by its first start. It may be empty.
 	Identity string
-	// Checkpointed is set if the job takes checkpoints at intervals.
-	Checkpointed bool
+	// Checkpointed is set if the job takes checkpoints at intervals, and Endless if
+	// the rows need not end.
+	Checkpointed, Endless bool
 }
 
 // Transaction is one job's use of a sink. It ends with Commit if the whole job

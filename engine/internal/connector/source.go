@@ -30,6 +30,9 @@ type SourceTraits struct {
 	// set, stops holding the others back.
 	Timed    bool
 	Idleness time.Duration
+	// Unordered is set if a bounded source may give its rows in another order each
+	// time, and Repeats if an unbounded one gives the same rows from the start.
+	Unordered, Repeats bool
 	// Updating is set if rows may be other changes than inserts.
 	Updating bool
 	// Upserts is set if a row replaces the last one of its primary key, and a

@@ -101,7 +101,11 @@ func (j *Job) restoredSplits(step *physical.Step) (splits []connector.Split, err
 		}
 		splits, err = source.SplitsNamed(names)
 	}
-	if saved.Skipping != skipping(step) && slices.ContainsFunc(saved.Splits, func(s checkpoint.Split) bool { return s.Rows > 0 && !s.Done }) {
+	switch midway := slices.ContainsFunc(saved.Splits, func(s checkpoint.Split) bool { return s.Rows > 0 && !s.Done }); {
+	case midway && step.Node.Op.(*plan.Scan).Traits.Unordered:
+		err = diag.Errorf(diag.Span{}, diag.Unsupported, "the job was saved while it read this table, whose rows have no order to go on in").
+			Hintf("start afresh, or copy the table to a file and read that")
+	case midway && saved.Skipping != skipping(step):
 		err = diag.Errorf(diag.Span{}, diag.Invalid, "this source skips other rows than when it was saved, so its position would be wrong").
 			Hintf("undo the change to the filter on it")
 	}
@@ -133,7 +137,7 @@ func (s *scanner) restore() {
 		if was.Position != "" {
 			f.at.start = connector.Position(was.Position)
 		}
-		if was.Position != "" || !s.endless {
+		if was.Position != "" || !s.endless || s.stage.step.Node.Op.(*plan.Scan).Traits.Repeats {
 			f.at.skip, f.rowsRead = was.Rows, was.Rows
 		}
 		if was.Done {

@@ -28,7 +28,7 @@ type transaction struct {
 }
 
 func (j *Job) beginWriting(step *physical.Step, op *plan.Sink, id string) (*transaction, error) {
-	write := connector.Write{Context: j.ctx, Overwrite: op.Overwrite, Output: j.options.Output}
+	write := connector.Write{Context: j.ctx, Overwrite: op.Overwrite, Output: j.options.Output, Endless: step.Node.Unbounded}
 	if recovery := j.options.Recovery; recovery != nil {
 		// Two sinks of a job may have one target, and must tell their output apart.
 		const kept = 16

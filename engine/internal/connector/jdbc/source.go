@@ -12,7 +12,9 @@ import (
 
 type source struct{ *table }
 
-func (source) Traits() connector.SourceTraits { return connector.SourceTraits{HeedsLimit: true} }
+func (source) Traits() connector.SourceTraits {
+	return connector.SourceTraits{HeedsLimit: true, Unordered: true}
+}
 
 // SkipsBy is true of any column, since the database alone knows their types.
 func (source) SkipsBy(int) bool { return true }

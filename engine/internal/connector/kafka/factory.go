@@ -49,7 +49,9 @@ func factory(upserts bool) connector.Factory {
 			{Key: "scan.bounded.specific-offsets", Doc: "The offsets before which a bounded scan ends."},
 			{Key: "scan.topic-partition-discovery.interval", Default: "5 min", Doc: "How often to look for new partitions, which fail the job; 0 for never."},
 			{Key: "scan.watermark.idle-timeout", Doc: "How long a partition may be silent before it stops holding back the watermark."},
-			{Key: "sink.delivery-guarantee", Default: "at-least-once", Doc: "at-least-once or none."},
+			{Key: "sink.delivery-guarantee", Default: "at-least-once", Doc: "at-least-once, none, or exactly-once, which commits a transaction with each checkpoint."},
+			{Key: "sink.transactional-id-prefix", Default: "runnel", Doc: "What the IDs of transactions start with. The job's identity follows it."},
+			{Key: "properties.transaction.timeout.ms", Default: "900000", Doc: "When brokers abort an open transaction. A job must be resumed within this time."},
 		}, clusterOptions(), message.Options()),
 		Metadata: metadata(), Writable: []string{"headers", "timestamp"},
 		NewSource: func(t connector.Table) (connector.Source, error) {
@@ -71,6 +73,10 @@ func factory(upserts bool) connector.Factory {
 
 // table is what CREATE TABLE declared.
 type table struct {
+	transactional      bool
+	transactionPrefix  string
+	transactionTimeout time.Duration
+
 	connector.Table
 	*cluster
 	upserts bool
@@ -120,11 +126,10 @@ func readPlace(declared connector.Table, o *connector.Options, upserts bool) *ta
 		o.Fail(diag.Errorf(t.Span, diag.Invalid, "specific offsets need exactly one topic"))
 	}
 	t.discovery, t.idleness = o.Duration("scan.topic-partition-discovery.interval", 5*time.Minute), o.Duration("scan.watermark.idle-timeout", 0)
-	if option, _ := o.Lookup("sink.delivery-guarantee"); strings.EqualFold(option.Value, "exactly-once") {
-		o.Fail(diag.Errorf(option.ValueSpan, diag.Unsupported, "exactly-once delivery to Kafka is not supported").Hintf("use 'at-least-once'"))
-	}
-	o.Choice("sink.delivery-guarantee", "at-least-once", "none")
-	o.Unsupported("sink.transactional-id-prefix", "sink.parallelism", "scan.parallelism", "sink.semantic", "sink.buffer-flush.max-rows", "sink.buffer-flush.interval")
+	t.transactional = o.Choice("sink.delivery-guarantee", "at-least-once", "none", "exactly-once") == "exactly-once"
+	t.transactionPrefix = o.Text("sink.transactional-id-prefix", "runnel")
+	t.transactionTimeout = time.Duration(o.Count("properties.transaction.timeout.ms", 900_000, 100)) * time.Millisecond
+	o.Unsupported("sink.parallelism", "scan.parallelism", "sink.semantic", "sink.buffer-flush.max-rows", "sink.buffer-flush.interval")
 	if t.PartitionKeys != nil {
 		o.Fail(diag.Errorf(t.Span, diag.Invalid, "a Kafka table is partitioned by its key").Hintf("remove PARTITIONED BY"))
 	}

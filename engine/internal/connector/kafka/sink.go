@@ -14,6 +14,7 @@ import (
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/connector"
 	"github.com/runnel/runnel/engine/internal/format/message"
+	"github.com/runnel/runnel/internal/diag"
 )
 
 type sink struct{ *table }
@@ -27,13 +28,20 @@ func (s sink) Traits() connector.SinkTraits {
 
 // Begin checks the topic, so that a mistake shows now.
 func (s sink) Begin(w connector.Write) (connector.Transaction, error) {
+	if s.transactional && w.Endless && !w.Checkpointed {
+		return nil, diag.Errorf(s.site, diag.Invalid, "exactly-once delivery commits with each checkpoint, and this endless job takes none").
+			Hintf("SET 'execution.checkpointing.interval' = '10 s'")
+	}
 	c, err := s.connect(w.Context)
 	if err != nil {
 		return nil, err
 	}
 	defer c.close()
 	_, err = s.partitions(w.Context, c)
-	return transaction{s.table, w.Context}, c.explain("write to", err)
+	if err = c.explain("write to", err); !s.transactional {
+		return transaction{s.table, w.Context}, err
+	}
+	return &exactlyOnce{transaction: transaction{s.table, w.Context}, prefix: s.transactionPrefix + "-" + w.Identity + "-"}, err
 }
 
 // transaction has nothing to commit: a message is in view once it is written.
@@ -45,7 +53,9 @@ type transaction struct {
 func (transaction) Commit() error { return nil }
 func (transaction) Abort() error  { return nil }
 
-func (t transaction) Writer(subtask int) (_ connector.Writer, err error) {
+func (t transaction) Writer(subtask int) (connector.Writer, error) { return t.newWriter(subtask) }
+
+func (t transaction) newWriter(subtask int) (_ *writer, err error) {
 	w := &writer{transaction: t, subtask: subtask}
 	if t.key.format != nil {
 		if w.encodeKey, err = t.key.format.NewEncoder(t.ctx, t.topics[0]+"-key"); err != nil {
@@ -63,6 +73,10 @@ type writer struct {
 	transaction
 	subtask                int
 	encodeKey, encodeValue message.Encoder
+
+	// enlist is set if the rows go into a transaction, which is then within.
+	enlist func(subtask int) (*pending, []kgo.Opt)
+	within *pending
 
 	client *client // nil until there is a row
 	// sending ends at the first fault, which is its cause.
@@ -87,11 +101,23 @@ func (w *writer) begin() (err error) {
 	}
 	w.sending, w.fail = context.WithCancelCause(w.ctx)
 	options := []kgo.Opt{kgo.DefaultProduceTopic(w.topics[0]), kgo.RecordPartitioner(partitioner), kgo.MaxBufferedRecords(math.MaxInt32)}
-	if w.client, err = w.connect(w.sending, slices.Concat(w.writing, options)...); err == nil {
-		w.watched = make(chan struct{})
-		go w.watch()
+	if w.enlist != nil {
+		var transactional []kgo.Opt
+		w.within, transactional = w.enlist(w.subtask)
+		options = append(options, transactional...)
 	}
-	return err
+	if w.client, err = w.connect(w.sending, slices.Concat(w.writing, options)...); err != nil {
+		return err
+	}
+	w.watched = make(chan struct{})
+	go w.watch()
+	if w.within == nil {
+		return nil
+	}
+	if w.within.producer, w.within.epoch, err = w.client.ProducerID(w.sending); err == nil {
+		err = w.client.BeginTransaction()
+	}
+	return w.client.explain("begin a transaction at", err)
 }
 
 // watch fails the writer when nothing is confirmed for too long. The client would

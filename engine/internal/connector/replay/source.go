@@ -73,7 +73,7 @@ func newSource(t connector.Table) (_ connector.Source, err error) {
 // is paced, so that results show as they come.
 func (s *source) Traits() connector.SourceTraits {
 	endless := !s.HasEventTime && !math.IsInf(s.speed, 0)
-	return connector.SourceTraits{Unbounded: endless, MayEnd: endless, Updating: s.header.Changes != inserts, Upserts: s.header.Changes == upserts}
+	return connector.SourceTraits{Unbounded: endless, MayEnd: endless, Repeats: true, Updating: s.header.Changes != inserts, Upserts: s.header.Changes == upserts}
 }
 
 // Splits keeps partitions apart only for their watermarks. Together, the rows
