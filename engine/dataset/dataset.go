@@ -57,6 +57,13 @@ func (d *DataSet) Name(name string) *DataSet { return setOf(flow.Of(d).Name(name
 // SetParallelism sets the number of the last step's subtasks.
 func (d *DataSet) SetParallelism(n int) *DataSet { return setOf(flow.Of(d).SetParallelism(n)) }
 
+// WithForwardedFields declares the fields that the last step's function passes on
+// unchanged, as "Word", or as "Word->Text" if the output calls it otherwise. Records
+// that already lie by such fields are not shuffled by them again.
+func (d *DataSet) WithForwardedFields(fields ...string) *DataSet {
+	return setOf(flow.Of(d).WithForwardedFields(fields))
+}
+
 // Print adds a sink that prints each record on a line, as fmt.Println would.
 func (d *DataSet) Print() *engine.Sink { return (*engine.Sink)(flow.Of(d).Print()) }
 

@@ -35,6 +35,13 @@ func (s *DataStream) PartitionCustom(f any) *DataStream {
 // Name sets the name that plans, errors and RuntimeContext give the last step.
 func (s *DataStream) Name(name string) *DataStream { return streamOf(flow.Of(s).Name(name)) }
 
+// WithForwardedFields declares the fields that the last step's function passes on
+// unchanged, as "User", or as "User->Name" if the output calls it otherwise. Records
+// that already lie by such fields are not shuffled by them again.
+func (s *DataStream) WithForwardedFields(fields ...string) *DataStream {
+	return streamOf(flow.Of(s).WithForwardedFields(fields))
+}
+
 // UID sets the identity of the last step, which must be unique in its job.
 func (s *DataStream) UID(uid string) *DataStream { return streamOf(flow.Of(s).UID(uid)) }
 

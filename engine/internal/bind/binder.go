@@ -32,7 +32,8 @@ type Binder struct {
 	// outer is the query around a subquery, or nil.
 	outer *correlation
 	// ttlHints are those of the SELECT at hand.
-	ttlHints []ttlHint
+	ttlHints  []ttlHint
+	joinHints []syntax.Hint
 }
 
 type withTable struct {

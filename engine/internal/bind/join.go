@@ -37,6 +37,7 @@ func (b Binder) join(e *syntax.Join) (scope, error) {
 	}
 	outer := [2]bool{e.Kind == syntax.LeftJoin || e.Kind == syntax.FullJoin, e.Kind == syntax.RightJoin || e.Kind == syntax.FullJoin}
 	op := &plan.Join{Outer: outer, Condition: expr.And(), TTL: [2]*time.Duration{b.ttlOf(left), b.ttlOf(right)}}
+	op.Hint = b.joinHint(left, right)
 	if asOf != nil {
 		if err := b.asOf(op, left, asOf); err != nil {
 			return left, err

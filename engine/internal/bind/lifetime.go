@@ -18,10 +18,14 @@ type ttlHint struct {
 
 // withTTLHints returns the binder of a SELECT that has the given hints.
 func (b Binder) withTTLHints(hints []syntax.Hint) (Binder, error) {
-	b.ttlHints = nil
+	b.ttlHints, b.joinHints = nil, nil
 	for _, hint := range hints {
+		if isJoinHint(hint) {
+			b.joinHints = append(b.joinHints, hint)
+			continue
+		}
 		if hint.Name != "STATE_TTL" {
-			return b, unsupported(hint, "the hint "+hint.Name).Hintf("remove it")
+			return b, unsupported(hint, "the hint "+hint.Name).Hintf("the hints are BROADCAST, SHUFFLE_HASH, SHUFFLE_MERGE, NEST_LOOP and STATE_TTL")
 		}
 		if len(hint.Options) == 0 {
 			return b, diag.Errorf(hint.Span(), diag.Invalid, "STATE_TTL takes tables and durations").Hintf("write STATE_TTL('orders' = '1 d')")
@@ -61,7 +65,7 @@ func (b Binder) checkTTLHints(from scope) error {
 			return from.noTable(syntax.Ident{Place: syntax.Place{At: hint.KeySpan}, Name: hint.Key})
 		}
 	}
-	return nil
+	return b.checkJoinHints(from)
 }
 
 // idleTimeout returns how long a split of a table may be silent, or 0.

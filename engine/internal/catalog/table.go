@@ -27,9 +27,17 @@ type Table struct {
 	Options       []syntax.Option
 	// Guess is what the connector found out, if it has guessed the columns.
 	Guess any
+	// Analyzed is what ANALYZE TABLE found, or nil.
+	Analyzed *Analysis
 
 	// Go takes the place of a connector, unless it is nil.
 	Go *GoTable
+}
+
+// Analysis holds the statistics of a table, with its columns by name.
+type Analysis struct {
+	Rows    int64
+	Columns map[string]connector.ColumnStatistics
 }
 
 // GoTable is a source or a sink that was registered from Go.
@@ -60,6 +68,7 @@ func (c Column) MetadataKey() string { return cmp.Or(c.Metadata.Key, c.Name) }
 // Clone returns a copy whose lists may be changed.
 func (t *Table) Clone() *Table {
 	clone := *t
+	clone.Analyzed = nil // the copy may come to describe other data
 	clone.Columns, clone.Options = slices.Clone(t.Columns), slices.Clone(t.Options)
 	clone.PrimaryKey, clone.PartitionKeys = slices.Clone(t.PrimaryKey), slices.Clone(t.PartitionKeys)
 	return &clone

@@ -44,6 +44,7 @@ type Settings struct {
 	Chaining      bool
 	BatchRows     int
 	Optimize      bool
+	Optimizer     Optimizer
 	// DuplicateChanges says that a changelog source may repeat its events.
 	DuplicateChanges bool
 	// StateTTL is how long SQL keeps state that is not written, and IdleTimeout how

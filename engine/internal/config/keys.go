@@ -97,7 +97,7 @@ var Keys = sync.OnceValue(func() []Key {
 		parse: func(value string, s *Settings) bool { return parseInt(value, 1, maxBatchRows, &s.BatchRows) },
 	}, {
 		Name: "runnel.optimizer.enabled", Default: "true", Takes: "'true' or 'false'",
-		Doc:   "Whether filters and projections are pushed toward the sources.",
+		Doc:   "Whether plans are rewritten by the optimizer's rules.",
 		parse: func(value string, s *Settings) bool { return parseBool(value, &s.Optimize) },
 	}, {
 		Name: "runnel.results.driver", Default: "automatic", Takes: "'automatic', 'serial' or 'parallel'",
@@ -159,7 +159,7 @@ var Keys = sync.OnceValue(func() []Key {
 			return parseInt(value, -1, math.MaxInt, &s.TaskSlots) && s.TaskSlots != 0
 		},
 	}}
-	keys = slices.Concat(keys, checkpointKeys(), restartKeys(), memoryKeys())
+	keys = slices.Concat(keys, optimizerKeys(), checkpointKeys(), restartKeys(), memoryKeys())
 	slices.SortFunc(keys, func(a, b Key) int { return strings.Compare(a.Name, b.Name) })
 	return keys
 })

@@ -15,6 +15,8 @@ type Statistics struct {
 	// Bytes is the size of the data as it is stored, with all columns.
 	Rows, Bytes int64
 	Columns     []ColumnStatistics
+	// Sample holds some of the rows, or is nil.
+	Sample *batch.Batch
 }
 
 // ColumnStatistics describes one column.
@@ -27,3 +29,8 @@ type ColumnStatistics struct {
 
 // Unknown is a count that a source cannot estimate.
 const Unknown = -1
+
+// Counter is a source that knows how many rows it has, if they end.
+type Counter interface {
+	RowCount() int64
+}

@@ -214,3 +214,15 @@ func fold(e *Expr) *Expr {
 	constant.Append(value, batch.All(1))
 	return Literal(constant).At(e.Span)
 }
+
+// Folded returns e with the parts computed that have become constant since it was built.
+func (e *Expr) Folded() *Expr {
+	if len(e.Args) == 0 {
+		return e
+	}
+	args := make([]*Expr, len(e.Args))
+	for i, arg := range e.Args {
+		args[i] = arg.Folded()
+	}
+	return fold(e.WithArgs(args))
+}

@@ -92,10 +92,9 @@ func (f Flow) Records(c Conversion) Flow {
 		if q.Root, err = f.prepare(c, build, q.Root); err != nil {
 			return err
 		}
-		if q.KeepsTime = build.Time != plan.None; f.Env.Config.Settings().Optimize {
-			q = opt.Rewrite(q)
-		}
-		f.Node = q.Root
+		q.KeepsTime = build.Time != plan.None
+		optimizer := &opt.Optimizer{Settings: f.Env.Config.Settings(), Resumable: q.Streaming || !c.Final}
+		f.Node = optimizer.Rewrite(q)[0].Root
 		return nil
 	})
 	f.Env, f.IsTable = f.Env.Owner(), false

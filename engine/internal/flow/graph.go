@@ -34,10 +34,12 @@ type order struct {
 	settings       config.Settings
 	params, values map[string]string
 	output         io.Writer
+	// explains is set if people will see the plan.
+	explains bool
 }
 
 func (e *Env) newOrder(name string, queries []opt.Query, why purpose) order {
-	return order{name, queries, why, e.Config.Settings(), e.Config.Params(), e.Config.Values(), &e.output}
+	return order{name, queries, why, e.Config.Settings(), e.Config.Params(), e.Config.Values(), &e.output, false}
 }
 
 // blueprint is a job that is ready to start.
@@ -46,6 +48,10 @@ type blueprint struct {
 	graph  *jobgraph.Graph
 	shared *task.Job
 	serial bool
+	// optimizer has rewritten the queries into optimized.
+	optimizer *opt.Optimizer
+	optimized []opt.Query
+	planner   *physical.Planner
 }
 
 func (o order) plan(ctx context.Context) (blueprint, error) {
@@ -54,7 +60,11 @@ func (o order) plan(ctx context.Context) (blueprint, error) {
 		Name: o.name, Context: ctx, Clock: clock.System{}, Params: o.params, Settings: o.values,
 		KeyGroups: settings.MaxParallelism, Preview: why != toExecute,
 	}}
-	planner := physical.Planner{
+	b.optimizer = &opt.Optimizer{Settings: settings, Traces: o.explains, Resumable: slices.ContainsFunc(queries, func(q opt.Query) bool { return q.Streaming })}
+	b.optimizer.Samples = o.explains
+	b.optimized = b.optimizer.Rewrite(queries...)
+	planner := &physical.Planner{
+		Optimizer:   b.optimizer,
 		Parallelism: settings.Parallelism, TableParallelism: settings.TableParallelism, Spread: settings.Parallelism,
 		FinalRecords: settings.Mode == config.Batch, Job: b.shared, StateTTL: settings.StateTTL,
 		KeepsPositions: settings.Recovery.Interval > 0 || settings.Recovery.Drill > 0 || settings.Recovery.From != "",
@@ -65,17 +75,11 @@ func (o order) plan(ctx context.Context) (blueprint, error) {
 	if why == toReadSerially {
 		planner.Parallelism, planner.TableParallelism = 1, 1
 	}
-	sinks := make([]*physical.Step, len(queries))
-	for i, q := range queries {
-		if settings.Optimize {
-			q = opt.Rewrite(q)
-		}
-		var err error
-		if sinks[i], err = planner.Plan(q); err != nil {
-			return b, err
-		}
+	sinks, err := planner.Plan(b.optimized...)
+	if err != nil {
+		return b, err
 	}
-	b.graph = jobgraph.Build(sinks, settings.Chaining)
+	b.graph, b.planner = jobgraph.Build(sinks, settings.Chaining), planner
 	// Functions that change variables may well share them, so they get one thread.
 	writers, err := b.checkSteps()
 	if b.serial = why == toReadSerially || writers > 1; err == nil && why == toExecute {

@@ -140,3 +140,8 @@ func (r *Reducer) Funcs() []*Func {
 	}
 	return []*Func{r.Func}
 }
+
+// IsPure reports whether the reducer needs nothing of its subtask, and so can run in any.
+func (r *Reducer) IsPure() bool {
+	return r.Func == nil || r.Func.contextType == nil && r.Func.Open == nil && r.Func.Close == nil
+}

@@ -15,8 +15,8 @@ type Graph struct {
 	Tasks []*Task
 	// Steps come after their inputs, in an order that chaining does not change.
 	Steps []*physical.Step
-	// Branches is set if some step feeds several others.
-	Branches bool
+	// Selective holds the steps that may leave an input waiting.
+	Selective map[*physical.Step]bool
 }
 
 // Task is steps that hand rows on by calling each other, on one goroutine for
@@ -40,7 +40,6 @@ func Build(sinks []*physical.Step, chaining bool) *Graph {
 	var place func(*physical.Step)
 	place = func(step *physical.Step) {
 		if tasks[step] != nil {
-			g.Branches = true
 			return
 		}
 		var inputs []*Task
@@ -60,6 +59,7 @@ func Build(sinks []*physical.Step, chaining bool) *Graph {
 	for _, sink := range sinks {
 		place(sink)
 	}
+	g.Selective = selectiveSteps(g.Steps)
 	return g
 }
 
@@ -81,7 +81,7 @@ func (g *Graph) String() string {
 			fmt.Fprintf(&text, ", group %q", task.Group)
 		}
 		for _, input := range task.Head().Inputs {
-			fmt.Fprintf(&text, ", %s from task %d", describeEdge(input), numbers[input.From])
+			fmt.Fprintf(&text, ", %s from task %d", input.String(), numbers[input.From])
 		}
 		text.WriteByte('\n')
 		for _, step := range task.Steps {
@@ -94,15 +94,4 @@ func (g *Graph) String() string {
 		}
 	}
 	return text.String()
-}
-
-func describeEdge(edge physical.Edge) string {
-	if edge.Ship != plan.Hash {
-		return string(edge.Ship)
-	}
-	names := make([]string, len(edge.Keys))
-	for i, key := range edge.Keys {
-		names[i] = edge.From.Columns[key].Name
-	}
-	return "HASH(" + strings.Join(names, ", ") + ")"
 }

@@ -71,7 +71,7 @@ func (j *Job) openWriters() error {
 func (j *Job) connect(task *jobgraph.Task, subtasks []*subtask) error {
 	for _, step := range task.Steps[1:] {
 		for i, s := range j.stages[step] {
-			j.stages[step.Inputs[0].From][i].feed(chained{s}, step.Inputs[0].Side)
+			j.stages[step.Inputs[0].From][i].feed(checked(chained{s}, step.Inputs[0], s), step.Inputs[0].Side)
 		}
 	}
 	head := task.Head()
@@ -83,11 +83,12 @@ func (j *Job) connect(task *jobgraph.Task, subtasks []*subtask) error {
 		return err
 	}
 	for _, s := range subtasks {
-		s.gate = newGate(s.stages[0], !j.graph.Branches)
+		s.gate = newGate(s.stages[0], j.graph.Selective[head])
 	}
 	for input, edge := range head.Inputs {
 		for i, sender := range j.stages[edge.From] {
-			sender.feed(j.exchange(sender, edge, receiversOf(i, edge, subtasks), input), edge.Side)
+			receivers := receiversOf(i, edge, subtasks)
+			sender.feed(checked(j.exchange(sender, edge, receivers, input), edge, receivers[0].stages[0]), edge.Side)
 		}
 	}
 	for _, s := range subtasks {

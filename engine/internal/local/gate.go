@@ -11,8 +11,7 @@ import (
 // channel, and the stage's watermark is the least of theirs.
 type gate struct {
 	stage *stage
-	// selective is false if holding an input back could block the other one,
-	// because some step feeds both.
+	// selective is false if holding an input back could bring the job to a halt.
 	selective bool
 	channels  []channel
 	aligning  *barrier // or nil

@@ -145,10 +145,11 @@ func runSerially(t *testing.T, sql string, mode config.Mode, between func(*Job))
 	query, err := opt.Settle(plan.New(diag.Span{}, &plan.Sink{Sink: sink, Ordered: true}, root), mode)
 	must(t, err)
 	shared := &task.Job{Clock: clock.System{}}
-	last, err := (&physical.Planner{Parallelism: 3, TableParallelism: 3, Job: shared}).Plan(opt.Rewrite(query))
+	optimizer := &opt.Optimizer{Settings: config.New().Settings(), Resumable: query.Streaming}
+	last, err := (&physical.Planner{Optimizer: optimizer, Parallelism: 3, TableParallelism: 3, Job: shared}).Plan(optimizer.Rewrite(query)...)
 	must(t, err)
 	options := Options{Serial: true, BatchRows: 1, Task: shared, Zone: time.UTC, Output: io.Discard}
-	job, err := prepare(context.Background(), jobgraph.Build([]*physical.Step{last}, true), options)
+	job, err := prepare(context.Background(), jobgraph.Build(last, true), options)
 	must(t, err)
 	driver := newSerialDriver(job)
 	must(t, driver.begin())

@@ -110,10 +110,11 @@ func startLive(t *testing.T, settings config.Settings, sql string) *liveJob {
 	query, err := opt.Settle(plan.New(diag.Span{}, &plan.Sink{Sink: &j.sink, Ordered: true}, root), config.Streaming)
 	must(t, err)
 	shared := &task.Job{Clock: &j.clock}
-	last, err := (&physical.Planner{Parallelism: 2, TableParallelism: 2, Job: shared, StateTTL: settings.StateTTL}).Plan(opt.Rewrite(query))
+	optimizer := &opt.Optimizer{Settings: config.New().Settings(), Resumable: query.Streaming}
+	last, err := (&physical.Planner{Optimizer: optimizer, Parallelism: 2, TableParallelism: 2, Job: shared, StateTTL: settings.StateTTL}).Plan(optimizer.Rewrite(query)...)
 	must(t, err)
 	options := Options{Serial: true, BatchRows: 1, Task: shared, Zone: time.UTC, Output: io.Discard}
-	j.Job, err = prepare(context.Background(), jobgraph.Build([]*physical.Step{last}, true), options)
+	j.Job, err = prepare(context.Background(), jobgraph.Build(last, true), options)
 	must(t, err)
 	j.driver = newSerialDriver(j.Job)
 	must(t, j.driver.begin())

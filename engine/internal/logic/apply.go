@@ -57,7 +57,7 @@ func (a *apply) Timer(t task.Timer) error {
 
 // Filter keeps the records for which a function is true.
 func Filter(record reflect.Type, f *gofn.Func) *Step {
-	return &Step{Name: f.Step, Out: record, Funcs: []*gofn.Func{f}, SeesTime: f.TakesContext(), New: func(ctx *task.Context) Logic {
+	return &Step{Name: f.Step, Out: record, PassesRecords: true, Funcs: []*gofn.Func{f}, SeesTime: f.TakesContext(), New: func(ctx *task.Context) Logic {
 		test, out := f.NewCaller(ctx), ctx.Output()
 		return eachRecord(func(record any) error {
 			switch keep, err := test.Call(record); {

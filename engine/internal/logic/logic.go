@@ -37,6 +37,10 @@ type Step struct {
 	VisitsKeys bool
 	// Samples is set if it remembers something of each subtask's records.
 	Samples bool
+	// Reducer is set if the step only reduces the records of each key with it.
+	Reducer *gofn.Reducer
+	// PassesRecords is set if all that it emits are records of its input.
+	PassesRecords bool
 	// Order is set if it sorts each partition.
 	Order gofn.Order
 }

@@ -12,7 +12,7 @@ import (
 // Reduce combines the records of each key. It emits the result so far after each
 // record, or in batch mode just the last.
 func Reduce(record reflect.Type, reducer *gofn.Reducer) *Step {
-	return &Step{Name: reducer.Step, Out: record, Funcs: reducer.Funcs(), Alone: true, New: func(ctx *task.Context) Logic {
+	return &Step{Name: reducer.Step, Out: record, Funcs: reducer.Funcs(), Reducer: reducer, Alone: true, New: func(ctx *task.Context) Logic {
 		return &reduce{ctx: ctx, combine: reducer.Open(ctx), results: ctx.Cell("result")}
 	}}
 }
@@ -58,7 +58,7 @@ func (r *reduce) End() error {
 
 // First passes on the first n records of each key, and drops the rest for a reason.
 func First(name string, record reflect.Type, n int, reason account.Reason) *Step {
-	return &Step{Name: name, Out: record, Alone: true, New: func(ctx *task.Context) Logic {
+	return &Step{Name: name, Out: record, PassesRecords: true, Alone: true, New: func(ctx *task.Context) Logic {
 		counts := ctx.Cell("passed")
 		return eachRecord(func(record any) error {
 			if passed := task.Ensure[int](counts); *passed < n {

@@ -17,6 +17,9 @@ func New(step *physical.Step, env *Env) Operator {
 }
 
 func newOperator(step *physical.Step, env *Env) Operator {
+	if step.Strategy == physical.Combine {
+		return newCombiner(step, env)
+	}
 	switch op := step.Node.Op.(type) {
 	case *plan.Scan, *plan.Union:
 		return &pass{env: env}
@@ -62,6 +65,8 @@ func newAggregate(step *physical.Step, op *plan.Aggregate, env *Env) Operator {
 	switch step.Strategy {
 	case physical.RunningAggregate:
 		return newRunningAggregate(step, env)
+	case physical.SortAggregate:
+		return newSortAggregate(step, env)
 	case physical.SessionAggregate:
 		return newSessionAggregate(step, env)
 	case physical.WindowAggregate:
@@ -88,6 +93,8 @@ func newJoin(step *physical.Step, op *plan.Join, env *Env) Operator {
 	switch {
 	case step.Strategy == physical.HashJoin:
 		return newHashJoin(step, op, env)
+	case step.Strategy == physical.MergeJoin:
+		return newMergeJoin(step, op, env)
 	case op.Timing == plan.Windowed:
 		return newWindowJoin(step, op, env)
 	case op.Timing == plan.Interval:

@@ -25,7 +25,7 @@ func pushFilters(n *plan.Node, conditions []*expr.Expr) *plan.Node {
 		}
 		return n.With(inputs...)
 	case *plan.Join:
-		if op.Timing == plan.Regular || op.Timing == plan.Temporal && op.Keys == nil {
+		if takesConditions(op) {
 			return pushIntoJoin(n, op, conditions)
 		}
 	case *plan.Aggregate:

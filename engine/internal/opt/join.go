@@ -67,7 +67,23 @@ func pushIntoJoin(n *plan.Node, op *plan.Join, where []*expr.Expr) *plan.Node {
 		on, where = append(on, where[:split]...), where[split:]
 	}
 	left, right := pushFilters(n.Inputs[plan.Left], pushed[plan.Left]), pushFilters(n.Inputs[plan.Right], pushed[plan.Right])
-	return joinOnKeys(n, op, [2]*plan.Node{left, right}, on).Where(where...)
+	join := *op
+	join.Condition = expr.And(on...)
+	return plan.New(n.Span, &join, left, right).Where(where...)
+}
+
+// findJoinKeys gives keys to the joins whose meaning time has not yet fixed.
+func findJoinKeys(root *plan.Node) *plan.Node {
+	return bottomUp(root, func(n *plan.Node) *plan.Node {
+		if op, ok := n.Op.(*plan.Join); ok && takesConditions(op) {
+			return joinOnKeys(n, op, [2]*plan.Node(n.Inputs), op.Condition.Conjuncts())
+		}
+		return n
+	})
+}
+
+func takesConditions(op *plan.Join) bool {
+	return op.Timing == plan.Regular || op.Timing == plan.Temporal && op.Keys == nil
 }
 
 // joinOnKeys turns the equalities between the sides into keys, by which rows

@@ -10,6 +10,15 @@ import (
 	"github.com/runnel/runnel/engine/internal/plan"
 )
 
+func offerFilters(root *plan.Node) *plan.Node {
+	return bottomUp(root, func(n *plan.Node) *plan.Node {
+		if op, ok := n.Op.(*plan.Filter); ok {
+			return n.With(offerConditions(n.Inputs[0], op.Condition))
+		}
+		return n
+	})
+}
+
 // offerConditions tells a scan the simple parts of the filter just above it, so
 // that its source can skip data. The filter stays.
 //

@@ -65,8 +65,7 @@ func (p pruner) prune(n *plan.Node, needed columnSet) (*plan.Node, columnSet) {
 		return p.scan(n, *op, needed)
 	case *plan.Filter:
 		input, kept := p.prune(n.Inputs[0], needed.with(expr.Columns(op.Condition)...))
-		condition := op.Condition.Renumber(kept.place)
-		return plan.New(n.Span, &plan.Filter{Condition: condition}, offerConditions(input, condition)), kept
+		return plan.New(n.Span, &plan.Filter{Condition: op.Condition.Renumber(kept.place)}, input), kept
 	case *plan.Project:
 		return p.project(n, op, needed), needed
 	case *plan.Aggregate:

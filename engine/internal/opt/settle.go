@@ -27,7 +27,7 @@ func Settle(root *plan.Node, mode config.Mode) (Query, error) {
 		q.Root = sortFinishedTable(q.Root)
 	}
 	var err error
-	if q.Root, err = settleTime(q.Root); err != nil {
+	if q.Root, err = settleTime(markOnce(q.Root)[0]); err != nil {
 		return q, err
 	}
 	return q, checkEach(q.Root, checkStreaming)
@@ -71,14 +71,4 @@ func sortFinishedTable(n *plan.Node) *plan.Node {
 	default:
 		return n
 	}
-}
-
-// Rewrite pushes filters and projections toward the sources, and finds the
-// keys of joins. It leaves the steps on Go records as they are, so that those
-// which several sinks share stay shared.
-func Rewrite(q Query) Query {
-	root := pushFilters(q.Root, nil)
-	q.Root = pruner{keepWatermarks: q.Streaming && (q.KeepsTime || observesEventTime(root))}.exact(root, allColumns(root))
-	q.Root = offerLimits(q.Root)
-	return q
 }

@@ -69,6 +69,8 @@ func versionKey(n *plan.Node) ([]int, error) {
 	switch op := n.Op.(type) {
 	case *plan.Scan:
 		return placesOf(op.Key, func(column int) int { return slices.Index(op.Read, column) }), nil
+	case *plan.Once:
+		return versionKey(n.Inputs[0])
 	case *plan.Normalize:
 		return op.Keys, nil
 	case *plan.Rank:

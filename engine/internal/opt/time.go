@@ -15,7 +15,7 @@ func settleTime(root *plan.Node) (*plan.Node, error) {
 		return inTime(root)
 	}
 	prune := func(n *plan.Node) *plan.Node { return pruner{keepWatermarks: true}.exact(n, allColumns(n)) }
-	root = pushFilters(root, nil)
+	root = findJoinKeys(pushFilters(root, nil))
 	timed, err := inTime(root)
 	if err == nil {
 		return prune(timed), nil

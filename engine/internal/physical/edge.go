@@ -1,6 +1,8 @@
 package physical
 
 import (
+	"strings"
+
 	"github.com/runnel/runnel/engine/internal/gofn"
 	"github.com/runnel/runnel/engine/internal/plan"
 	"github.com/runnel/runnel/engine/internal/task"
@@ -15,6 +17,9 @@ type Edge struct {
 	Route *gofn.Func
 	// Side names the side output that it carries. It has no type for the main one.
 	Side task.Tag
+	// Reused is set on a Forward edge whose rows already lie by key. If that rests
+	// on the user's word, Keys is set too, and the rows are checked.
+	Reused bool
 }
 
 // forward connects inputs without redistributing their rows, which keeps their order.
@@ -53,3 +58,15 @@ func (e Edge) intoOne() Edge {
 
 // hasOneSender reports whether each subtask of a step hears from at most one of e's.
 func (e Edge) hasOneSender() bool { return e.Ship == plan.Forward || e.From.Parallelism == 1 }
+
+// String names the ship strategy, with its keys.
+func (e Edge) String() string {
+	if e.Ship != plan.Hash {
+		return string(e.Ship)
+	}
+	names := make([]string, len(e.Keys))
+	for i, key := range e.Keys {
+		names[i] = e.From.Columns[key].Name
+	}
+	return "HASH(" + strings.Join(names, ", ") + ")"
+}

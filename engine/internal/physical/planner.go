@@ -28,10 +28,13 @@ type Planner struct {
 	// how far it has been read.
 	KeepsPositions bool
 
+	// Optimizer is the one that has rewritten the queries.
+	Optimizer *opt.Optimizer
+
 	streaming bool
-	// shared holds the steps on Go records, which run once however many
-	// queries read them.
-	shared map[*plan.Node]*Step
+	// demands and planned are by node, which is planned once however many read it.
+	demands map[*plan.Node]*demand
+	planned map[*plan.Node][]*Step
 }
 
 // order is how much of its input's order a step depends on. The less, the more
@@ -44,49 +47,90 @@ const (
 	totalOrder       // one sequence, the same in every run
 )
 
-// Plan returns the last step of a query. It asks the sources for their splits.
-func (p *Planner) Plan(q opt.Query) (*Step, error) {
-	p.streaming = q.Streaming
-	return p.plan(q.Root, splitOrder)
-}
-
-func (p *Planner) plan(n *plan.Node, want order) (*Step, error) {
-	if !n.HasRecords() {
-		return p.choose(n, want)
-	}
-	if step, ok := p.shared[n]; ok {
-		return step, nil
-	}
-	step, err := p.choose(n, totalOrder)
-	if p.shared == nil {
-		p.shared = map[*plan.Node]*Step{}
-	}
-	p.shared[n] = step
-	return step, err
-}
-
-func (p *Planner) choose(n *plan.Node, want order) (*Step, error) {
-	step := &Step{Node: n, Columns: n.Fields(), Streaming: p.streaming, Updating: p.streaming && n.Updating}
-	if tuning := n.Tuning(); tuning != nil {
-		step.Tuning = *tuning
-	}
-	if scan, ok := n.Op.(*plan.Scan); ok {
-		return step, p.scan(step, scan, want)
-	}
-	if onRecords(n) {
-		return step, p.records(step)
-	}
-	inputs := make([]*Step, len(n.Inputs))
-	for i, input := range n.Inputs {
+// Plan returns the last step of each query. It asks the sources for their splits.
+func (p *Planner) Plan(queries ...opt.Query) ([]*Step, error) {
+	p.planned = map[*plan.Node][]*Step{}
+	p.findDemands(queries)
+	sinks := make([]*Step, len(queries))
+	for i, q := range queries {
+		p.streaming = q.Streaming
 		var err error
-		if inputs[i], err = p.plan(input, p.inputOrder(n, want)); err != nil {
+		if sinks[i], err = p.cheapest(q.Root); err != nil {
 			return nil, err
 		}
 	}
-	if step = p.relational(step, inputs); MustRunAlone(n) {
-		step.gather(inputs...)
+	p.noteReuse(sinks)
+	return sinks, nil
+}
+
+func (p *Planner) cheapest(n *plan.Node) (*Step, error) {
+	candidates, err := p.plan(n)
+	if err != nil {
+		return nil, err
 	}
-	return step, nil
+	return candidates[0], nil
+}
+
+// plan returns the ways to compute a node that are worth keeping, cheapest first.
+func (p *Planner) plan(n *plan.Node) ([]*Step, error) {
+	if candidates, ok := p.planned[n]; ok {
+		return candidates, nil
+	}
+	candidates, err := p.enumerate(n)
+	if err != nil {
+		return nil, err
+	}
+	p.planned[n] = p.prune(n, candidates)
+	return p.planned[n], nil
+}
+
+func (p *Planner) newStep(n *plan.Node) *Step {
+	step := &Step{Node: n, Columns: n.Fields(), Streaming: p.streaming, Updating: p.streaming && n.Updating}
+	step.Estimate = p.Optimizer.Estimate(n)
+	if tuning := n.Tuning(); tuning != nil {
+		step.Tuning = *tuning
+	}
+	return step
+}
+
+func (p *Planner) enumerate(n *plan.Node) (candidates []*Step, err error) {
+	if scan, ok := n.Op.(*plan.Scan); ok {
+		step := p.newStep(n)
+		return []*Step{step}, p.scan(step, scan, p.demands[n].order)
+	}
+	if onRecords(n) {
+		step := p.newStep(p.withFlatUnions(n))
+		return []*Step{step}, p.records(step)
+	}
+	choices := make([][]*Step, len(n.Inputs))
+	for i, input := range n.Inputs {
+		if choices[i], err = p.plan(input); err != nil {
+			return nil, err
+		}
+	}
+	for _, inputs := range combinations(choices) {
+		candidates = append(candidates, p.relational(n, inputs)...)
+	}
+	return candidates, nil
+}
+
+// combinations picks one candidate for each input, in every way. A union of
+// many makes no use of their properties, and takes the cheapest.
+func combinations(choices [][]*Step) [][]*Step {
+	all := [][]*Step{nil}
+	for _, candidates := range choices {
+		if len(choices) > 2 {
+			candidates = candidates[:1]
+		}
+		var longer [][]*Step
+		for _, picked := range all {
+			for _, candidate := range candidates {
+				longer = append(longer, append(slices.Clip(picked), candidate))
+			}
+		}
+		all = longer
+	}
+	return all
 }
 
 func (p *Planner) scan(step *Step, op *plan.Scan, want order) (err error) {

@@ -74,6 +74,7 @@ func (p *Planner) records(step *Step) error {
 			step.Inputs[i].Ship = plan.Rebalance
 		}
 	}
+	p.spareShuffles(step)
 	p.planArrival(step)
 	return nil
 }
@@ -90,7 +91,7 @@ func (p *Planner) edgeFrom(input *plan.Node) (edge Edge, err error) {
 	if input.Key() != nil {
 		edge.Ship, edge.Keys = plan.Hash, count(len(input.Columns))[1:]
 	}
-	edge.From, err = p.plan(input, totalOrder)
+	edge.From, err = p.cheapest(input)
 	return edge, err
 }
 

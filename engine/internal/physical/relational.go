@@ -7,8 +7,25 @@ import (
 	"github.com/runnel/runnel/engine/internal/plan"
 )
 
-// relational plans a step of SQL, and returns the step that stands for it.
-func (p *Planner) relational(step *Step, inputs []*Step) *Step {
+// relational returns the ways to compute a step of SQL from given inputs.
+func (p *Planner) relational(n *plan.Node, inputs []*Step) []*Step {
+	if !p.streaming && !p.Optimizer.Resumable && !MustRunAlone(n) {
+		switch op := n.Op.(type) {
+		case *plan.Join:
+			return p.batchJoins(n, op, [2]*Step(inputs))
+		case *plan.Aggregate:
+			return p.batchAggregates(n, op, inputs[0])
+		}
+	}
+	step := p.onlyWay(p.newStep(n), inputs)
+	if MustRunAlone(n) {
+		step.gather(inputs...)
+	}
+	return []*Step{step}
+}
+
+// onlyWay plans a step that leaves nothing to costs, and returns the step that stands for it.
+func (p *Planner) onlyWay(step *Step, inputs []*Step) *Step {
 	defer p.limitLifetime(step)
 	switch op := step.Node.Op.(type) {
 	case *plan.AssignWindows:
@@ -17,9 +34,9 @@ func (p *Planner) relational(step *Step, inputs []*Step) *Step {
 			break
 		}
 		step.Strategy = Sessions
-		step.partition(p.TableParallelism, inputs[0], op.Partition)
+		p.byKey(step, inputs[0], op.Partition)
 	case *plan.Match:
-		step.partition(p.TableParallelism, inputs[0], op.Partition)
+		p.byKey(step, inputs[0], op.Partition)
 	case *plan.Aggregate:
 		p.aggregate(step, op, inputs[0])
 	case *plan.Join:
@@ -28,12 +45,12 @@ func (p *Planner) relational(step *Step, inputs []*Step) *Step {
 		return p.sort(step, op, inputs[0])
 	case *plan.Over:
 		step.Strategy = p.overStrategy(op)
-		step.partition(p.TableParallelism, inputs[0], op.Partition)
+		p.byKey(step, inputs[0], op.Partition)
 	case *plan.Rank:
 		if step.Strategy = p.rankStrategy(op); step.Strategy == RunningRank {
 			step.Identity = risingRows(step.Node.Inputs[0], op.Partitioning)
 		}
-		step.partition(p.TableParallelism, inputs[0], op.Partition)
+		p.byKey(step, inputs[0], op.Partition)
 	case *plan.Sink:
 		if key := op.Sink.Traits().Key; key != nil {
 			step.partition(inputs[0].Parallelism, inputs[0], key)
@@ -41,7 +58,7 @@ func (p *Planner) relational(step *Step, inputs []*Step) *Step {
 			step.forward(inputs...)
 		}
 	case *plan.Normalize:
-		step.partition(p.TableParallelism, inputs[0], op.Keys)
+		p.byKey(step, inputs[0], op.Keys)
 	case *plan.Fold:
 		step.gather(inputs...)
 	default:
@@ -95,18 +112,23 @@ func (p *Planner) aggregate(step *Step, op *plan.Aggregate, input *Step) {
 	case window == nil:
 		step.Strategy = RunningAggregate
 	default:
-		windowAggregate(step, window, input)
+		p.windowAggregate(step, window, input)
 	}
-	if !paysToPreAggregate(step, input) {
-		step.partition(p.TableParallelism, input, step.Grouping.Keys)
-		return
+	if canPreAggregate(step, input) && !p.liesBy(input, step.Grouping.Keys) {
+		p.inTwoPhases(step, input)
+	} else {
+		p.byKey(step, input, step.Grouping.Keys)
 	}
+}
+
+func (p *Planner) inTwoPhases(step, input *Step) {
 	local := *step
 	local.Phase, local.Columns = Local, step.Grouping.SavedColumns()
 	if step.Strategy == WindowAggregate {
 		local.Columns = append(local.Columns, PaneColumns...)
 	}
 	local.forward(input)
+	local.Estimate.Rows = condensedRows(input, step.Estimate.Rows)
 	step.Phase = Global
 	step.partition(p.TableParallelism, &local, count(len(step.Grouping.Keys)))
 }
@@ -120,10 +142,10 @@ func comesAtTheEnd(n *plan.Node) bool {
 	return ok
 }
 
-// paysToPreAggregate reports whether subtasks should condense their rows before
+// canPreAggregate reports whether subtasks can condense their rows before
 // the shuffle. They cannot if each change must be seen, or if a retraction may
 // reach another subtask than its row did. DISTINCT would ship its values anyway.
-func paysToPreAggregate(step, input *Step) bool {
+func canPreAggregate(step, input *Step) bool {
 	if step.Strategy == SessionAggregate || step.Strategy == WindowAggregate && step.Node.Inputs[0].Columns[step.WindowEnd].Window.ByClock {
 		return false
 	}
@@ -137,43 +159,12 @@ func (p *Planner) join(step *Step, op *plan.Join, inputs []*Step) {
 	}
 	if !p.streaming {
 		step.Strategy, step.BuildSide = HashJoin, plan.Right
-		if estimateBytes(step.Node.Inputs[plan.Left]) < estimateBytes(step.Node.Inputs[plan.Right]) {
+		if inputs[plan.Left].Estimate.Bytes() < inputs[plan.Right].Estimate.Bytes() {
 			step.BuildSide = plan.Left
 		}
 	}
 	for side, input := range inputs {
-		step.partition(p.TableParallelism, input, op.KeyColumns(side))
-	}
-}
-
-// estimateBytes guesses a step's size, well enough to tell a large side of a
-// join from a small one.
-func estimateBytes(n *plan.Node) float64 {
-	var first, largest, total float64
-	for _, input := range slices.Backward(n.Inputs) {
-		bytes := estimateBytes(input)
-		first, largest, total = bytes, max(largest, bytes), total+bytes
-	}
-	switch op := n.Op.(type) {
-	case *plan.Scan:
-		return float64(op.Traits.Bytes)
-	case *plan.Filter:
-		return total / 2
-	case *plan.Aggregate:
-		if len(op.Keys) == 0 {
-			return 0
-		}
-		return total / 10
-	case *plan.Join:
-		if op.Kind != plan.Pairs {
-			return first
-		}
-		return largest
-	case *plan.Sort:
-		const bytesPerRow = 100
-		return min(total, float64(op.Limit)*bytesPerRow)
-	default:
-		return total
+		p.byKey(step, input, op.KeyColumns(side))
 	}
 }
 
@@ -181,7 +172,7 @@ func (p *Planner) sort(step *Step, op *plan.Sort, input *Step) *Step {
 	switch {
 	case op.Optional && p.streaming:
 		return input
-	case len(op.Keys) == 0 && !input.Updating:
+	case len(op.Keys) == 0 && !input.Updating, len(op.Keys) > 0 && input.Parallelism == 1 && input.Layout.isSortedBy(op.Keys):
 		step.Strategy = Limit
 	case op.Pace != plan.AtOnce:
 		step.Strategy = TimeSort

@@ -47,6 +47,7 @@ type Step struct {
 	// TTL is how long the state of each input is kept after it was written, or 0.
 	TTL [2]time.Duration
 
+	Choice
 	Placement
 	Arrival
 }
@@ -65,6 +66,9 @@ const (
 	FirstRow         Strategy = "FirstRow"         // emits the first row of each key when the watermark passes it
 	TimeSort         Strategy = "TimeSort"         // emits rows as the watermark passes them
 	TimeOver         Strategy = "TimeOver"         // emits each row once, in the order of time
+	SortAggregate    Strategy = "SortAggregate"    // reads rows in the order of their keys, and keeps few groups
+	Combine          Strategy = "Combine"          // reduces each subtask's records before their shuffle
+	MergeJoin        Strategy = "SortMergeJoin"    // reads both sides in the order of their keys
 	HashJoin         Strategy = "HashJoin"         // keeps one side
 	StreamJoin       Strategy = "StreamJoin"       // keeps both sides
 	MergeSort        Strategy = "Sort"             // emits when the input ends
@@ -92,7 +96,14 @@ func (s *Step) Name() string {
 	case "":
 		return cmp.Or(s.Tuning.Label, op.Name())
 	case HashJoin:
+		if len(op.(*plan.Join).Keys) == 0 {
+			return "NestedLoop" + op.Name()
+		}
 		return "Hash" + op.Name()
+	case MergeJoin:
+		return "SortMerge" + op.Name()
+	case Combine:
+		return "Combine" + op.Name()
 	case StreamJoin:
 		return "Stream" + op.Name()
 	default:

@@ -14,7 +14,7 @@ import (
 var PaneColumns = []types.Field{{Name: "window_end", Type: types.Timestamp(3)}, {Name: "last_window_end", Type: types.Timestamp(3)}}
 
 // windowAggregate chooses how to aggregate by the windows of a stream.
-func windowAggregate(step *Step, window *plan.Window, input *Step) {
+func (p *Planner) windowAggregate(step *Step, window *plan.Window, input *Step) {
 	columns := step.Node.Inputs[0].Columns
 	find := func(role plan.Role) int {
 		return slices.IndexFunc(columns, func(c plan.Column) bool { return c.Window == window && c.Role == role })
@@ -22,14 +22,15 @@ func windowAggregate(step *Step, window *plan.Window, input *Step) {
 	step.Strategy, step.WindowStart, step.WindowEnd = WindowAggregate, find(plan.WindowStart), find(plan.WindowEnd)
 	all := step.Grouping.Keys
 	step.Grouping.Keys = slices.DeleteFunc(slices.Clone(all), func(c int) bool { return columns[c].Window == window })
-	assign := assignerOf(input, window)
+	assign := p.assignerOf(input, window)
 	switch {
 	case window.Kind == plan.Session && assign != nil && mergesSessions(step, assign):
 		rows := assign.Inputs[0].From
 		assign.Strategy, assign.Inputs, assign.Parallelism = "", nil, 0
 		assign.forward(rows)
+		assign.Layout = Layout{}
 		for s := input; s != rows; s = s.Inputs[0].From {
-			s.Parallelism, s.Updating = rows.Parallelism, rows.Updating
+			s.Parallelism, s.Updating, s.Layout = rows.Parallelism, rows.Updating, Layout{}
 		}
 		step.Strategy, step.Sliced, assign.Sliced, step.Grouping.Retracts = SessionAggregate, true, true, rows.Updating
 	case window.Kind == plan.Session: // sessions with one end may differ in their start
@@ -41,7 +42,10 @@ func windowAggregate(step *Step, window *plan.Window, input *Step) {
 
 // assignerOf returns the step that gave rows their windows, if the steps since
 // have done nothing that would tell a slice from a window. Otherwise it is nil.
-func assignerOf(step *Step, window *plan.Window) *Step {
+func (p *Planner) assignerOf(step *Step, window *plan.Window) *Step {
+	if p.isShared(step.Node) { // its other readers want whole windows
+		return nil
+	}
 	switch op := step.Node.Op.(type) {
 	case *plan.AssignWindows:
 		if op.Window == window {
@@ -54,7 +58,7 @@ func assignerOf(step *Step, window *plan.Window) *Step {
 		}
 		// A row that is filtered out must still hold its session open.
 		if _, filters := op.(*plan.Filter); !slices.ContainsFunc(step.Node.Exprs(), seesWindow) && (!filters || window.Kind != plan.Session) {
-			return assignerOf(step.Inputs[0].From, window)
+			return p.assignerOf(step.Inputs[0].From, window)
 		}
 	}
 	return nil

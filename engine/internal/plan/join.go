@@ -44,7 +44,23 @@ type Join struct {
 	Low, High int64
 	// TTL is what a hint says of how long each side's rows are kept, or nil.
 	TTL [2]*time.Duration
+	// Hint is how the user wants the join computed.
+	Hint JoinHint
 }
+
+// JoinHint names a strategy, if any, and the side that it is to keep.
+type JoinHint struct {
+	Name string
+	Side int
+}
+
+// The names of join hints.
+const (
+	BroadcastHint    = "BROADCAST"
+	ShuffleHashHint  = "SHUFFLE_HASH"
+	ShuffleMergeHint = "SHUFFLE_MERGE"
+	NestLoopHint     = "NEST_LOOP"
+)
 
 // Timing is the way in which time bounds a join.
 type Timing string

@@ -44,6 +44,8 @@ type Tuning struct {
 	// NewChain keeps the step out of its input's task, and Unchained keeps its
 	// readers out of its own too.
 	NewChain, Unchained bool
+	// Forwarded maps fields of the input to those of the output that hold them unchanged.
+	Forwarded map[string]string
 }
 
 // Tuning returns that of a step, or nil if it can have none.

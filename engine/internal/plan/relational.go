@@ -178,3 +178,16 @@ func (n *Node) Without(first, end int) *Node {
 func (p *Project) PlaceOf(column int) int {
 	return slices.IndexFunc(p.Exprs, func(e *expr.Expr) bool { return e.Op == expr.OpColumn && e.Index == column })
 }
+
+// Once marks rows that several steps read, and that could differ if they were
+// computed twice. No rewrite reaches through it, so its copies stay alike until
+// they are made one again.
+type Once struct{ Of *Node }
+
+// Name implements Op.
+func (*Once) Name() string { return "Once" }
+
+// Detail implements Op.
+func (*Once) Detail([]*Node) string { return "" }
+
+func (*Once) derive(n *Node) { n.Columns = n.Inputs[0].Columns }

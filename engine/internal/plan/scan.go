@@ -14,6 +14,10 @@ import (
 type Scan struct {
 	Table  string
 	Source connector.Source
+	// Origin is comparable, and equal in scans that would read the same rows.
+	Origin any
+	// Analyzed is what ANALYZE TABLE found of all of Physical, or nil.
+	Analyzed *connector.Statistics
 	// Traits are the source's when the scan was made; asking may list a folder.
 	Traits connector.SourceTraits
 	// Physical describes all of the source's columns, and Read lists those that
@@ -49,6 +53,7 @@ func (w *Watermark) IsInstant() bool { return w.Time.Type.Kind == types.KindTime
 // NewScan returns a scan of all of a source's columns.
 func NewScan(table string, source connector.Source, columns []types.Field) *Scan {
 	scan := &Scan{Table: table, Source: source, Traits: source.Traits(), Physical: columns, Read: make([]int, len(columns))}
+	scan.Origin = scan
 	for i := range scan.Read {
 		scan.Read[i] = i
 	}

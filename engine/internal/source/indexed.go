@@ -96,3 +96,6 @@ func (r *run) Decode(b *batch.Batch, limit int, _ *account.Ledger) (more bool, _
 	}
 	return r.next < r.end, nil
 }
+
+// RowCount implements connector.Counter.
+func (s Indexed) RowCount() int64 { return s.Count }

@@ -170,3 +170,6 @@ func (c *chunk) Decode(b *batch.Batch, limit int, _ *account.Ledger) (bool, erro
 	c.next += int64(n)
 	return c.next < c.end, nil
 }
+
+// RowCount implements connector.Counter.
+func (s *source) RowCount() int64 { return s.rows }

@@ -153,6 +153,11 @@ func (s *autoSource) Statistics(scan connector.Scan) (connector.Statistics, erro
 	for i, column := range slices.Clone(stats.Columns) {
 		stats.Columns[order[i]] = column
 	}
+	if err == nil {
+		for i, column := range slices.Clone(stats.Sample.Columns) {
+			stats.Sample.Columns[order[i]] = column
+		}
+	}
 	return stats, err
 }
 

@@ -61,6 +61,7 @@ func (s *source) Statistics(scan connector.Scan) (stats connector.Statistics, er
 			return stats, err
 		}
 	}
+	stats.Sample = m.rows
 	for i, v := range m.rows.Columns {
 		column := estimate(v, stats.Rows)
 		if len(splits) > 0 && splits[0].padding != nil && splits[0].padding[i] != nil {
@@ -134,6 +135,10 @@ func estimate(sample *batch.Vector, rows int64) connector.ColumnStatistics {
 	if c.Distinct = int64(len(counts)); len(values) == 0 {
 		return c
 	}
+	if rows > size && isClustered(sample, values, len(counts)) {
+		c.Distinct = scale(c.Distinct, rows, size)
+		return c
+	}
 	if rows > size {
 		// Haas and Stokes: the more values were seen just once, the more were not seen.
 		unseen := (1 - float64(size)/float64(rows)) * float64(once) / float64(len(values))
@@ -145,6 +150,19 @@ func estimate(sample *batch.Vector, rows int64) connector.ColumnStatistics {
 	c.Least.Append(sample, []int32{slices.MinFunc(values, compare)})
 	c.Greatest.Append(sample, []int32{slices.MaxFunc(values, compare)})
 	return c
+}
+
+// isClustered reports whether equal values lie together, as in a sorted file. The
+// rest of the file will then bring new ones at the same rate.
+func isClustered(sample *batch.Vector, values []int32, distinct int) bool {
+	const fewestRuns = 16
+	runs := 1
+	for k := 1; k < len(values); k++ {
+		if batch.Compare(sample, int(values[k-1]), sample, int(values[k])) != 0 {
+			runs++
+		}
+	}
+	return runs == distinct && runs >= fewestRuns
 }
 
 // measureConstant describes a column that has one value in each file.

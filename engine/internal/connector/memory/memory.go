@@ -51,3 +51,6 @@ func (r *reader) Decode(b *batch.Batch, limit int, _ *account.Ledger) (more bool
 
 func (*reader) Bytes() int64 { return 0 }
 func (*reader) Close() error { return nil }
+
+// RowCount implements connector.Counter.
+func (s Source) RowCount() int64 { return int64(s.Rows.Size) }
