@@ -76,8 +76,8 @@ func Preview(ctx context.Context, x Dataflow, options PreviewOptions) (*Cursor, 
 	return c, nil
 }
 
-// Explain describes the job that would compute x: its tasks, their steps, and
-// how rows travel between them.
+// Explain lists the tasks of the job that would compute x, their steps, and how
+// rows travel between them. It has no estimates; PlanOf gives those.
 func Explain(x Dataflow) (string, error) {
 	f := flow.Of(x)
 	return f.Env.Explain(f)

@@ -42,8 +42,10 @@ func commands() []commandSpec {
 		{name: "%history", run: (*Session).showHistory, example: "%history", doc: "Shows the cells of this session."},
 		{name: "%load", arguments: "FILE", run: (*Session).load, example: "%load setup.sql", doc: "Runs a script in this session."},
 		{name: "%reset", run: (*Session).reset, example: "%reset", doc: "Stops all jobs, and forgets all variables, tables and settings."},
-		{name: "%explain", arguments: "X", takesCode: true, run: (*Session).explain, example: "%explain SELECT 1",
-			doc: "Shows the job that would compute X, a query or a Go expression."},
+		{name: "%explain", arguments: "[STAGE] [why] [analyze] [json|dot] X", takesCode: true, options: explainWords,
+			run: (*Session).explain, example: "%explain SELECT 1",
+			doc: "Draws the plan of X, a statement, a Go expression or a sink. STAGE is api, logical, optimized, physical, job or all. " +
+				"With why it tells of rules and costs; with analyze it runs X."},
 		{name: "%plot", arguments: "line|bar|scatter|hist X", takesCode: true, options: []string{"line", "bar", "scatter", "hist"},
 			run: (*Session).plot, example: "%plot bar VALUES ('tea', 3), ('jam', 5)",
 			doc: "Charts X, live if X is endless. Its first column is x; each numeric column after it is a series."},
@@ -156,25 +158,6 @@ func (s *Session) dataflowOf(ctx context.Context, code diag.Span) (engine.Datafl
 		}
 	}
 	return nil, diag.Errorf(code, diag.Type, "this is not a stream, a data set or a table").Hintf("give one of those, or a query")
-}
-
-func (s *Session) explain(ctx context.Context, c call) error {
-	if word, _ := firstWord(c.argument.Text()); among("INSERT CREATE EXECUTE", word) && looksLikeSQL(c.argument.Text()) {
-		result, err := s.tenv.ExecuteSQL("EXPLAIN " + c.argument.Text())
-		if err == nil {
-			s.show(render.Plan(result.Plan))
-		}
-		return err
-	}
-	x, err := s.dataflowOf(ctx, c.argument)
-	if err != nil {
-		return err
-	}
-	plan, err := engine.Explain(x)
-	if err == nil {
-		s.show(render.Plan(plan))
-	}
-	return err
 }
 
 func (s *Session) showListing(headings []string, rows [][]string, ifEmpty string) {

@@ -138,6 +138,8 @@ func (s *Session) showSQLResult(ctx context.Context, result *table.Result, from 
 		s.show(render.Problem{Err: warning, Warning: true})
 	}
 	switch {
+	case result.Explained != nil && !s.options.PlansAsRows:
+		s.show(render.Diagram{Plan: result.Explained})
 	case result.Plan != "" && !s.options.PlansAsRows:
 		s.show(render.Plan(result.Plan))
 	case result.Table != nil:
@@ -215,9 +217,9 @@ func (s *Session) preview(ctx context.Context, x engine.Dataflow, from statement
 	s.announce(lastLine(from.span))
 	switch {
 	case s.options.DryRun:
-		plan, err := engine.Explain(x)
+		plan, err := engine.PlanOf(x, engine.PlanOptions{})
 		if err == nil {
-			s.show(render.Plan(plan))
+			s.show(render.Diagram{Plan: plan})
 		}
 		return err
 	case from.background.Known():

@@ -155,7 +155,7 @@ func (s *Session) hostOptions(w *workspace) []engine.Option {
 			h.Cell = func() *host.Cell { return s.activity().run }
 			h.Variable = func(name string) (any, bool) { return w.golang.Variable(name) }
 			if s.options.DryRun {
-				h.DryRun = func(plan string) { s.show(render.Plan(plan)) }
+				h.DryRun = func(plan *engine.Plan) { s.show(render.Diagram{Plan: plan}) }
 			}
 		},
 	}

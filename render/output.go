@@ -40,7 +40,7 @@ type Value string
 // Text implements Output.
 func (v Value) Text(Style) string { return safeLines(strings.TrimSuffix(string(v), "\n")) + "\n" }
 
-// Plan is the description of a job.
+// Plan is code that a statement has written, such as a declaration.
 type Plan string
 
 // Text implements Output.

@@ -18,6 +18,8 @@ type Result struct {
 	Table *Table
 	// Plan is the text of an EXPLAIN or a SHOW CREATE, which Table holds too.
 	Plan string
+	// Explained is the plan of an EXPLAIN, unless that asked for JSON.
+	Explained *engine.Plan
 	// Job is the job of an INSERT or a CREATE TABLE AS.
 	Job *engine.Job
 	// Warnings are mistakes that did not stop the statement, as in Flink.
@@ -93,6 +95,8 @@ func (e *Environment) execute(statement syntax.Statement) (*Result, error) {
 		return e.describe(s)
 	case *syntax.Summarize:
 		return e.summarize(s)
+	case *syntax.Analyze:
+		return &Result{}, e.analyze(s)
 	case *syntax.Explain:
 		return e.explain(s)
 	default:
@@ -147,21 +151,6 @@ func (e *Environment) start(flows ...flow.Flow) (*Result, error) {
 		return nil, err
 	}
 	return &Result{Job: (*engine.Job)(job)}, nil
-}
-
-func (e *Environment) explain(s *syntax.Explain) (*Result, error) {
-	if s.Analyze || len(s.Details) > 0 {
-		return nil, unsupported(s).Hintf("use EXPLAIN alone")
-	}
-	flows, err := e.flowsOf(s.Statement)
-	if err != nil {
-		return nil, err
-	}
-	text, err := e.env.Explain(flows...)
-	if err != nil {
-		return nil, err
-	}
-	return e.textResult(s, text)
 }
 
 func (e *Environment) set(s *syntax.Set) (*Result, error) {

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/runnel/runnel/internal/diag"
+	"github.com/runnel/runnel/internal/diagram"
 )
 
 // Host is the program that uses an environment.
@@ -30,7 +31,7 @@ type Host struct {
 	// JobStarted is given the internal form of each job that writes to sinks.
 	JobStarted func(job any)
 	// DryRun, if set, is given the plan of each job, which then does not run.
-	DryRun func(plan string)
+	DryRun func(*diagram.Plan)
 	// Config is the internal form of a configuration to share, or nil.
 	Config any
 }

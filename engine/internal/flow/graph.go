@@ -39,7 +39,7 @@ type order struct {
 }
 
 func (e *Env) newOrder(name string, queries []opt.Query, why purpose) order {
-	return order{name, queries, why, e.Config.Settings(), e.Config.Params(), e.Config.Values(), &e.output, false}
+	return order{name, queries, why, e.Config.Settings(), e.Config.Params(), e.Config.Values(), &e.output, e.Host.DryRun != nil}
 }
 
 // blueprint is a job that is ready to start.
@@ -128,12 +128,9 @@ func (b blueprint) checkSlots() error {
 
 // Explain describes the job that would run flows.
 func (e *Env) Explain(flows ...Flow) (string, error) {
-	queries := make([]opt.Query, len(flows))
-	for i, f := range flows {
-		var err error
-		if queries[i], err = f.ending().Settle(); err != nil {
-			return "", err
-		}
+	queries, err := settleAll(flows)
+	if err != nil {
+		return "", err
 	}
 	b, err := e.newOrder("explain", queries, toRead).plan(e.Host.Foreground())
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/runnel/runnel/engine/internal/local"
 	"github.com/runnel/runnel/engine/internal/opt"
 	"github.com/runnel/runnel/internal/diag"
+	"github.com/runnel/runnel/internal/diagram"
 )
 
 // Start starts a job that writes to sinks.
@@ -57,7 +58,7 @@ func (j *Job) begin(e *Env, o order) (running bool, err error) {
 	case err != nil:
 		return false, err
 	case e.Host.DryRun != nil:
-		e.Host.DryRun(b.graph.String())
+		e.Host.DryRun(b.describe(diagram.Options{}, nil))
 		return false, nil
 	case j.executes:
 		var key string
@@ -86,18 +87,22 @@ func (j *Job) end(err error) {
 	close(j.done)
 }
 
-// attempt starts the job once.
-func (j *Job) attempt(b blueprint) error {
+func (b blueprint) options() local.Options {
 	settings := b.settings
-	options := local.Options{
+	return local.Options{
 		Serial: b.serial, Decoders: max(settings.Parallelism, settings.TableParallelism), BatchRows: settings.BatchRows,
 		BufferTimeout: settings.BufferTimeout, Zone: settings.Zone, Output: b.output, Task: b.shared, Memory: settings.Memory,
 	}
+}
+
+// attempt starts the job once.
+func (j *Job) attempt(b blueprint) error {
+	options := b.options()
 	if j.recovery != nil {
 		options.Recovery, options.Serial = new(*j.recovery), b.serial || j.recovery.SuspendAfter > 0
 	}
 	if j.executes {
-		options.Groups = settings.Groups
+		options.Groups = b.settings.Groups
 	}
 	run, err := local.Start(j.ctx, b.graph, options)
 	if err == nil {

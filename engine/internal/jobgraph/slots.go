@@ -2,6 +2,7 @@ package jobgraph
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/runnel/runnel/engine/internal/physical"
@@ -27,4 +28,28 @@ func (g *Graph) Slots() map[string]int {
 		slots[task.Group] = max(slots[task.Group], task.Head().Parallelism)
 	}
 	return slots
+}
+
+// Placement is a slot, and the indexes of the tasks that have a subtask in it.
+type Placement struct {
+	Group string
+	Index int
+	Tasks []int
+}
+
+// Placements lists the slots of all groups.
+func (g *Graph) Placements() (placements []Placement) {
+	slots := g.Slots()
+	for _, group := range slices.Sorted(maps.Keys(slots)) {
+		for index := range slots[group] {
+			slot := Placement{Group: group, Index: index}
+			for i, task := range g.Tasks {
+				if task.Group == group && index < task.Head().Parallelism {
+					slot.Tasks = append(slot.Tasks, i)
+				}
+			}
+			placements = append(placements, slot)
+		}
+	}
+	return placements
 }

@@ -26,6 +26,8 @@ import (
 // Options say how a job runs.
 type Options struct {
 	Serial bool
+	// Profile measures the time that each step takes.
+	Profile bool
 	// Decoders is the number of goroutines that may decode one scan's chunks.
 	Decoders      int
 	BatchRows     int

@@ -133,6 +133,7 @@ func (l *bufferedLink) sendBarrier(b *barrier) error {
 }
 
 func (l *bufferedLink) send(m message) error {
+	defer l.sender.watch.enter(l.sender.watch.enter(nil)) // waiting is not work
 	ctx := l.sender.job.ctx
 	if l.aligned != nil {
 		select {

@@ -1,6 +1,8 @@
 package local
 
 import (
+	"time"
+
 	"github.com/runnel/runnel/engine/internal/account"
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/physical"
@@ -14,6 +16,9 @@ type Account struct {
 	Held, HeldBytes int64
 	Spills          int64
 	Drops           []account.Drop
+	// Busy and PeakBytes are set if the job is profiled; ask only once it has ended.
+	Busy      time.Duration
+	PeakBytes int64
 }
 
 // Accounts returns the books of every step, inputs first. It may be called
@@ -29,6 +34,7 @@ func (j *Job) Accounts() []Account {
 				total.Held += s.ledger.Held.Load()
 				total.HeldBytes += s.ledger.HeldBytes.Load()
 				total.Spills += s.ledger.Spills.Load()
+				total.Busy, total.PeakBytes = total.Busy+s.busy, total.PeakBytes+s.peakBytes
 				total.Drops = account.Merge(total.Drops, s.ledger.Drops())
 			}
 			accounts = append(accounts, total)

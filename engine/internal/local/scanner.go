@@ -89,6 +89,7 @@ func (s *scanner) step() (progressed bool, err error) {
 	if s.stage.ended {
 		return true, nil
 	}
+	defer s.stage.owner.watch.enter(s.stage.owner.watch.enter(s.stage))
 	if len(s.feeds) == 0 {
 		return true, s.stage.endInput(0)
 	}

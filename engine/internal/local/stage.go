@@ -51,6 +51,10 @@ type stage struct {
 	idle       bool
 	inputsLeft int
 	ended      bool
+
+	// busy and peakBytes are kept only if the job is profiled.
+	busy      time.Duration
+	peakBytes int64
 }
 
 func newStage(owner *subtask, step *physical.Step) *stage {
@@ -114,6 +118,7 @@ func (s *stage) push(input int, b *batch.Batch) error {
 	if s.ended {
 		return operator.ErrEnough
 	}
+	defer s.owner.watch.enter(s.owner.watch.enter(s))
 	s.ledger.In.Add(int64(b.Len()))
 	if err := s.recall(input, b); err != nil {
 		return diag.At(s.step.Node.Span, diag.IO, err)
@@ -125,6 +130,7 @@ func (s *stage) advance(watermark int64) error {
 	if s.ended {
 		return operator.ErrEnough
 	}
+	defer s.owner.watch.enter(s.owner.watch.enter(s))
 	var err error
 	if watermark > s.watermark && watermark != batch.Idle {
 		s.watermark = watermark
@@ -161,6 +167,7 @@ func (s *stage) passOn(watermark int64) error {
 }
 
 func (s *stage) endInput(input int) (err error) {
+	defer s.owner.watch.enter(s.owner.watch.enter(s))
 	if s.inputsLeft--; s.inputsLeft == 0 {
 		err = s.advance(batch.FinalWatermark)
 	}

@@ -23,6 +23,7 @@ type subtask struct {
 	alarm   alarm
 	scanner *scanner
 	gate    *gate
+	watch   *stopwatch // nil unless the job is profiled
 
 	// A selective operator has an inbox for its first input and one for the
 	// rest, so that it can leave one waiting. Others use just the first.
@@ -44,7 +45,13 @@ func newSubtask(j *Job, index int, in *slot) *subtask {
 	if j.options.Serial && len(j.subtasks) > 0 {
 		wakeups = j.subtasks[0].wakeups // one goroutine waits for all
 	}
-	return &subtask{job: j, index: index, number: len(j.subtasks), slot: in, gone: make(chan struct{}), wakeups: wakeups}
+	s := &subtask{job: j, index: index, number: len(j.subtasks), slot: in, gone: make(chan struct{}), wakeups: wakeups}
+	if j.options.Profile {
+		if s.watch = new(stopwatch); j.options.Serial && len(j.subtasks) > 0 {
+			s.watch = j.subtasks[0].watch
+		}
+	}
+	return s
 }
 
 func (s *subtask) openInbox() {

@@ -1,0 +1,94 @@
+package interp
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/runnel/runnel/engine"
+	"github.com/runnel/runnel/internal/diag"
+	"github.com/runnel/runnel/internal/diagram"
+	"github.com/runnel/runnel/render"
+)
+
+var explainWords = []string{"api", "logical", "optimized", "physical", "job", "all", "why", "analyze", "json", "dot"}
+
+// explanation is what the words before the X of %explain ask for.
+type explanation struct {
+	engine.PlanOptions
+	stages []engine.Stage
+	format string
+}
+
+func (e *explanation) take(word string) {
+	switch word {
+	case "all":
+		e.stages = diagram.Stages()
+	case "why":
+		e.Costs, e.Rules = true, true
+	case "analyze":
+		e.Analyze = true
+	case "json", "dot":
+		e.format = word
+	default:
+		e.stages = append(e.stages, engine.Stage(word))
+	}
+}
+
+func (s *Session) explain(ctx context.Context, c call) error {
+	var e explanation
+	code := c.argument
+	for word := c.option; word != ""; word, code = nextExplainWord(code) {
+		e.take(word)
+	}
+	if e.stages == nil {
+		e.stages = []engine.Stage{engine.PhysicalStage}
+	}
+	planOf, err := s.plannerOf(ctx, code)
+	if err != nil {
+		return err
+	}
+	for _, stage := range e.stages {
+		options := e.PlanOptions
+		options.Stage, options.Analyze = stage, e.Analyze && (stage == engine.PhysicalStage || !slices.Contains(e.stages, engine.PhysicalStage))
+		plan, err := planOf(options)
+		switch {
+		case err != nil:
+			return diag.At(c.whole, diag.Invalid, err)
+		case e.format == "json":
+			s.show(render.Value(render.Redact(plan.JSON())))
+		case e.format == "dot":
+			s.show(render.Value(render.Redact(plan.DOT())))
+		default:
+			s.show(render.Diagram{Plan: plan})
+		}
+	}
+	return nil
+}
+
+// nextExplainWord takes a word off the front of code, unless that is all of it.
+func nextExplainWord(code diag.Span) (word string, rest diag.Span) {
+	text := code.Text()
+	word, after := firstWord(text)
+	if x := strings.TrimLeft(after, " \t\r\n"); slices.Contains(explainWords, word) && x != after {
+		return word, code.Slice(len(text)-len(x), len(text))
+	}
+	return "", code
+}
+
+// plannerOf evaluates the X of %explain, once for all stages.
+func (s *Session) plannerOf(ctx context.Context, code diag.Span) (func(engine.PlanOptions) (*engine.Plan, error), error) {
+	if word, _ := firstWord(code.Text()); among("INSERT CREATE EXECUTE", word) && looksLikeSQL(code.Text()) {
+		return func(options engine.PlanOptions) (*engine.Plan, error) {
+			s.announce(code)
+			return s.tenv.PlanSQL(code.Text(), options)
+		}, nil
+	}
+	if value, ok := s.golang.Variable(code.Text()); ok {
+		if sink, ok := value.(*engine.Sink); ok && sink != nil {
+			return sink.Plan, nil
+		}
+	}
+	x, err := s.dataflowOf(ctx, code)
+	return func(options engine.PlanOptions) (*engine.Plan, error) { return engine.PlanOf(x, options) }, err
+}

@@ -1,0 +1,55 @@
+package render
+
+import (
+	"encoding/base64"
+	"fmt"
+	"html"
+	"slices"
+
+	"github.com/runnel/runnel/engine"
+	"github.com/runnel/runnel/internal/diagram"
+)
+
+// Diagram is a stage of a plan: a tree in a terminal, and a graph in a notebook.
+type Diagram struct{ Plan *engine.Plan }
+
+// Text implements Output.
+func (d Diagram) Text(s Style) string {
+	looks := map[diagram.Part]string{diagram.Heading: bold, diagram.Shuffle: yellow, diagram.Aside: faint}
+	return diagram.Tree(d.harmless(), s.Width, func(part diagram.Part, text string) string { return s.paint(looks[part], text) })
+}
+
+func (d Diagram) writeHTML(p *page) {
+	plan := d.harmless()
+	g := layOut(plan)
+	p.element("div", "font-weight:bold;margin:4px 0", plan.Title())
+	p.within("div", "overflow-x:auto", func() {
+		fmt.Fprintf(p, `<img alt="%s" width="%d" height="%d" style="max-width:none" src="data:image/svg+xml;base64,%s">`,
+			html.EscapeString(plan.String()), g.width, g.height, base64.StdEncoding.EncodeToString([]byte(g.svg())))
+	})
+	for _, note := range plan.Notes {
+		p.element("div", cssRemark, note.Text)
+	}
+}
+
+// harmless returns a copy of the plan without secrets or control characters.
+func (d Diagram) harmless() *engine.Plan {
+	clean := func(text string) string { return Safe(Redact(text)) }
+	cleanAll := func(properties []engine.PlanProperty) []engine.PlanProperty {
+		properties = slices.Clone(properties)
+		for i := range properties {
+			properties[i].Text = clean(properties[i].Text)
+		}
+		return properties
+	}
+	plan := &engine.Plan{Stage: d.Plan.Stage, Notes: cleanAll(d.Plan.Notes)}
+	for _, n := range d.Plan.Nodes {
+		n.Name, n.Detail, n.Inputs = clean(n.Name), clean(n.Detail), slices.Clone(n.Inputs)
+		n.Properties, n.Remarks = cleanAll(n.Properties), cleanAll(n.Remarks)
+		for i := range n.Inputs {
+			n.Inputs[i].Ship = clean(n.Inputs[i].Ship)
+		}
+		plan.Nodes = append(plan.Nodes, n)
+	}
+	return plan
+}
