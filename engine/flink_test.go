@@ -23,14 +23,15 @@ import (
 // change an answer.
 func TestFlinkCases(t *testing.T) {
 	variants := map[string][]string{
-		"full batches":   nil,
-		"batches of 1":   {"runnel.batch-size", "1"},
-		"batches of 3":   {"runnel.batch-size", "3"},
-		"no optimizer":   {"runnel.optimizer.enabled", "false", "pipeline.operator-chaining.enabled", "false"},
-		"parallel":       {"runnel.results.driver", "parallel", "parallelism.default", "3"},
-		"on disk":        {"state.backend.type", "pebble", "runnel.memory.step-limit", "1 b", "runnel.batch-size", "2"},
-		"restored":       {"runnel.recovery-drill", "1", "runnel.batch-size", "1"},
-		"parallel, tiny": {"runnel.results.driver", "parallel", "parallelism.default", "2", "runnel.batch-size", "1"},
+		"full batches": nil,
+		"batches of 1": {"runnel.batch-size", "1"},
+		"batches of 3": {"runnel.batch-size", "3"},
+		"no optimizer": {"runnel.optimizer.enabled", "false", "pipeline.operator-chaining.enabled", "false"},
+		"parallel":     {"runnel.results.driver", "parallel", "parallelism.default", "3"},
+		"on disk":      {"state.backend.type", "pebble", "runnel.memory.step-limit", "1 b", "runnel.batch-size", "2"},
+		"restored":     {"runnel.recovery-drill", "1", "runnel.batch-size", "1"},
+		"parallel, tiny": {"runnel.results.driver", "parallel", "parallelism.default", "2", "runnel.batch-size", "1",
+			"table.exec.disabled-operators", "HashAgg, ShuffleHashJoin, BroadcastHashJoin"},
 	}
 	err := filepath.WalkDir(filepath.Join("testdata", "flink"), func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || filepath.Ext(path) != ".slt" {

@@ -79,8 +79,12 @@ func findCommand(name string) (commandSpec, bool) {
 // text of what follows.
 func (c commandSpec) splitOptions(text string) (option string, start int) {
 	rest := strings.TrimLeft(text[len(c.name):], " \t\r\n")
-	if word, after := firstWord(rest); slices.Contains(c.options, word) && (after == "" || strings.TrimLeft(after, " \t\r\n") != after) {
-		option, rest = word, strings.TrimLeft(after, " \t\r\n")
+	for option == "" || c.name == "%explain" { // which takes several
+		word, after := firstWord(rest)
+		if !slices.Contains(c.options, word) || after != "" && strings.TrimLeft(after, " \t\r\n") == after {
+			break
+		}
+		option, rest = strings.TrimSpace(option+" "+word), strings.TrimLeft(after, " \t\r\n")
 	}
 	if c.name == "%save" {
 		_, rest = cutTarget(rest)

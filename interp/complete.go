@@ -26,7 +26,7 @@ func regions(text string, onlySQL bool) []region {
 	for _, next := range statements {
 		r := region{next.language, next.span.Start, next.span.End}
 		if spec, _ := findCommand(strings.Fields(next.span.Text())[0]); r.language == command && spec.takesCode {
-			if option, start := spec.splitOptions(next.span.Text()); start > len(spec.name) && (option != "" || spec.options == nil) {
+			if option, start := spec.splitOptions(next.span.Text()); start > len(spec.name) && (option != "" || spec.options == nil || spec.name == "%explain") {
 				all = append(all, region{command, r.start, r.start + start})
 				if r.language, r.start = goCode, r.start+start; looksLikeSQL(text[r.start:r.end]) {
 					r.language = sqlCode

@@ -37,14 +37,13 @@ func (e *explanation) take(word string) {
 
 func (s *Session) explain(ctx context.Context, c call) error {
 	var e explanation
-	code := c.argument
-	for word := c.option; word != ""; word, code = nextExplainWord(code) {
+	for word := range strings.FieldsSeq(c.option) {
 		e.take(word)
 	}
 	if e.stages == nil {
 		e.stages = []engine.Stage{engine.PhysicalStage}
 	}
-	planOf, err := s.plannerOf(ctx, code)
+	planOf, err := s.plannerOf(ctx, c.argument)
 	if err != nil {
 		return err
 	}
@@ -64,16 +63,6 @@ func (s *Session) explain(ctx context.Context, c call) error {
 		}
 	}
 	return nil
-}
-
-// nextExplainWord takes a word off the front of code, unless that is all of it.
-func nextExplainWord(code diag.Span) (word string, rest diag.Span) {
-	text := code.Text()
-	word, after := firstWord(text)
-	if x := strings.TrimLeft(after, " \t\r\n"); slices.Contains(explainWords, word) && x != after {
-		return word, code.Slice(len(text)-len(x), len(text))
-	}
-	return "", code
 }
 
 // plannerOf evaluates the X of %explain, once for all stages.

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs what the integration tests need: Jupyter, Playwright and Kafka into .tools/,
+# Installs what the integration tests need: Jupyter, Playwright, DuckDB, tpchgen and Kafka into .tools/,
 # and Debian's Chromium, PostgreSQL, Java and Maven where they are missing.
 # Running it again does nothing. With "start", it then starts PostgreSQL and Kafka,
 # empty and on loopback; "stop" stops them. A test calls "restart-kafka".

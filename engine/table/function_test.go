@@ -130,6 +130,7 @@ func TestMergeIsUsedButNotDemanded(t *testing.T) {
 	registerFunctions(t, tenv)
 	must(t, tenv.RegisterFunction("mean", counting))
 	run(t, tenv, "SET 'runnel.results.driver' = 'parallel'")
+	run(t, tenv, "SET 'table.optimizer.agg-phase-strategy' = 'TWO_PHASE'")
 	for _, name := range []string{"mean", "mean_only"} {
 		if got := rowsOf(tenv.SQLQuery("SELECT k, " + name + "(n) FROM '" + dir + "' GROUP BY k")); got != "[x, 3] [y, 8]" || merges.Load() != 1 {
 			t.Errorf("%s: %s after %d merges", name, got, merges.Load())

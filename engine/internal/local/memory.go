@@ -75,7 +75,9 @@ func (s *stage) measure(tables []state.Table, canMove bool) (tooLarge bool, _ er
 		n, size := table.Size()
 		entries, bytes = entries+n, bytes+size
 	}
-	s.ledger.Held.Store(entries)
+	if s.ledger.Held.Store(entries); s.owner.watch != nil {
+		s.peakBytes = max(s.peakBytes, bytes)
+	}
 	job, growth := s.owner.job, bytes-s.ledger.HeldBytes.Swap(bytes)
 	all, own, settings := processHeld.Add(growth), job.held.Add(growth), job.options.Memory
 	movable, limit := float64(bytes-s.memory.stays), float64(settings.Limit)

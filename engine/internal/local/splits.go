@@ -4,6 +4,7 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/runnel/runnel/engine/internal/connector"
 	"github.com/runnel/runnel/engine/internal/physical"
@@ -37,8 +38,7 @@ func assignSplits(scan *physical.Step, splits []connector.Split) [][]namedSplit 
 	return assigned
 }
 
-// sharedSplit gives each chunk of a split to whichever subtask asks first. Its
-// source has a size, and so never makes a reader wait.
+// sharedSplit gives each chunk of a split to whichever subtask asks first.
 type sharedSplit struct {
 	connector.Split
 
@@ -46,13 +46,25 @@ type sharedSplit struct {
 	reader connector.Reader
 	users  int
 	ended  bool
+	// wakes has that of each subtask, since any of them may be waiting. It only grows.
+	wakes atomic.Pointer[[]func()]
+}
+
+func (s *sharedSplit) wakeAll() {
+	for _, wake := range *s.wakes.Load() {
+		wake()
+	}
 }
 
 func (s *sharedSplit) Open(wake func()) (_ connector.Reader, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.reader == nil && !s.ended {
-		if s.reader, err = s.Split.Open(wake); err != nil {
+	wakes := []func(){wake}
+	if earlier := s.wakes.Load(); earlier != nil {
+		wakes = append(wakes, *earlier...)
+	}
+	if s.wakes.Store(&wakes); s.reader == nil && !s.ended {
+		if s.reader, err = s.Split.Open(s.wakeAll); err != nil {
 			s.reader = nil
 			return nil, err
 		}

@@ -32,9 +32,9 @@ var Rules = []Rule{
 	{Name: "factor-or", Doc: "takes out of an OR what all its branches ask", rewrite: plain(factorOrs)},
 	{Name: pushFiltersDown, Doc: "moves conditions toward the sources", rewrite: plain(func(n *plan.Node) *plan.Node { return pushFilters(n, nil) })},
 	{Name: "fold-constants", Doc: "computes the conditions that have become constant", rewrite: plain(foldConstants)},
-	{Name: MergeUnions, Doc: "makes one union of a chain", rewrite: plain(func(n *plan.Node) *plan.Node { return bottomUp(n, FlatUnion) })},
 	{Name: "derive-predicates", Doc: "filters the inputs of joins by what their conditions imply", rewrite: plain(derivePredicates), then: []string{pushFiltersDown}},
 	{Name: pruneColumns, Doc: "drops the columns that nothing reads", rewrite: (*pass).prune},
+	{Name: MergeUnions, Doc: "makes one union of a chain", rewrite: plain(func(n *plan.Node) *plan.Node { return bottomUp(n, FlatUnion) })},
 	{Name: reorderJoins, Doc: "orders inner joins by their cost", rewrite: (*pass).reorderJoins},
 	{Name: "push-semi-joins", Doc: "tests IN and EXISTS where the rows are fewest", rewrite: (*pass).pushSemiJoins, then: []string{reorderJoins}},
 	{Name: "find-join-keys", Doc: "matches rows by key instead of pair by pair", rewrite: plain(findJoinKeys), then: []string{pruneColumns}},
@@ -135,8 +135,17 @@ func (p *pass) prune(n *plan.Node) *plan.Node {
 }
 
 func looksAlike(a, b *plan.Node) bool {
+	a, b = withoutEcho(a), withoutEcho(b)
 	return a == b || a.Op.Name() == b.Op.Name() && a.Op.Detail(a.Inputs) == b.Op.Detail(b.Inputs) &&
 		keyCount(a) == keyCount(b) && slices.EqualFunc(a.Inputs, b.Inputs, looksAlike)
+}
+
+// withoutEcho skips projections that change nothing, whose going is no news.
+func withoutEcho(n *plan.Node) *plan.Node {
+	if columns, ok := picks(n); ok && slices.Equal(columns, allColumns(n.Inputs[0])) && slices.Equal(n.Names(), n.Inputs[0].Names()) {
+		return withoutEcho(n.Inputs[0])
+	}
+	return n
 }
 
 func keyCount(n *plan.Node) int {
