@@ -86,7 +86,7 @@ func TestEachRuleFiresOnlyWhereItMay(t *testing.T) {
 			"SELECT * FROM (SELECT k, 1 AS one FROM a) WHERE one = 1",
 			"SELECT * FROM (SELECT k, 1 AS one FROM a) WHERE one < RAND() + 2"},
 		"merge-unions": {
-			"SELECT * FROM a UNION ALL SELECT * FROM b UNION ALL SELECT * FROM c",
+			"SELECT * FROM (SELECT * FROM a UNION ALL SELECT * FROM b) UNION ALL SELECT * FROM c",
 			"(SELECT * FROM a UNION SELECT * FROM b) UNION ALL SELECT * FROM c"},
 		"derive-predicates": {
 			"SELECT * FROM a JOIN b ON a.k = b.k WHERE a.k < 5",

@@ -76,13 +76,6 @@ func Preview(ctx context.Context, x Dataflow, options PreviewOptions) (*Cursor, 
 	return c, nil
 }
 
-// Explain lists the tasks of the job that would compute x, their steps, and how
-// rows travel between them. It has no estimates; PlanOf gives those.
-func Explain(x Dataflow) (string, error) {
-	f := flow.Of(x)
-	return f.Env.Explain(f)
-}
-
 // Endless reports whether the rows of x never end.
 func Endless(x Dataflow) bool {
 	f := flow.Of(x)

@@ -13,10 +13,10 @@ import (
 // Diagram is a stage of a plan: a tree in a terminal, and a graph in a notebook.
 type Diagram struct{ Plan *engine.Plan }
 
-// Text implements Output.
+// Text implements Output. A blank line sets it off from a further plan.
 func (d Diagram) Text(s Style) string {
 	looks := map[diagram.Part]string{diagram.Heading: bold, diagram.Shuffle: yellow, diagram.Aside: faint}
-	return diagram.Tree(d.harmless(), s.Width, func(part diagram.Part, text string) string { return s.paint(looks[part], text) })
+	return diagram.Tree(d.harmless(), s.Width, func(part diagram.Part, text string) string { return s.paint(looks[part], text) }) + "\n"
 }
 
 func (d Diagram) writeHTML(p *page) {

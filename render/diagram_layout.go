@@ -117,7 +117,7 @@ func (c *card) hasRoomInHeading() bool { return width(c.node.Name+c.node.Summary
 
 func (c *card) write(text string, faint bool) {
 	var lines []string
-	for _, word := range strings.Fields(text) {
+	for word := range strings.FieldsSeq(text) {
 		if last := len(lines) - 1; last >= 0 && (width(lines[last]+" "+word) <= cardColumns || len(lines) == mostCardLines) {
 			lines[last] += " " + word
 		} else {

@@ -141,13 +141,14 @@ func ExampleTimeCharacteristic() {
 func ExampleSlotSharingGroup() {
 	env := stream.NewLocalEnvironment(2)
 	_ = env.RegisterSlotSharingGroup(stream.SlotSharingGroup{Name: "heavy", HeapBytes: 64 << 20})
-	plan, _ := engine.Explain(env.FromElements("a").Map(strings.ToUpper).SlotSharingGroup("heavy"))
-	fmt.Print(plan)
+	upper := env.FromElements("a").Map(strings.ToUpper).SlotSharingGroup("heavy")
+	plan, _ := engine.PlanOf(upper, engine.PlanOptions{Stage: engine.JobStage})
+	for _, task := range plan.Nodes {
+		fmt.Println(task.Name, task.Summary())
+	}
 	// Output:
-	// task 1, parallelism 1
-	//   Scan FromElements (record)
-	// task 2, parallelism 1, group "heavy", FORWARD from task 1
-	//   Map → string
+	// Task 1 ×1 · group default
+	// Task 2 ×1 · group heavy
 }
 
 func ExampleWindowAssigner() {

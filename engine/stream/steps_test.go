@@ -283,14 +283,13 @@ func TestAMisuseOfTheContextFailsTheJob(t *testing.T) {
 // tasks names the steps of each of a stream's tasks.
 func tasks(t *testing.T, s *stream.DataStream) string {
 	t.Helper()
-	plan, err := engine.Explain(s)
+	plan, err := engine.PlanOf(s, engine.PlanOptions{Stage: engine.JobStage})
 	must(t, err)
 	var text strings.Builder
-	for line := range strings.Lines(plan) {
-		if strings.HasPrefix(line, "task") {
-			text.WriteString("|")
-		} else {
-			text.WriteString(strings.Fields(line)[0][:1])
+	for _, task := range plan.Nodes {
+		text.WriteString("|")
+		for _, step := range task.Remarks {
+			text.WriteString(strings.Fields(step.Text)[1][:1])
 		}
 	}
 	return text.String()

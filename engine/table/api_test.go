@@ -96,10 +96,12 @@ func TestTableAPIBuildsThePlanOfSQL(t *testing.T) {
 			Window("TUMBLE(ts, INTERVAL '10' SECOND)").GroupBy("window_start, window_end").Select("window_end, SUM(price)"),
 	} {
 		query := tenv.SQLQuery(sql)
-		want, err := engine.Explain(query)
+		want, err := engine.PlanOf(query, engine.PlanOptions{})
 		must(t, err)
-		if got, err := engine.Explain(built); got != want {
-			t.Errorf("%s: error %v, plan:\n%s\nwant:\n%s", sql, err, got, want)
+		got, err := engine.PlanOf(built, engine.PlanOptions{})
+		must(t, err)
+		if got.String() != want.String() {
+			t.Errorf("%s: plan:\n%s\nwant:\n%s", sql, got, want)
 		}
 		if got, want := rowsOf(built), rowsOf(query); got != want || want == "" {
 			t.Errorf("%s: got %s, want %s", sql, got, want)

@@ -8,7 +8,9 @@ import (
 	"github.com/runnel/runnel/engine/internal/opt"
 	"github.com/runnel/runnel/engine/internal/physical"
 	"github.com/runnel/runnel/engine/internal/plan"
+	"github.com/runnel/runnel/engine/internal/types"
 	"github.com/runnel/runnel/internal/diagram"
+	"github.com/runnel/runnel/internal/gotype"
 )
 
 // Calls shows what the user has built, and where.
@@ -98,6 +100,9 @@ func typedColumns(n *plan.Node) string {
 	parts := make([]string, len(n.Columns))
 	for i, column := range n.Columns {
 		parts[i] = column.Name + " " + column.Type.Optional().String() + roles[column.Role]
+		if column.Type.Kind == types.KindRecord {
+			parts[i] = gotype.Name(column.Type.Go)
+		}
 	}
 	return strings.Join(parts, ", ")
 }

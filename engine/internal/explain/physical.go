@@ -27,6 +27,9 @@ func Physical(g *jobgraph.Graph, accounts []local.Account, options diagram.Optio
 		if step.Updating || options.Changes {
 			node.Properties = append(node.Properties, changes(step.Updating))
 		}
+		if uid := step.Tuning.UID; uid != "" {
+			node.Properties = append(node.Properties, diagram.Property{Name: "uid", Text: fmt.Sprintf("uid %q", uid)})
+		}
 		if options.Costs && !step.Node.Unbounded {
 			cost := diagram.Property{Name: "cost", Text: "cost " + rounded(step.Cost), Value: math.Round(step.Cost)}
 			node.Properties, node.Remarks = append(node.Properties, size("bytes", "", step.Estimate.Bytes()), cost), losers(step)

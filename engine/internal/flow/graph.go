@@ -126,19 +126,6 @@ func (b blueprint) checkSlots() error {
 	}
 }
 
-// Explain describes the job that would run flows.
-func (e *Env) Explain(flows ...Flow) (string, error) {
-	queries, err := settleAll(flows)
-	if err != nil {
-		return "", err
-	}
-	b, err := e.newOrder("explain", queries, toRead).plan(e.Host.Foreground())
-	if err != nil {
-		return "", err
-	}
-	return b.graph.String(), nil
-}
-
 // ending gives a flow that ends in a partitioning a step for it to lead to.
 func (f Flow) ending() Flow {
 	if f.Err == nil {

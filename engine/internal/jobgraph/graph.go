@@ -2,9 +2,6 @@
 package jobgraph
 
 import (
-	"fmt"
-	"strings"
-
 	"github.com/runnel/runnel/engine/internal/physical"
 	"github.com/runnel/runnel/engine/internal/plan"
 )
@@ -69,29 +66,4 @@ func mayChain(step *physical.Step) bool {
 	}
 	edge := step.Inputs[0]
 	return edge.Ship == plan.Forward && !edge.From.Tuning.Unchained
-}
-
-// String lists the tasks with their inputs and steps.
-func (g *Graph) String() string {
-	var text strings.Builder
-	numbers := map[*physical.Step]int{}
-	for i, task := range g.Tasks {
-		fmt.Fprintf(&text, "task %d, parallelism %d", i+1, task.Head().Parallelism)
-		if task.Group != DefaultGroup {
-			fmt.Fprintf(&text, ", group %q", task.Group)
-		}
-		for _, input := range task.Head().Inputs {
-			fmt.Fprintf(&text, ", %s from task %d", input.String(), numbers[input.From])
-		}
-		text.WriteByte('\n')
-		for _, step := range task.Steps {
-			numbers[step] = i + 1
-			text.WriteString(strings.TrimRight("  "+step.Name()+" "+step.Detail(), " "))
-			if uid := step.Tuning.UID; uid != "" {
-				fmt.Fprintf(&text, " (uid %q)", uid)
-			}
-			text.WriteByte('\n')
-		}
-	}
-	return text.String()
 }

@@ -64,9 +64,9 @@ type Job struct {
 	named     map[string]int
 	sinksLeft atomic.Int64
 	bytesRead atomic.Int64
-	// held is the memory that its state takes.
-	held    atomic.Int64
-	aligner aligner
+	// fixedBytes is the size of its state that cannot move to disk.
+	fixedBytes atomic.Int64
+	aligner    aligner
 
 	done chan struct{}
 	err  error // set before done is closed

@@ -33,6 +33,8 @@ type holding struct {
 	pager *overflow.Pager // or nil
 	// stays is what it held just after it had last moved its state.
 	stays int64
+	// fixed is its part of the job's state that cannot move.
+	fixed int64
 }
 
 // attachState lists the operator's state, with what is in Pebble.
@@ -79,7 +81,12 @@ func (s *stage) measure(tables []state.Table, canMove bool) (tooLarge bool, _ er
 		s.peakBytes = max(s.peakBytes, bytes)
 	}
 	job, growth := s.owner.job, bytes-s.ledger.HeldBytes.Swap(bytes)
-	all, own, settings := processHeld.Add(growth), job.held.Add(growth), job.options.Memory
+	fixed := bytes
+	if canMove {
+		fixed = 0
+	}
+	all, own, settings := processHeld.Add(growth), job.fixedBytes.Add(fixed-s.memory.fixed), job.options.Memory
+	s.memory.fixed = fixed
 	movable, limit := float64(bytes-s.memory.stays), float64(settings.Limit)
 	if tooLarge = float64(all) > limit*spillFrom && movable > limit*worthMoving; settings.StepLimit > 0 {
 		tooLarge = movable >= float64(settings.StepLimit)
@@ -90,8 +97,9 @@ func (s *stage) measure(tables []state.Table, canMove bool) (tooLarge bool, _ er
 		return false, err
 	case tooLarge && canMove:
 		return true, nil
-	// The fault lies with a large job, and in it with a step that holds a fair share.
-	case growth > 0 && all > settings.Limit && own > settings.Limit/4 && bytes*int64(2*len(job.graph.Steps)*s.step.Parallelism) > own:
+	// The fault lies with a job that holds much that cannot move, and in it with a
+	// step that holds a fair share. A neighbour that is about to move is no reason.
+	case growth > 0 && all > settings.Limit && own > settings.Limit/4 && fixed*int64(2*len(job.graph.Steps)*s.step.Parallelism) > own:
 		return false, s.outOfMemory()
 	default:
 		return false, err
@@ -158,6 +166,7 @@ func (s *stage) spillFile() *spill.File {
 
 // releaseMemory gives the stage's share back. The books keep what it held last.
 func (s *stage) releaseMemory() {
+	s.owner.job.fixedBytes.Add(-s.memory.fixed)
 	if processHeld.Add(-s.ledger.HeldBytes.Load()); s.memory.file != nil {
 		s.memory.file.Close()
 	}

@@ -5,6 +5,8 @@ import "github.com/runnel/runnel/engine/internal/batch"
 const (
 	firstBlock = 256
 	maxBlock   = 1 << 20
+	// leastWaste is how many released bytes are worth a compaction.
+	leastWaste = 32 << 10
 )
 
 // blobs keeps a byte string under each id. Bytes are never overwritten, so
@@ -40,7 +42,7 @@ func (b *blobs) remove(id int32) {
 	b.live -= int(b.places[id].length)
 	b.released += int(b.places[id].length)
 	b.places[id] = place{}
-	if b.released > maxBlock && b.released > b.live+len(b.places) {
+	if b.released > leastWaste && b.released > b.live+len(b.places) {
 		b.compact()
 	}
 }

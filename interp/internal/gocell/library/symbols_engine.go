@@ -23,13 +23,15 @@ func engineSymbols(importPath string) []symbol {
 			{"CSVOption", (*engine.CSVOption)(nil)}, {"ChangeKind", (*engine.ChangeKind)(nil)},
 			{"Checkpoints", (*engine.Checkpoints)(nil)}, {"Column", (*engine.Column)(nil)}, {"Config", (*engine.Config)(nil)},
 			{"Cursor", (*engine.Cursor)(nil)}, {"Dataflow", (*engine.Dataflow)(nil)}, {"Endless", engine.Endless},
-			{"Error", (*engine.Error)(nil)}, {"Explain", engine.Explain}, {"FieldDelimiter", engine.FieldDelimiter},
-			{"Header", engine.Header}, {"Job", (*engine.Job)(nil)}, {"LineDelimiter", engine.LineDelimiter},
-			{"NewConfig", engine.NewConfig}, {"Option", (*engine.Option)(nil)}, {"Preview", engine.Preview},
+			{"Error", (*engine.Error)(nil)}, {"FieldDelimiter", engine.FieldDelimiter}, {"Header", engine.Header},
+			{"Job", (*engine.Job)(nil)}, {"LineDelimiter", engine.LineDelimiter}, {"NewConfig", engine.NewConfig},
+			{"Option", (*engine.Option)(nil)}, {"Plan", (*engine.Plan)(nil)}, {"PlanEdge", (*engine.PlanEdge)(nil)},
+			{"PlanNode", (*engine.PlanNode)(nil)}, {"PlanOf", engine.PlanOf}, {"PlanOptions", (*engine.PlanOptions)(nil)},
+			{"PlanProperty", (*engine.PlanProperty)(nil)}, {"Preview", engine.Preview},
 			{"PreviewOptions", (*engine.PreviewOptions)(nil)}, {"Progress", (*engine.Progress)(nil)},
 			{"Result", (*engine.Result)(nil)}, {"Row", (*engine.Row)(nil)}, {"Sink", (*engine.Sink)(nil)},
-			{"WithConfig", engine.WithConfig}, {"WithContext", engine.WithContext}, {"WithJobListener", engine.WithJobListener},
-			{"WithOutput", engine.WithOutput}, {"WriteParquet", engine.WriteParquet},
+			{"Stage", (*engine.Stage)(nil)}, {"WithConfig", engine.WithConfig}, {"WithContext", engine.WithContext},
+			{"WithJobListener", engine.WithJobListener}, {"WithOutput", engine.WithOutput}, {"WriteParquet", engine.WriteParquet},
 		}
 	case "github.com/runnel/runnel/engine/stream":
 		return []symbol{
