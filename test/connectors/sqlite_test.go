@@ -34,6 +34,14 @@ func TestSQLiteLocked(t *testing.T) {
 	s.fails("INSERT INTO a VALUES (1)", "has locked the file")
 }
 
+func TestSQLiteDateWithATime(t *testing.T) {
+	d := openSQLite(t)
+	d.exec("CREATE TABLE a (d DATE); INSERT INTO a VALUES ('2024-01-02 00:00:00'), ('2024-01-01 10:00')")
+	s := newSession(t, d.table("a", "d DATE", "a"))
+	s.fails("SELECT * FROM a", `column "d" of table "a"`, "2024-01-01 10:00", "as TIMESTAMP")
+	s.fails("SELECT * FROM a WHERE d = DATE '2024-01-01'", "2024-01-01 10:00")
+}
+
 func TestSQLiteCreatesNoFile(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "none.db")
 	s := newSession(t, database{options: "'url' = 'jdbc:sqlite:" + path + "'"}.table("a", "n INT", "a"))

@@ -93,8 +93,12 @@ func (r *rowReader) add(b *batch.Batch, cells [][]byte) error {
 		if cells[k] != nil {
 			shown = fmt.Sprintf("%.40q", cells[k])
 		}
+		hint := "declare the column with a wider type, or as STRING"
+		if v.Type.Kind == types.KindDate {
+			hint = "in CREATE TABLE, declare the column as TIMESTAMP to keep a time of day, or as STRING"
+		}
 		return diag.Errorf(r.Span, diag.Data, "column %q of table %q in %s holds %s, which %s cannot hold",
-			r.columns[r.read[k]].name, r.remote, r.db, shown, v.Type.Summary()).Hintf("declare the column with a wider type, or as STRING")
+			r.columns[r.read[k]].name, r.remote, r.db, shown, v.Type.Summary()).Hintf("%s", hint)
 	}
 	b.Size++
 	return nil
@@ -162,7 +166,7 @@ func parseMoment(v *batch.Vector, i int, text string) bool {
 	}
 	if v.Type.Kind == types.KindDate {
 		v.Ints[i] = datetime.FloorDiv(when.Unix(), 24*60*60)
-		return true
+		return when.Equal(when.Truncate(24 * time.Hour)) // SQLite lets a DATE hold a time
 	}
 	v.Ints[i], ok = datetime.FromTime(v.Type, when)
 	return ok
