@@ -141,7 +141,8 @@ func (s *sheet) row(start tag) (r row, err error) {
 			if r.width == 0 {
 				r.margin = column - 1
 			}
-			r.text = appendField(append(r.text, strings.Repeat(",", column-max(r.width, 1))...), s.value)
+			kind := t.attribute("t")
+			r.text = appendField(append(r.text, strings.Repeat(",", column-max(r.width, 1))...), s.value, kind != "" && kind != "n")
 			r.width = column
 		}
 	}
@@ -210,8 +211,10 @@ func (s *sheet) interpret(cell tag, stored string) error {
 	return nil
 }
 
-func appendField(buf, value []byte) []byte {
-	if value[0] > ' ' && value[0] != '#' && !bytes.ContainsAny(value, ",\"\r\n=") {
+// appendField quotes a text with a point, so that the text 1.500, which may be
+// a whole number, can be told from a number with a fraction.
+func appendField(buf, value []byte, isText bool) []byte {
+	if value[0] > ' ' && value[0] != '#' && !bytes.ContainsAny(value, ",\"\r\n=") && (!isText || bytes.IndexByte(value, '.') < 0) {
 		return append(buf, value...)
 	}
 	return append(append(append(buf, '"'), bytes.ReplaceAll(value, []byte{'"'}, []byte{'"', '"'})...), '"')

@@ -52,6 +52,7 @@ func text(data []byte) (string, error) {
 var cells = map[string]string{
 	`<c t="s"><v>1</v></c>`:                      "\"a, \"\"b\"\"\r\"",
 	`<c t="inlineStr"><is><t>&lt;é</t></is></c>`: "<é",
+	`<c t="str"><v>1.500</v></c>`:                `"1.500"`,
 	`<c t="b"><v>1</v></c>`:                      "true",
 	`<c t="e"><f>1/0</f><v>#DIV/0!</v></c>`:      `"#DIV/0!"`,
 	`<c><f>A1+1</f><v/></c>`:                     `"=A1+1"`,
