@@ -1,5 +1,7 @@
 package csv
 
+import "maps"
+
 // Declarations returns the options under which a declared table may read what a
 // guessed one does, plainest first. Only reading both can tell whether it does.
 func (f *Format) Declarations() []map[string]string {
@@ -20,5 +22,8 @@ func (f *Format) Declarations() []map[string]string {
 	if f.escape != 0 {
 		options["csv.escape-character"] = string(f.escape)
 	}
-	return []map[string]string{options}
+	// Without a text for NULL, "" stays an empty string.
+	keepsEmpty := maps.Clone(options)
+	delete(keepsEmpty, "csv.null-literal")
+	return []map[string]string{options, keepsEmpty}
 }

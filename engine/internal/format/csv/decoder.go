@@ -104,6 +104,12 @@ func (d *decoder) Decode(b *batch.Batch, limit int, ledger *account.Ledger) (mor
 // convert fills the first rows of v, or returns the field that stopped it.
 func (d *decoder) convert(t target, v *batch.Vector, rows int) (badField, bool) {
 	d.cells = d.rawCells(t.position, rows, d.cells)
+	if d.guessed {
+		markEmpty(d.cells)
+	}
+	if d.sheet && v.Type.IsNumeric() && d.columns[t.position].Spelling.Numbers.DecimalComma {
+		d.respellReals(d.cells)
+	}
 	d.unquote(d.cells)
 	d.markNulls(d.cells)
 	d.text = slices.Grow(d.text, format.Slack/2)

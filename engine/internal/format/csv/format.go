@@ -40,8 +40,10 @@ type Format struct {
 	names []string
 
 	// guessed is set for a table that nobody declared: blank rows are skipped,
-	// and empty fields are NULL.
+	// and empty fields are NULL unless they are quoted text.
 	guessed bool
+	// sheet is set if each bare field with a point is a real number.
+	sheet bool
 	// padRows reads the fields that a short record lacks as NULL.
 	padRows bool
 

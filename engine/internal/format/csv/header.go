@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strconv"
@@ -65,30 +66,86 @@ func (r *reading) startsTable(i, widest int, prefs *field.Preferences) bool {
 		(r.records[i].afterBlank || widest == 1 || r.headerEvidence(r.records[i:], prefs) == sureHeader)
 }
 
+// countWideTitles looks for the header among the lines of text above typed rows,
+// which may as well be titles, or units below the names. It returns the number of
+// records above it, and the index of a later one that is as likely, or 0.
+func (r *reading) countWideTitles(records []record, prefs *field.Preferences) (titles, rival int) {
+	const mostLines = 5 // apart from comments
+	last, lines := 0, 0
+	for ; r.headerEvidence(records[last:], prefs) != sureHeader; last++ {
+		if !r.isComment(records[last]) {
+			lines++
+		}
+		if lines == mostLines || last+2 >= min(len(records), mostTitles) {
+			return 0, 0
+		}
+	}
+	skippable := true
+	for i := 1; i <= last; i++ {
+		// A line that fits the typed rows may be one of them.
+		above := records[i-1]
+		skippable = skippable && (r.isComment(above) || r.headerEvidence(append([]record{above}, records[last+1:]...), prefs) == sureHeader)
+		if names := r.values(records[i]); len(names) < r.width || !couldBeNames(names, prefs) {
+			continue
+		}
+		switch lead := r.headerScore(records[i]) - r.headerScore(records[titles]); {
+		case lead > 0 && skippable:
+			titles, rival = i, 0
+		case lead >= 0:
+			rival = i
+		}
+	}
+	return titles, rival
+}
+
+func (r *reading) isComment(x record) bool { return bytes.HasPrefix(r.data[x.start:], []byte("# ")) }
+
+// headerScore ranks the lines that could be the header.
+func (r *reading) headerScore(x record) (score int) {
+	for _, name := range r.values(x) {
+		if isUsualName(name) {
+			score++
+		}
+	}
+	if r.isComment(x) {
+		return min(score, 1) - 1
+	}
+	if x.afterBlank {
+		score++
+	}
+	return score
+}
+
 type evidence int
 
 const (
-	noHeader evidence = iota
-	likelyHeader
-	sureHeader
+	noHeader     evidence = iota
+	likelyHeader          // only by its position
+	namedHeader           // by how it is written
+	sureHeader            // by standing above values of a type
 )
 
 // headerEvidence weighs whether the first of records names the columns of the others.
 func (r *reading) headerEvidence(records []record, prefs *field.Preferences) evidence {
 	first := r.values(records[0])
-	body := make([][]string, 0, mostTitles)
-	for _, x := range records[1:min(len(records), mostTitles)] {
-		body = append(body, r.values(x))
+	var body [][]string
+	for _, x := range records[1:] {
+		// Files that were joined repeat their header.
+		if values := r.values(x); len(first) == 1 || !slices.Equal(values, first) {
+			body = append(body, values)
+		}
+	}
+	if twins := len(records) - 1 - len(body); twins >= 2 && twins > len(body) {
+		return noHeader
 	}
 	var typed []string
-	repeated := false
+	var named, recurs, isValue bool
 	for c, name := range first {
-		column, repeats := field.NewGuess(prefs), 0
-		for _, values := range body {
-			if c < len(values) {
-				column.Add(values[c])
-				if values[c] == name {
-					repeats++
+		column, values := field.NewCensus(prefs), []string(nil)
+		for i, row := range body {
+			if c < len(row) && row[c] != "" {
+				if values = append(values, row[c]); i+1 < mostTitles {
+					column.Count(field.Value{Text: row[c], Line: func() int { return i + 1 }})
 				}
 			}
 		}
@@ -100,11 +157,19 @@ func (r *reading) headerEvidence(records []record, prefs *field.Preferences) evi
 		case !column.IsText() && !column.IsEmpty() && !startsWithDigit([]byte(name)):
 			return sureHeader
 		default:
-			repeated = repeated || repeats >= 2 && 2*repeats > len(body)
+			repeats := count(values, func(v string) bool { return v == name })
+			alike := sharesShape(name, values)
+			// A code proves less than an address does: ICD10 may stand above A123.
+			recurs = recurs || repeats > 0 || alike
+			isValue = isValue || repeats >= 2 && 2*repeats > len(body) || alike && !strings.Contains(shape(name), "9")
+			named = named || repeats == 0 && (isUsualName(name) || column.IsMostlyTyped() || standsOut(name, values))
 		}
 	}
-	if repeated || len(typed) > 0 && !areYears(typed) {
+	switch {
+	case isValue || recurs && !named || len(typed) > 0 && !areYears(typed):
 		return noHeader
+	case named && !recurs:
+		return namedHeader
 	}
 	return likelyHeader
 }

@@ -22,12 +22,16 @@ type inference struct {
 	prefs   *field.Preferences
 	given   map[string]bool
 	remarks []string
+	// emptyIsText is set if "" is a string even among numbers.
+	emptyIsText bool
+	// headerByPosition is set if nothing but its place suggests the header.
+	headerByPosition bool
 }
 
 // Infer guesses the format and columns of a sample, within the options of
 // read_csv. It also returns remarks on guesses that could surprise.
 func Infer(sample format.Sample, o *connector.Options, prefs *field.Preferences) (*Format, []string, error) {
-	in := &inference{Format: &Format{guessed: true}, sample: sample, prefs: prefs, given: map[string]bool{}}
+	in := &inference{Format: &Format{guessed: true, sheet: prefs.Typed}, sample: sample, prefs: prefs, given: map[string]bool{}}
 	if in.readOptions(o); o.Err() != nil {
 		return nil, nil, o.Err()
 	}
@@ -36,6 +40,7 @@ func Infer(sample format.Sample, o *connector.Options, prefs *field.Preferences)
 		return nil, nil, in.explainNoRecords()
 	}
 	prefs.CommasLikely = in.delimiter == ';'
+	in.emptyIsText = !r.quotesFreely() && (!in.hasNullLiteral || in.nullLiteral != "")
 	width := in.guessLayout(r)
 	if width > MaxColumns {
 		return nil, nil, sample.Head.Errorf(0, 1, "this file has %d columns, and the limit is %d", width, MaxColumns)
@@ -113,14 +118,21 @@ func (in *inference) explainNoRecords() error {
 func (in *inference) guessLayout(r *reading) int {
 	records := r.records
 	if !in.given["skip"] {
-		if n := r.countTitles(in.prefs); n > 0 {
+		n := r.countTitles(in.prefs)
+		wide, rival := r.countWideTitles(records[n:], in.prefs)
+		if rival > 0 {
+			above := countLines(r.data[:records[n+rival].start])
+			in.remark("line %d may be the header (skip => %d takes it for that)", above+1, above)
+		}
+		if n += wide; n > 0 {
 			records = records[n:]
 			in.skipLines = countLines(r.data[:records[0].start])
 			in.remark("skipped %s above the table (skip => 0 reads from the top)", plural(in.skipLines, "line"))
 		}
 	}
 	if !in.given["header"] {
-		if in.header = r.headerEvidence(records, in.prefs) != noHeader; !in.header {
+		found := r.headerEvidence(records, in.prefs)
+		if in.header, in.headerByPosition = found != noHeader, found == likelyHeader; !in.header {
 			in.remark("found no header (header => true takes the first row for one)")
 		}
 	}
@@ -144,7 +156,7 @@ func (in *inference) remark(text string, args ...any) {
 
 // survey is what the rows of a sample have shown.
 type survey struct {
-	guesses []*field.Guess
+	guesses []*field.Census
 	rows    int
 	// extent is the most fields up to the last that is not blank.
 	extent int
@@ -152,12 +164,22 @@ type survey struct {
 	firstWith map[int]int
 	// totalLine is the line of the last row, if that is labelled as a total.
 	totalLine int
+	// blanks counts the blank rows that a row follows, from blankLine on, and
+	// trailing those since the last row, which are too common to mention.
+	blanks, trailing, blankLine int
+}
+
+func (s *survey) addBlank(line func() int) {
+	if s.blanks+s.trailing == 0 {
+		s.blankLine = line()
+	}
+	s.trailing++
 }
 
 func (in *inference) guessColumns(width int) error {
 	s := &survey{firstWith: map[int]int{}}
 	for range width {
-		s.guesses = append(s.guesses, field.NewGuess(in.prefs))
+		s.guesses = append(s.guesses, field.NewCensus(in.prefs))
 	}
 	if err := in.sample.Each(in.Format, func(b *format.Block) bool { return in.look(s, b) }); err != nil {
 		return err
@@ -168,12 +190,18 @@ func (in *inference) guessColumns(width int) error {
 	if s.totalLine > 0 {
 		in.remark("line %d looks like a total, and is read as a row", s.totalLine)
 	}
+	if s.blanks > 0 {
+		in.remark("skipped %s, from line %d", plural(s.blanks, "blank row"), s.blankLine)
+	}
+	if in.headerByPosition && s.rows > 0 && !slices.ContainsFunc(s.guesses, func(g *field.Census) bool { return !g.IsText() && !g.IsEmpty() }) {
+		in.remark("took the first row for the header (header => false reads it as data)")
+	}
 	var habits field.Habits
 	for _, g := range s.guesses {
-		habits.Learn(g)
+		habits.Learn(&g.Guess)
 	}
 	for c, name := range columnNames(in.names, width) {
-		column, remark := s.guesses[c].Column(name, name, habits)
+		column, remark := s.guesses[c].Column(name, habits)
 		if in.columns = append(in.columns, column); remark != "" {
 			in.remark("%s", remark)
 		}
@@ -200,11 +228,25 @@ func (in *inference) look(s *survey, b *format.Block) bool {
 	rows := scanner{dialect: in.dialect, data: b.Data}
 	var cells []field.Cell
 	var value []byte
+	line := lineFinder{block: b}
+	rowLine := func() int { return line.of(int(cells[0].Start)) }
+	if b.First {
+		s.trailing = 0
+	}
 	for s.rows < in.sample.Rows && rows.more() {
 		var found flaw
 		cells, found = rows.record(cells[:0])
 		extent := rows.extent(cells)
-		if found != (flaw{}) || extent == 0 || extent > len(s.guesses) {
+		if found != (flaw{}) || extent > len(s.guesses) {
+			continue
+		}
+		if extent == 0 && !rows.hasQuotes(cells) {
+			if s.rows > 0 || in.header {
+				s.addBlank(rowLine)
+			}
+			continue
+		}
+		if s.blanks, s.trailing = s.blanks+s.trailing, 0; extent == 0 {
 			continue
 		}
 		s.rows, s.extent = s.rows+1, max(s.extent, extent)
@@ -214,16 +256,33 @@ func (in *inference) look(s *survey, b *format.Block) bool {
 		if b.Last && len(bytes.TrimSpace(b.Data[rows.at:])) == 0 && isTotal(rows.names(cells[:1])) {
 			s.totalLine = b.Line(int(cells[0].Start))
 		}
-		for c, cell := range cells[:extent] {
-			if s.guesses[c].IsText() {
+		for c, cell := range cells[:min(len(cells), len(s.guesses))] {
+			census, raw := s.guesses[c], cell.In(b.Data)
+			if census.IsSettled() {
 				continue
 			}
-			if value = in.appendValue(value[:0], cell.In(b.Data)); string(value) != in.nullLiteral {
-				s.guesses[c].Add(field.View(value))
+			switch value = in.appendValue(value[:0], raw); {
+			case len(value) == 0 && in.isQuoted(raw) && in.emptyIsText:
+				census.CountEmptyText(rowLine)
+			case string(value) != in.nullLiteral:
+				census.Count(field.Value{Text: field.View(value), Real: in.sheet && !in.isQuoted(raw), Line: rowLine})
 			}
 		}
 	}
 	return s.rows < in.sample.Rows
+}
+
+// lineFinder remembers its last answer, since each column of a row may ask.
+type lineFinder struct {
+	block        *format.Block
+	offset, line int
+}
+
+func (f *lineFinder) of(offset int) int {
+	if f.line == 0 || offset != f.offset {
+		f.offset, f.line = offset, f.block.Line(offset)
+	}
+	return f.line
 }
 
 func isTotal(label []string) bool {

@@ -86,7 +86,10 @@ func (d *decoder) scanRows(limit int, ledger *account.Ledger) (rows int, err *di
 				return rows, d.malformed(record, found)
 			}
 			format.Record(ledger, account.Malformed, func() *diag.Error { return d.malformed(record, found) })
-		case !d.guessed || d.scanner.extent(record) > 0:
+		case d.guessed && d.scanner.isNullRow(record):
+			d.scanned = append(d.scanned[:rows*width], slices.Repeat([]field.Cell{field.Null}, width)...)
+			rows++
+		case !d.guessed || d.scanner.extent(record) > 0 || d.scanner.hasQuotes(record):
 			if len(record) < width && !d.padRows {
 				d.nulled = append(d.nulled, badField{row: rows, position: len(record)})
 			}
@@ -144,7 +147,7 @@ func (d *decoder) unquote(cells []field.Cell) {
 	if d.indexed && d.index.doubled == 0 {
 		text, quote := d.text, d.quote
 		for i, cell := range cells {
-			if text[cell.Start] == quote {
+			if text[cell.Start] == quote && cell != field.Null {
 				cells[i] = field.Cell{Start: cell.Start + 1, End: cell.End - 1}
 			}
 		}
@@ -167,14 +170,37 @@ func (d *decoder) unquote(cells []field.Cell) {
 	}
 }
 
-// markNulls replaces the cells that stand for NULL.
+// markEmpty makes NULL of the fields that have not even quotes.
+func markEmpty(cells []field.Cell) {
+	for i, cell := range cells {
+		if cell.Start == cell.End {
+			cells[i] = field.Null
+		}
+	}
+}
+
+// respellReals gives a sheet's real numbers the decimal comma of the texts among them.
+func (d *decoder) respellReals(cells []field.Cell) {
+	for i, cell := range cells {
+		if cell == field.Null || d.isQuoted(cell.In(d.text)) {
+			continue
+		}
+		if point := bytes.IndexByte(cell.In(d.text), '.'); point >= 0 {
+			start := len(d.text)
+			d.text = append(d.text, cell.In(d.text)...)
+			d.text[start+point] = ','
+			cells[i] = field.Cell{Start: uint32(start), End: uint32(len(d.text))}
+		}
+	}
+}
+
+// markNulls replaces the cells that hold the text for NULL.
 func (d *decoder) markNulls(cells []field.Cell) {
-	if !d.guessed && !d.hasNullLiteral {
+	if !d.hasNullLiteral {
 		return
 	}
 	for i, cell := range cells {
-		length := int(cell.End) - int(cell.Start)
-		if length == 0 && d.guessed || d.hasNullLiteral && length == len(d.nullLiteral) && string(cell.In(d.text)) == d.nullLiteral {
+		if int(cell.End)-int(cell.Start) == len(d.nullLiteral) && string(cell.In(d.text)) == d.nullLiteral {
 			cells[i] = field.Null
 		}
 	}

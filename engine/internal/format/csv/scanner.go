@@ -2,6 +2,7 @@ package csv
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/runnel/runnel/engine/internal/format/field"
@@ -119,6 +120,17 @@ func (s *scanner) extent(cells []field.Cell) int {
 		n--
 	}
 	return n
+}
+
+// hasQuotes reports whether some cell is quoted. Such a record is never a blank row.
+func (s *scanner) hasQuotes(cells []field.Cell) bool {
+	return slices.ContainsFunc(cells, func(c field.Cell) bool { return s.isQuoted(c.In(s.data)) })
+}
+
+// isNullRow reports whether a record holds only a "" at its start, which is how a
+// row of NULLs is kept from being blank.
+func (s *scanner) isNullRow(cells []field.Cell) bool {
+	return s.extent(cells) == 0 && s.hasQuotes(cells[:1]) && !s.hasQuotes(cells[1:])
 }
 
 // names returns the names in a header, without padding or empty ones at the end.

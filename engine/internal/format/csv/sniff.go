@@ -155,6 +155,17 @@ func (r *reading) hasEnclosed(quote byte) bool {
 	})
 }
 
+// quotesFreely reports whether some field has quotes that it does not need. The
+// author of such a file writes a missing value as "" too.
+func (r *reading) quotesFreely() bool {
+	return slices.ContainsFunc(r.records, func(x record) bool {
+		return slices.ContainsFunc(x.cells, func(c field.Cell) bool {
+			raw := c.In(r.data)
+			return len(raw) > 2 && r.isQuoted(raw) && !bytes.ContainsAny(raw[1:len(raw)-1], string([]byte{r.delimiter, r.quote, '\r', '\n'}))
+		})
+	})
+}
+
 // ranIntoQuote reports whether the file ends within quotes, as one that was cut short does.
 func (r *reading) ranIntoQuote(head *format.Block) bool {
 	return head.Last && r.ranOut && r.flaws == 1 && bytes.Count(head.Data, []byte{r.quote})%2 == 1

@@ -2,6 +2,7 @@ package field
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/runnel/runnel/engine/internal/format"
@@ -22,6 +23,9 @@ type Guess struct {
 	// Examples of values that two open readings would read differently.
 	twoNumbers, twoDates string
 	sameBothWays         bool // twoDates is like 01/01/2024, a poor example
+	shortYears           shortYearGuess
+	// otherOrder is a date whose day and month cannot stand as in those before it.
+	otherOrder string
 }
 
 // NewGuess returns a guess that has seen nothing.
@@ -40,10 +44,13 @@ func (g *Guess) IsText() bool {
 func (g *Guess) IsEmpty() bool { return g.values == 0 }
 
 // Add shows the guess a value that may be of any type.
-func (g *Guess) Add(s string) {
+func (g *Guess) Add(s string) { g.add(s, false) }
+
+// add takes a real number of a sheet to fit either decimal mark.
+func (g *Guess) add(s string, isReal bool) {
 	if s = strings.TrimSpace(s); g.admit(s) {
 		g.notBoolean = g.notBoolean || !isAny(s, "true", "false")
-		g.addNumber(s)
+		g.addNumber(s, isReal)
 		g.addTime(s)
 	}
 }
@@ -58,6 +65,7 @@ func (g *Guess) AddQuoted(s string) {
 }
 
 func (g *Guess) admit(s string) bool {
+	g.shortYears.add(s)
 	switch {
 	case s == "" || g.IsText():
 		return false
@@ -71,11 +79,12 @@ func (g *Guess) admit(s string) bool {
 	return true
 }
 
-func (g *Guess) addNumber(s string) {
-	if g.prefs.Typed && strings.Contains(s, ".") && !strings.Contains(s, ",") {
-		g.comma.out = true
+func (g *Guess) addNumber(s string, isReal bool) {
+	withComma := s
+	if isReal {
+		withComma = strings.Replace(s, ".", ",", 1)
 	}
-	asPoint, asComma := g.point.add(s, false), g.comma.add(s, true)
+	asPoint, asComma := g.point.add(s, false), g.comma.add(withComma, true)
 	if !g.point.out && !g.comma.out && g.twoNumbers == "" && asPoint.fraction != asComma.fraction {
 		g.twoNumbers = strings.Clone(s)
 	}
@@ -92,6 +101,12 @@ func (g *Guess) addTime(s string) {
 		g.dayFirst.add(s, style)
 		g.monthFirst.out = true
 		return
+	}
+	if g.dayFirst.out != g.monthFirst.out {
+		_, asDay := readMoment(s, DateStyle{order: dayFirst})
+		if _, asMonth := readMoment(s, DateStyle{order: monthFirst}); asDay != asMonth && asDay == g.dayFirst.out {
+			g.otherOrder = strings.Clone(s)
+		}
 	}
 	g.dayFirst.add(s, DateStyle{order: dayFirst})
 	if year, _ := cutDigits(s); len(year) == 4 && !g.dayFirst.out {
@@ -164,6 +179,44 @@ func (g *numberGuess) result() types.Type {
 	return types.String
 }
 
+// shortYearGuess finds the formats that read a column as dates with years of two
+// digits. These are only proposed, since neither the century nor the order is sure.
+type shortYearGuess struct {
+	first   string
+	formats []string
+	styles  []DateStyle // one for each format
+}
+
+func (g *shortYearGuess) add(s string) {
+	if g.first != "" && len(g.formats) == 0 || s == "" || IsNullWord(s) {
+		return
+	}
+	if g.first == "" {
+		g.first = strings.Clone(s)
+		// With points, 1.2.10 is more likely a version.
+		if digits, rest := cutDigits(s); digits != "" && rest != "" && (strings.Contains("/-", rest[:1]) || rest[0] == '.' && len(s) >= len("31.01.24")) {
+			for _, order := range []string{"dd/MM/yy", "MM/dd/yy", "yy/MM/dd"} {
+				name := strings.ReplaceAll(order, "/", rest[:1])
+				style, _ := ParseDateFormat(name)
+				g.formats, g.styles = append(g.formats, name), append(g.styles, style)
+			}
+		}
+	}
+	for i := len(g.styles) - 1; i >= 0; i-- {
+		_, _, fits := cutPattern(s, g.styles[i].pattern, false)
+		if _, ok := readMoment(s, g.styles[i]); !ok || !fits {
+			g.formats, g.styles = slices.Delete(g.formats, i, i+1), slices.Delete(g.styles, i, i+1)
+		}
+	}
+}
+
+func (g *shortYearGuess) remark() string {
+	if len(g.formats) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("is text: %s has a year of two digits; say date_format => '%s'", format.Quote(g.first), strings.Join(g.formats, "' or '"))
+}
+
 // momentGuess is the reading of a column as dates or timestamps in one style.
 type momentGuess struct {
 	out                 bool
@@ -204,7 +257,7 @@ type Habits struct {
 
 // Learn notes the conventions that a column's values prove.
 func (h *Habits) Learn(g *Guess) {
-	h.point = h.point || !g.point.out && g.comma.out && (g.point.grouped || !g.prefs.Typed)
+	h.point = h.point || !g.point.out && g.comma.out
 	h.comma = h.comma || g.point.out && !g.comma.out
 }
 
@@ -223,6 +276,12 @@ func (g *Guess) Column(name, path string, habits Habits) (c Column, remark strin
 		remark = g.settleNumbers(&c, habits)
 	case !g.notTime:
 		c.Type = types.Time(int(g.timeNanos))
+	case g.otherOrder != "":
+		_, rest := cutDigits(g.otherOrder)
+		remark = fmt.Sprintf("is text: %s swaps the day and month of the dates above; to read one order, say date_format => 'dd%[2]sMM%[2]syyyy' or 'MM%[2]sdd%[2]syyyy', %s",
+			format.Quote(g.otherOrder), rest[:1], forcing(path, g.dayFirst.result()))
+	default:
+		remark = g.shortYears.remark()
 	}
 	if chosen, ok := g.prefs.ClaimType(path); ok {
 		c.Type, c.Spelling.Rules = chosen, Chosen

@@ -277,9 +277,17 @@ func (p *Parser) Remedy(reader, path string, text []byte) string {
 
 // RemedyByType returns the advice to give the column at path another type.
 func RemedyByType(reader, path, typeName string) string {
+	return fmt.Sprintf("use %s(..., %s), or sample_size => -1 to guess from every row", reader, typesOption(path, typeName))
+}
+
+func typesOption(path, typeName string) string {
 	if strings.ContainsAny(path, ",(") {
 		path = "`" + path + "`"
 	}
-	return fmt.Sprintf("use %s(..., types => '%s %s'), or sample_size => -1 to guess from every row",
-		reader, strings.ReplaceAll(path, "'", "''"), typeName)
+	return fmt.Sprintf("types => '%s %s'", strings.ReplaceAll(path, "'", "''"), typeName)
+}
+
+// forcing returns the options that give a column a type which some values do not fit.
+func forcing(path string, t types.Type) string {
+	return typesOption(path, t.String()) + ", ignore_errors => true"
 }

@@ -19,8 +19,8 @@ type Preferences struct {
 	DecimalMark string
 	// CommasLikely is set if the file may well come from where 1.234 is a whole number.
 	CommasLikely bool
-	// Typed is set for a sheet. Its real numbers have a point and no comma, and tell
-	// nothing of how those in its texts are written.
+	// Typed is set for a sheet. Its real numbers are never quoted, have a point, and
+	// tell nothing of how those in its texts are written.
 	Typed bool
 	Zone  *time.Location
 	// FolderKeys names the columns that partition folders give.
