@@ -33,6 +33,9 @@ func TestFlinkCases(t *testing.T) {
 		"parallel, tiny": {"runnel.results.driver", "parallel", "parallelism.default", "2", "runnel.batch-size", "1",
 			"table.exec.disabled-operators", "HashAgg, ShuffleHashJoin, BroadcastHashJoin"},
 	}
+	if testing.Short() { // enough for the race detector
+		variants = map[string][]string{"parallel": variants["parallel"]}
+	}
 	err := filepath.WalkDir(filepath.Join("testdata", "flink"), func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || filepath.Ext(path) != ".slt" {
 			return err
@@ -53,6 +56,8 @@ type caseBlock struct {
 	line         int
 	heading      string
 	body, answer []string
+	// tied is set by the comment "# tied", if the order of arrival picks among equal rows.
+	tied bool
 }
 
 func readCases(t *testing.T, path string) []caseBlock {
@@ -62,13 +67,14 @@ func readCases(t *testing.T, path string) []caseBlock {
 	}
 	var blocks []caseBlock
 	var open *[]string
-	for i, line := range strings.Split(string(content), "\n") {
+	lines := strings.Split(string(content), "\n")
+	for i, line := range lines {
 		switch {
 		case line == "":
 			open = nil
 		case open == nil && strings.HasPrefix(line, "#"):
 		case open == nil:
-			blocks = append(blocks, caseBlock{line: i + 1, heading: line})
+			blocks = append(blocks, caseBlock{line: i + 1, heading: line, tied: i > 0 && lines[i-1] == "# tied"})
 			open = &blocks[len(blocks)-1].body
 		case line == "----":
 			open = &blocks[len(blocks)-1].answer
@@ -89,7 +95,7 @@ func runCases(t *testing.T, path string, settings []string) {
 		}
 	}
 	for _, block := range blocks {
-		if strings.HasPrefix(block.heading, "file ") {
+		if strings.HasPrefix(block.heading, "file ") || block.tied && slices.Contains(settings, "parallel") {
 			continue
 		}
 		if block.heading == "query changelog" && slices.Contains(settings, "parallel") {

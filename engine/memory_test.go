@@ -46,6 +46,7 @@ func TestStateBeyondTheLimitGoesToDisk(t *testing.T) {
 	for _, test := range []struct{ mode, query, step string }{
 		{"batch", "SELECT * FROM numbers ORDER BY s DESC, n LIMIT 50000 OFFSET 7", "Sort"},
 		{"batch", "SELECT COUNT(*), SUM(c * t) FROM (SELECT s, COUNT(*) c, SUM(n) t FROM numbers GROUP BY s)", "Aggregate"},
+		{"batch", "SELECT COUNT(DISTINCT s), COUNT(*), MIN(n) FROM numbers", "Aggregate"},
 		{"batch", "SELECT COUNT(*), SUM(a.n * b.n), MAX(a.s || b.s) FROM numbers a FULL JOIN numbers b ON a.n = b.n * 2", "Join"},
 		{"streaming", "SELECT SUM(c * t) FROM (SELECT MOD(n, 25000), COUNT(*) c, MAX(s), SUM(n) t FROM numbers GROUP BY MOD(n, 25000) HAVING MAX(s) > 'a')", "Aggregate"},
 		{"streaming", "SELECT COUNT(*), MAX(a.s || b.s) FROM numbers a LEFT JOIN numbers b ON a.n = b.n * 2", "Join"},
@@ -87,4 +88,10 @@ func TestASavepointIsTheSameOnEitherBackend(t *testing.T) {
 	}
 	d.finish(t, from, path)
 	d.checkWhole(t)
+}
+
+func TestKeysThatCannotStayOnDiskFailTheJob(t *testing.T) {
+	_, _, err := digest(t, "SELECT MOD(n, 10), COUNT(DISTINCT s || s || s) FROM numbers GROUP BY 1",
+		"execution.runtime-mode", "streaming", "runnel.memory.limit", "2 mb", "state.backend.type", "pebble")
+	expectError(t, err, "the keys of one batch must fit in memory")
 }

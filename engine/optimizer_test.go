@@ -99,8 +99,11 @@ func TestEachRuleFiresOnlyWhereItMay(t *testing.T) {
 			"SELECT * FROM a, b WHERE a.v = b.v AND b.k IN (SELECT k FROM c)",
 			"SELECT * FROM a LEFT JOIN b ON a.v = b.v WHERE NOT EXISTS (SELECT * FROM c WHERE c.k = b.w)"},
 		"find-join-keys": {"SELECT * FROM a JOIN b ON a.k = b.k + 1", "SELECT * FROM b JOIN c ON b.k = c.k OR b.v = c.v"},
-		"offer-filters":  {"SELECT * FROM parted WHERE p = 1", "SELECT * FROM parted WHERE p = 1 OR k = 2"},
-		"offer-limits":   {"SELECT * FROM stored LIMIT 1", "SELECT * FROM stored ORDER BY k LIMIT 1"},
+		"split-distinct": {
+			"SELECT v, COUNT(DISTINCT k), COUNT(*), COUNT(w), SUM(w), MAX(w) FILTER (WHERE k < 9), AVG(DISTINCT k) FROM wide WHERE v < 9 GROUP BY ROLLUP (v)",
+			"SELECT COUNT(DISTINCT k), COUNT(DISTINCT v) FROM wide"},
+		"offer-filters": {"SELECT * FROM parted WHERE p = 1", "SELECT * FROM parted WHERE p = 1 OR k = 2"},
+		"offer-limits":  {"SELECT * FROM stored LIMIT 1", "SELECT * FROM stored ORDER BY k LIMIT 1"},
 		"share-subplans": {
 			"SELECT k FROM a UNION ALL SELECT v FROM a",
 			"SELECT k FROM a UNION ALL SELECT k FROM b"},
@@ -108,7 +111,7 @@ func TestEachRuleFiresOnlyWhereItMay(t *testing.T) {
 			"SELECT /*+ SHUFFLE_HASH(b) */ a.k, COUNT(*) FROM a JOIN b ON a.k = b.k GROUP BY a.k",
 			"SELECT /*+ SHUFFLE_HASH(b) */ b.k, COUNT(*) FROM a LEFT JOIN b ON a.k = b.k GROUP BY b.k"},
 	}
-	tenv, folder := newTables(t, map[string]int{"a": 3000, "b": 100, "c": 10}), t.TempDir()
+	tenv, folder := newTables(t, map[string]int{"a": 3000, "b": 100, "c": 10, "wide": 70_000}), t.TempDir()
 	writeFile(t, filepath.Join(folder, "parted", "p=1", "rows.csv"), "1\n")
 	writeFile(t, filepath.Join(folder, "parted", "p=2", "rows.csv"), "2\n")
 	execute(t, tenv, "CREATE TABLE parted (k INT, p INT) PARTITIONED BY (p) WITH ('connector' = 'filesystem', 'format' = 'csv', 'path' = '"+folder+"/parted')")
@@ -289,5 +292,13 @@ func BenchmarkPlanJoins(b *testing.B) {
 				planOf(b, tenv, "SELECT COUNT(*) FROM "+from+" WHERE "+where, engine.PlanOptions{})
 			}
 		})
+	}
+}
+
+func TestAGoSourceCanTellItsSize(t *testing.T) {
+	tenv := newTables(t, nil)
+	must(t, tenv.RegisterTableSource("s", table.Source{Read: func(emit func(tick)) {}, Rows: 42}))
+	if rows := valueOf(nodeNamed(t, planOf(t, tenv, "TABLE s", engine.PlanOptions{}), "Scan"), "rows"); rows != 42 {
+		t.Errorf("got an estimate of %d rows", rows)
 	}
 }

@@ -367,7 +367,8 @@ func TestRestoringAnEditedJob(t *testing.T) {
 			k.KeyBy(func(total) string { return "" }).Sum("Sum").UID("totals").Discard()
 		},
 		"a total was saved, and this step has no such type": func(k *stream.KeyedStream) {
-			k.Map(func(x total) int { return x.Sum }).KeyBy(0).Sum(0).UID("totals").Discard()
+			type other total
+			k.Map(func(x total) other { return other(x) }).KeyBy("Key").Sum("Sum").UID("totals").Discard()
 		},
 	} {
 		env, in, keyed = build("in", from, path)

@@ -43,6 +43,9 @@ func (s *Session) explain(ctx context.Context, c call) error {
 	if e.stages == nil {
 		e.stages = []engine.Stage{engine.PhysicalStage}
 	}
+	if word, rest := firstWord(c.argument.Text()); strings.HasPrefix(rest, " ") && !looksLikeSQL(c.argument.Text()) && looksLikeSQL(strings.TrimSpace(rest)) {
+		return diag.Errorf(c.argument.Slice(0, len(word)), diag.UnknownName, "%%explain has no option %q", word).Suggest(word, explainWords)
+	}
 	planOf, err := s.plannerOf(ctx, c.argument)
 	if err != nil {
 		return err

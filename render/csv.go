@@ -39,6 +39,9 @@ func (e *csvEncoder) rows(rows []engine.Row) {
 			e.write(e.field, false)
 			e.out.WriteByte(',')
 		}
+		if !e.changes && isAllNull(row) {
+			e.out.WriteString(`""`) // readers skip a blank row
+		}
 		for i := range row.Len() {
 			if i > 0 {
 				e.out.WriteByte(',')
@@ -50,6 +53,15 @@ func (e *csvEncoder) rows(rows []engine.Row) {
 		}
 		e.out.WriteByte('\n')
 	}
+}
+
+func isAllNull(row engine.Row) bool {
+	for i := range row.Len() {
+		if !row.IsNull(i) {
+			return false
+		}
+	}
+	return true
 }
 
 func (e *csvEncoder) write(field []byte, numeric bool) {

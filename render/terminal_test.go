@@ -15,6 +15,15 @@ func TestCSVForASpreadsheetHasNoFormula(t *testing.T) {
 	}
 }
 
+func TestCSVHasNoBlankRow(t *testing.T) {
+	q := queryOfSQL(t, `SELECT * FROM (VALUES (1, 'x'), (CAST(NULL AS INT), CAST(NULL AS STRING))) AS t(n, s)`)
+	want := "n,s\n1,x\n\"\",\n"
+	var got strings.Builder
+	if _, err := (Writer{Output: &got, Format: CSV}).Write(t.Context(), q); err != nil || got.String() != want {
+		t.Errorf("error %v\ngot\n%swant\n%s", err, &got, want)
+	}
+}
+
 func TestABarKeepsRateAndTimeLeftInANarrowWindow(t *testing.T) {
 	m := Meter{Elapsed: 2 * time.Second, RowsRead: 3000, RowsWritten: 10, BytesRead: 25, BytesTotal: 100}
 	for width, want := range map[int]string{

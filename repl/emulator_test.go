@@ -85,6 +85,9 @@ func (e *emulator) lineFeed() {
 	if e.row++; e.row >= len(e.lines) {
 		e.lines = append(e.lines, nil)
 	}
+	if e.behind != nil && len(e.lines) > e.height { // the alternate screen has no scrollback
+		e.lines, e.row = e.lines[1:], e.row-1
+	}
 }
 
 func (e *emulator) put(character string, width int) {

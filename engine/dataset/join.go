@@ -9,9 +9,23 @@ func (d *DataSet) pairWith(step string, other Set, outer [2]bool) flow.Pair {
 	return flow.Pair{Step: step, Inputs: [2]flow.Flow{flow.Of(d), flow.Of(other)}, Outer: outer}
 }
 
-// Join pairs the records that have one key. It holds other in memory, so that
-// should be the smaller one.
+// Join pairs the records that have one key. The one that seems smaller is held in
+// memory, and sent to every subtask if that costs less than a shuffle.
 func (d *DataSet) Join(other Set) *Join { return &Join{d.pairWith("Join", other, [2]bool{})} }
+
+// JoinWithTiny is like Join, but other is held and broadcast whatever the estimates.
+func (d *DataSet) JoinWithTiny(other Set) *Join {
+	j := d.Join(other)
+	j.pair.Tiny[1] = true
+	return j
+}
+
+// JoinWithHuge is like Join, but d is held and broadcast whatever the estimates.
+func (d *DataSet) JoinWithHuge(other Set) *Join {
+	j := d.Join(other)
+	j.pair.Tiny[0] = true
+	return j
+}
 
 // LeftOuterJoin is like Join, but keeps each record of d. Those of other are given
 // as pointers, which are nil where it has none.
@@ -37,7 +51,7 @@ func (d *DataSet) CoGroup(other Set) *Join {
 	return &Join{pair}
 }
 
-// Cross pairs each record with each of other, which every subtask holds in memory.
+// Cross pairs each record with each of other. Every subtask holds the smaller one in memory.
 func (d *DataSet) Cross(other Set) *Joined {
 	pair := d.pairWith("Cross", other, [2]bool{})
 	pair.Crosses = true

@@ -85,3 +85,48 @@ func TestAChainOfUnionsIsOne(t *testing.T) {
 		t.Errorf("want one union of 3000 records:\n%s", plan)
 	}
 }
+
+func TestJoinsHoldAndBroadcastTheSmallerSet(t *testing.T) {
+	type sets struct{ few, many *dataset.DataSet }
+	sum := func(a, b tally) int { return a.N*10 + b.N }
+	for name, c := range map[string]struct {
+		join       func(sets) *dataset.DataSet
+		edges      string
+		pairs, sum int
+	}{
+		"the first is small":  {func(s sets) *dataset.DataSet { return s.few.Join(s.many).Where(0).EqualTo(0).With(sum) }, "BROADCAST · build, FORWARD · probe", 2, 42},
+		"the second is small": {func(s sets) *dataset.DataSet { return s.many.Join(s.few).Where(0).EqualTo(0).With(sum) }, "FORWARD · probe, BROADCAST · build", 2, 24},
+		"both are large":      {func(s sets) *dataset.DataSet { return s.many.Join(s.many).Where(0).EqualTo(0).With(sum) }, "HASH(Key) · probe, HASH(Key) · build", 20_000, 220_000},
+		"a hint":              {func(s sets) *dataset.DataSet { return s.few.JoinWithTiny(s.many).Where(0).EqualTo(0).With(sum) }, "HASH(Key) · probe, HASH(Key) · build", 2, 42},
+		"the other hint":      {func(s sets) *dataset.DataSet { return s.many.JoinWithHuge(s.many).Where(0).EqualTo(0).With(sum) }, "BROADCAST · build, FORWARD · probe", 20_000, 220_000},
+		"a cross":             {func(s sets) *dataset.DataSet { return s.few.Cross(s.many).With(sum) }, "BROADCAST · build, FORWARD · probe", 60_000, 1_260_000},
+		"the small one is outer": {func(s sets) *dataset.DataSet {
+			return s.few.LeftOuterJoin(s.many).Where(0).EqualTo(0).With(func(a tally, b *tally) int { return a.N })
+		}, "HASH(Key) · build, HASH(Key) · probe", 3, 6},
+	} {
+		env := dataset.NewEnvironment()
+		for key, value := range map[string]string{"parallelism.default": "2", "runnel.results.driver": "parallel"} {
+			if err := env.Config().Set(key, value); err != nil {
+				t.Fatal(err)
+			}
+		}
+		many := env.FromSequence(1, 20_000).Rebalance().Map(func(n int) tally { return tally{n, 1} })
+		joined := c.join(sets{env.FromElements(tally{0, 2}, tally{1, 2}, tally{2, 2}), many})
+		plan := analyzed(t, joined)
+		inputs := plan.Nodes[len(plan.Nodes)-2].Inputs
+		records, err := joined.Collect()
+		total := 0
+		for _, record := range records {
+			total += record.(int)
+		}
+		if edges := inputs[0].Label() + ", " + inputs[1].Label(); edges != c.edges || err != nil || len(records) != c.pairs || total != c.sum {
+			t.Errorf("%s: %d pairs with a sum of %d, %v, from\n%s", name, len(records), total, err, plan)
+		}
+	}
+}
+
+func TestAHashPartitioningIsReused(t *testing.T) {
+	if plan := analyzed(t, spreadTallies(t).PartitionByHash("Key").GroupBy("Key").Sum("N")).String(); strings.Count(plan, "HASH(") != 1 {
+		t.Errorf("want one shuffle:\n%s", plan)
+	}
+}

@@ -138,6 +138,7 @@ func (e *Environment) flowsOf(statement syntax.Statement) ([]flow.Flow, error) {
 }
 
 func (e *Environment) start(flows ...flow.Flow) (*Result, error) {
+	flows = e.mergeOverwrites(flows)
 	queries, targets := make([]opt.Query, len(flows)), make([]string, len(flows))
 	for i, f := range flows {
 		var err error

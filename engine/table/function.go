@@ -12,7 +12,7 @@ import (
 
 // Aggregator is an aggregate function, which folds rows into an accumulator of
 // any type A. Each of its functions may return an error last. Over no rows, the
-// result is NULL.
+// result is that of a new accumulator, or NULL if Result fails on one.
 type Aggregator struct {
 	// New is a func() A. Without it, an accumulator starts as the zero A.
 	New any

@@ -175,3 +175,12 @@ func TestFunctionsAreListedAndDropped(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestAnAggregatorOverNoRowsGivesItsStart(t *testing.T) {
+	_, tenv := newShop(t)
+	must(t, tenv.RegisterFunction("tally", table.Aggregator{Add: func(n, _ int) int { return n + 1 }}))
+	must(t, tenv.RegisterFunction("times", table.Aggregator{New: func() int { return 1 }, Add: func(product, n int) int { return product * n }}))
+	if got := rowsOf(tenv.SQLQuery("SELECT tally(id), times(id) FROM bids WHERE id > 9")); got != "[0, 1]" {
+		t.Errorf("got %s", got)
+	}
+}

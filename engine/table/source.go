@@ -25,6 +25,8 @@ type Source struct {
 	Splits any
 	// Unbounded says that Read need not return.
 	Unbounded bool
+	// Rows is about how many rows Read gives, for the optimizer, or 0 if unknown.
+	Rows int64
 
 	// Schema is what stands in the parentheses of CREATE TABLE. With Read it is
 	// optional: it adds computed columns, a watermark or a key, and may give a
@@ -66,9 +68,9 @@ func (e *Environment) sourceTable(s *step, name *syntax.Name, given Source) (*ca
 		var err error
 		fromGo, err = e.goSource(s.place.At, given)
 		s.fail(err)
-	case given.Read != nil || given.Splits != nil || given.Unbounded || len(given.Options) == 0:
+	case given.Read != nil || given.Splits != nil || given.Unbounded || given.Rows != 0 || len(given.Options) == 0:
 		s.fail(diag.Errorf(diag.Span{}, diag.Invalid, "a Source needs either Read or Options").
-			Hintf("Splits and Unbounded go with Read; Options name a connector"))
+			Hintf("Splits, Unbounded and Rows go with Read; Options name a connector"))
 	}
 	return s.declare(name, given.Schema, given.Options, fromGo)
 }
@@ -88,8 +90,19 @@ func (e *Environment) goSource(site diag.Span, given Source) (*catalog.GoTable, 
 			rows.Source = scan.Source
 		}
 	}, records.Node)
+	if given.Rows > 0 {
+		return &catalog.GoTable{Columns: columns.Columns, Source: countedSource{rows, given.Rows}}, nil
+	}
 	return &catalog.GoTable{Columns: columns.Columns, Source: rows}, nil
 }
+
+type countedSource struct {
+	source.Columns
+	rows int64
+}
+
+// RowCount implements connector.Counter.
+func (s countedSource) RowCount() int64 { return s.rows }
 
 // declare ends a step with the table that CREATE TABLE would make of its parts.
 func (s *step) declare(name *syntax.Name, schema string, options map[string]string, fromGo *catalog.GoTable) (*catalog.Table, error) {

@@ -27,7 +27,7 @@ var approxCountDistinct = Function{
 }
 
 func counting() Binding {
-	return Binding{Result: types.BigInt.Required(), new: func(bool) accumulator { return &counter{} }}
+	return Binding{Result: types.BigInt.Required(), counts: true, new: func(bool) accumulator { return &counter{} }}
 }
 
 type counter struct{ rows []int64 }

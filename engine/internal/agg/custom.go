@@ -27,8 +27,8 @@ func (b Binding) FoldedBy(newFolder func() Folder) Binding {
 	return b
 }
 
-// custom keeps a user's accumulators. A group without rows is NULL without a
-// call: a stream asks for results that nobody sees, which must not fail.
+// custom keeps a user's accumulators. A group without rows has the result of a
+// fresh one, or NULL if that fails: a stream asks for results that nobody sees.
 type custom struct {
 	folder Folder
 	groups []folded
@@ -66,7 +66,7 @@ func (c *custom) result(group int32, out *batch.Vector, i int) {
 	if g.rows > 0 && c.err == nil {
 		c.err = c.folder.Result(g.value, out, i)
 	}
-	if g.rows == 0 || c.err != nil {
+	if c.err != nil || g.rows == 0 && c.folder.Result(nil, out, i) != nil {
 		out.SetNull(i)
 	}
 }

@@ -87,6 +87,8 @@ type Binding struct {
 	// tallies is set if, without retractions, a group's state has a fixed size
 	// and does not depend on order.
 	tallies bool
+	// counts is set for a count of rows.
+	counts bool
 }
 
 // OfNoRows returns the result over no rows.

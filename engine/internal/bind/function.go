@@ -88,7 +88,7 @@ func (b Binder) file(span diag.Span, path, format string, options []connector.Op
 		return scope{}, diag.At(span, diag.IO, err)
 	}
 	scan := plan.NewScan(syntax.QuoteString(path), inferred.Source, inferred.Columns)
-	scan.Notes = inferred.Notes
+	scan.Notes, scan.Origin = inferred.Notes, b.inferredOrigin(scan, format, options)
 	return scopeOf(plan.New(span, scan), ""), nil
 }
 

@@ -37,6 +37,6 @@ func (b Binder) readKafka(call *syntax.Call) (scope, error) {
 		return scope{}, diag.At(call.Span(), diag.IO, err)
 	}
 	scan := plan.NewScan(syntax.QuoteString(topic), source, guess.Columns)
-	scan.Notes = guess.Notes
+	scan.Notes, scan.Origin = guess.Notes, b.inferredOrigin(scan, "kafka", options)
 	return scopeOf(plan.New(call.Span(), scan), ""), nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/runnel/runnel/engine/internal/catalog"
 	"github.com/runnel/runnel/engine/internal/connector"
+	"github.com/runnel/runnel/engine/internal/plan"
 	"github.com/runnel/runnel/engine/internal/types"
 )
 
@@ -25,6 +26,18 @@ func (b Binder) originOf(table *catalog.Table, columns []types.Field) origin {
 		}
 	}
 	return origin{table.Go, fmt.Sprintf("%q", parts)}
+}
+
+// inferredOrigin is that of a source that has no declaration.
+func (b Binder) inferredOrigin(scan *plan.Scan, format string, options []connector.Option) origin {
+	parts := []string{scan.Table, format, b.build.Zone.String()}
+	for _, option := range options {
+		parts = append(parts, option.Key, option.Value)
+	}
+	for _, column := range scan.Physical {
+		parts = append(parts, column.Name, column.Type.String())
+	}
+	return origin{declaration: fmt.Sprintf("%q", parts)}
 }
 
 // analysisOf returns what ANALYZE TABLE found of a source's columns, or nil.

@@ -54,6 +54,8 @@ type Step struct {
 	Splits    []Split `json:"splits,omitempty"`
 	// Skipping describes a scan that lets its source skip rows, which changes how they count.
 	Skipping string `json:"skipping,omitempty"`
+	// Windows describes those that the state belongs to.
+	Windows string `json:"windows,omitempty"`
 	// Prepared holds a sink's names for output that is durable, but may not be visible.
 	Prepared []string `json:"prepared,omitempty"`
 }
@@ -109,6 +111,8 @@ type Split struct {
 	Position  string `json:"position,omitempty"`
 	Rows      int64  `json:"rows"`
 	Watermark int64  `json:"watermark"`
+	// Fingerprint lets the source tell whether those rows have changed since.
+	Fingerprint string `json:"fingerprint,omitempty"`
 }
 
 // Step returns the step with an ID, or nil.

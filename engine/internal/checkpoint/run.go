@@ -3,6 +3,7 @@ package checkpoint
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"math/rand/v2"
 	"os"
@@ -21,6 +22,7 @@ const (
 	// An empty file output-N says that checkpoint N has begun to make output visible.
 	outputPrefix = "output-"
 	finishedName = "finished"
+	lockName     = "in-use"
 )
 
 // Run is the checkpoints of a job from one fresh start on, however often it is
@@ -28,10 +30,13 @@ const (
 type Run struct {
 	// Identity sorts by the time of the start.
 	Identity string
+	// Program tells the job from others that have its name and sinks.
+	Program string
 	// path is empty until a temporary run has its first checkpoint.
 	path      string
 	temporary bool
 	scratch   disk.Scratch
+	lock      io.Closer // or nil
 	retained  int
 	last      int64
 }
@@ -56,6 +61,9 @@ func NewRun(folder, job string, retained int) (*Run, error) {
 	}
 	if err != nil {
 		return nil, failure("create", home, err)
+	}
+	if err := r.claim(); err != nil {
+		return nil, err
 	}
 	for _, identity := range earlier {
 		if old := (Run{path: filepath.Join(home, runPrefix+identity)}); old.Finished() {
@@ -86,11 +94,23 @@ func LastRun(folder, job string, retained int) (*Run, error) {
 		return nil, nil
 	}
 	r := &Run{Identity: strings.TrimPrefix(filepath.Base(path), runPrefix), path: path, retained: retained}
+	if err := r.claim(); err != nil {
+		return nil, err
+	}
 	r.last = slices.Max(append(append(r.numbers(checkpointPrefix), r.numbers(outputPrefix)...), 0))
 	for _, name := range entries(path, hiddenPrefix) {
 		_ = os.RemoveAll(filepath.Join(path, hiddenPrefix+name)) // a crash left it, and nothing reads it
 	}
 	return r, nil
+}
+
+// claim keeps other jobs and processes out of the run until Close.
+func (r *Run) claim() (err error) {
+	r.lock, err = disk.Lock(filepath.Join(r.path, lockName))
+	if errors.Is(err, disk.ErrLocked) {
+		return diag.Errorf(diag.Span{}, diag.Invalid, "this job is running already, with its checkpoints in %s", r.path).Hintf("stop it first, or give this one another folder")
+	}
+	return nil // a folder that cannot be written can still be resumed from
 }
 
 // entries returns what follows a prefix in the names of a folder's entries, in order.
@@ -175,19 +195,19 @@ func (r *Run) Adopt(s *Snapshot) (*Snapshot, error) {
 
 // MarkOutput is called before output of one of the run's checkpoints becomes visible.
 func (r *Run) MarkOutput(s *Snapshot) error {
-	return r.mark(filepath.Join(r.path, outputPrefix+strings.TrimPrefix(filepath.Base(s.Path), checkpointPrefix)))
+	return r.mark(filepath.Join(r.path, outputPrefix+strings.TrimPrefix(filepath.Base(s.Path), checkpointPrefix)), "")
 }
 
 // MarkFinished is called when all of the job's output is visible.
-func (r *Run) MarkFinished() error { return r.mark(filepath.Join(r.path, finishedName)) }
+func (r *Run) MarkFinished() error { return r.mark(filepath.Join(r.path, finishedName), r.Program) }
 
-func (r *Run) mark(path string) error {
+func (r *Run) mark(path, content string) error {
 	if r.temporary {
 		return nil // only another process would look for it
 	}
-	err := os.WriteFile(path, nil, 0o666)
+	err := os.WriteFile(path, []byte(content), 0o666)
 	if err == nil {
-		err = disk.Sync(r.path)
+		err = errors.Join(disk.Sync(path), disk.Sync(r.path))
 	}
 	return failure("write", path, err)
 }
@@ -196,6 +216,16 @@ func (r *Run) mark(path string) error {
 func (r *Run) Finished() bool {
 	_, err := os.Stat(filepath.Join(r.path, finishedName))
 	return err == nil
+}
+
+// CheckProgram fails if the job that finished was another than Program describes.
+// A crash may have left the marker empty, which says nothing against it.
+func (r *Run) CheckProgram() error {
+	if finished, _ := os.ReadFile(filepath.Join(r.path, finishedName)); len(finished) == 0 || string(finished) == r.Program {
+		return nil
+	}
+	return diag.Errorf(diag.Span{}, diag.Invalid, "a job with this name and these sinks has finished before, but it was written differently or wrote elsewhere").
+		Hintf("undo the change to skip it, or remove %s to run it", filepath.Dir(r.path))
 }
 
 // Prune removes the checkpoints that are no longer to be retained.
@@ -208,8 +238,11 @@ func (r *Run) Prune() {
 	}
 }
 
-// Close removes a temporary run.
+// Close lets others use the run, or removes it if it is temporary.
 func (r *Run) Close() {
+	if r.lock != nil {
+		_ = r.lock.Close() // the end of the process frees it too
+	}
 	if r.temporary && r.path != "" {
 		r.scratch.Remove()
 	}

@@ -53,7 +53,7 @@ type Snapshot struct {
 func IsSnapshot(path string) bool {
 	name := filepath.Base(path)
 	_, err := os.Stat(filepath.Join(path, manifestName))
-	return err == nil || strings.HasPrefix(name, checkpointPrefix) || strings.HasPrefix(name, savepointPrefix)
+	return err == nil || len(entries(path, "rows-")) > 0 || strings.HasPrefix(name, checkpointPrefix) || strings.HasPrefix(name, savepointPrefix)
 }
 
 // Open reads a snapshot's manifest, and checks all of its files.

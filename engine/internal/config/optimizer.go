@@ -21,7 +21,7 @@ type Optimizer struct {
 // Rules names the optimizer's rules, which package opt defines.
 var Rules = []string{
 	"factor-or", "push-filters", "fold-constants", "derive-predicates", "prune-columns", "merge-unions", "reorder-joins",
-	"push-semi-joins", "find-join-keys", "offer-filters", "offer-limits", "share-subplans", "reuse-partitioning", "combine-records",
+	"push-semi-joins", "find-join-keys", "split-distinct", "offer-filters", "offer-limits", "share-subplans", "reuse-partitioning", "combine-records",
 }
 
 // Flink's names for the operators that can be disabled.

@@ -1,10 +1,21 @@
 package connector
 
-import "fmt"
+import (
+	"context"
+	"fmt"
+)
 
 // A restored job opens each split again, and passes over as many rows as it had
 // read. That needs nothing of a bounded source but the same rows in the same
 // order. An unbounded one starts anew, unless it Repeats or is Resumable.
+
+// Fingerprinted is a split that can tell whether the rows to be passed over are
+// those that were read.
+type Fingerprinted interface {
+	// Fingerprint describes what the split holds, or is empty if that is not known.
+	Fingerprint() string
+	StillHas(ctx context.Context, fingerprint string) bool
+}
 
 // Resumable is a split that can be opened at a position. Its readers are Positioned.
 type Resumable interface {

@@ -20,6 +20,8 @@ type SinkTraits struct {
 	// Target identifies where the rows end up, such as an absolute path. It is
 	// empty if two such sinks never compete.
 	Target string
+	// Replaces is set if every job removes what earlier ones wrote there.
+	Replaces bool
 	// TakesUpdates is set if the sink accepts other changes than inserts.
 	TakesUpdates bool
 	// Key lists the columns by which a row replaces an earlier one, or is nil.

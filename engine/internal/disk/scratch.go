@@ -7,8 +7,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"time"
-
-	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
 const (
@@ -32,14 +30,14 @@ func NewScratch(parent string) (s Scratch, err error) {
 		if info, err := os.Stat(other); err != nil || time.Since(info.ModTime()) < time.Second {
 			continue
 		}
-		if lock, err := vfs.Default.Lock(other); err == nil {
+		if lock, err := Lock(other); err == nil {
 			Scratch{filepath.Dir(other), lock}.Remove()
 		}
 	}
 	if s.Path, err = os.MkdirTemp(parent, scratchPattern); err != nil {
 		return s, err
 	}
-	if s.lock, err = vfs.Default.Lock(filepath.Join(s.Path, lockName)); err != nil {
+	if s.lock, err = Lock(filepath.Join(s.Path, lockName)); err != nil {
 		_ = os.RemoveAll(s.Path) // the first fault is the one to report
 	}
 	return s, err

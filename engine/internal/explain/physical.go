@@ -55,9 +55,9 @@ func taskNumbers(g *jobgraph.Graph) map[*physical.Step]int {
 func roleOf(step *physical.Step, input int) string {
 	var roles []string
 	switch {
-	case step.Strategy == physical.HashJoin && input == step.BuildSide:
+	case step.Builds() && input == step.BuildSide:
 		roles = append(roles, "build")
-	case step.Strategy == physical.HashJoin:
+	case step.Builds() && input <= plan.Right:
 		roles = append(roles, "probe")
 	}
 	if step.Inputs[input].Reused {
@@ -85,7 +85,7 @@ func strategyOf(step *physical.Step) string {
 		switch edges[i] = string(edge.Ship); {
 		case edge.From.Strategy == physical.MergeSort && edge.From.Node != step.Node.Inputs[i] && edge.From.Node != step.Node:
 			edges[i] = string(edge.From.Inputs[0].Ship) + " and sort"
-		case step.Strategy == physical.HashJoin && i == step.BuildSide:
+		case step.Builds() && i == step.BuildSide:
 			edges[i] += " to build"
 		}
 	}

@@ -83,7 +83,7 @@ func (b blueprint) describe(options diagram.Options, accounts []local.Account) (
 func (e *Env) analyze(queries []opt.Query, options diagram.Options) (*diagram.Plan, error) {
 	for i, q := range queries {
 		if q.Root.Unbounded {
-			return nil, diag.Errorf(q.Root.Span, diag.Invalid, "these rows never end, so there is no finished run to analyze").Hintf("add a LIMIT")
+			return nil, diag.Errorf(q.Root.Span, diag.Invalid, "these rows never end, so there is no finished run to analyze").Hintf("analyze a bounded input; in SQL, add a LIMIT")
 		}
 		queries[i].Root = discarding(q.Root)
 	}

@@ -188,6 +188,8 @@ func lossNote(drop account.Drop) string {
 		return rows + " skipped as malformed"
 	case account.NullField:
 		return rows + " with NULL for an unreadable field"
+	case account.Unclaimed:
+		return fmt.Sprintf("the saved state %q was never asked for; a state with a new name starts empty", drop.Samples[0])
 	case account.Absent:
 		return rows + " ignored for retracting what never arrived"
 	default:

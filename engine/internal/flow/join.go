@@ -14,9 +14,9 @@ import (
 // Pair is two flows on their way to being joined.
 type Pair struct {
 	// Step is the user's word for it, such as "LeftOuterJoin".
-	Step   string
-	Inputs [2]Flow
-	Outer  [2]bool
+	Step        string
+	Inputs      [2]Flow
+	Outer, Tiny [2]bool
 	// Groups is set for CoGroup, and Crosses if there are no keys.
 	Groups, Crosses bool
 	// parts is what the result has so far, if it is projected.
@@ -66,7 +66,7 @@ func (p Pair) process(build func() (*logic.Step, error)) Flow {
 }
 
 func (p Pair) pairing() logic.Pairing {
-	return logic.Pairing{Name: p.Step, Records: p.records(), Outer: p.Outer}
+	return logic.Pairing{Name: p.Step, Records: p.records(), Outer: p.Outer, Tiny: p.Tiny}
 }
 
 // With joins data sets, and calls a function on each pair of records or of groups.

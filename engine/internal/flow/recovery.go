@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"hash/crc32"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -51,15 +52,17 @@ func (j *Job) recover(settings config.Recovery, key string) (wanted bool, err er
 		if run, err = checkpoint.LastRun(from, key, settings.Retained); err != nil {
 			return false, err
 		}
-		if run != nil && run.Finished() {
+		if r.Run = run; run != nil && run.Finished() {
 			j.note("not run again, as it has finished before")
-			return false, nil
+			run.Program = j.program()
+			return false, run.CheckProgram()
 		}
 		if err := j.resume(run, from); err != nil {
 			return false, err
 		}
-		if settings.Folder = cmp.Or(settings.Folder, from); !isWithin(settings.Folder, from) {
-			run = nil
+		if settings.Folder = cmp.Or(settings.Folder, from); run != nil && !isWithin(settings.Folder, from) {
+			run.Close()
+			r.Run, run = nil, nil
 		}
 	case j.streaming:
 		if r.From, err = checkpoint.Open(from); err != nil {
@@ -67,6 +70,10 @@ func (j *Job) recover(settings config.Recovery, key string) (wanted bool, err er
 		}
 		r.HasRun, r.Identity = true, r.From.Identity
 		j.note("restored from " + from)
+	default:
+		if err := j.checkNotSavedIn(from); err != nil {
+			return false, err
+		}
 	}
 	switch {
 	case run != nil:
@@ -81,8 +88,34 @@ func (j *Job) recover(settings config.Recovery, key string) (wanted bool, err er
 			r.From, err = run.Adopt(r.From)
 		}
 	}
-	r.Run, r.Identity = run, cmp.Or(r.Identity, run.Identity)
+	r.Run, r.Identity, run.Program = run, cmp.Or(r.Identity, run.Identity), j.program()
 	return true, err
+}
+
+// program is a checksum of how the job is written, and of where it writes.
+func (j *Job) program() string {
+	sum := crc32.NewIEEE()
+	here, _ := os.Getwd() // a project's folder may be moved
+	plan.Walk(func(n *plan.Node) {
+		fmt.Fprintln(sum, strings.Fields(n.Span.Text()))
+		if sink, ok := n.Op.(*plan.Sink); ok {
+			fmt.Fprintln(sum, strings.TrimPrefix(sink.Sink.Traits().Target, here))
+		}
+	}, j.roots()...)
+	return fmt.Sprintf("%08x", sum.Sum32())
+}
+
+// checkNotSavedIn lets a batch job run ahead of the stream that a savepoint is
+// of, but not in its place, as it would repeat that stream's output.
+func (j *Job) checkNotSavedIn(path string) error {
+	saved, err := checkpoint.Open(path)
+	if err != nil {
+		return err
+	}
+	if saved.Job == j.name {
+		return mistake("SET 'execution.runtime-mode' = 'streaming', or start without it", "%s is of this job, but a job in batch mode cannot start from a savepoint", path)
+	}
+	return nil
 }
 
 // resume starts the job from the newest checkpoint of a run, which may be nil.

@@ -12,17 +12,37 @@ import (
 	"github.com/runnel/runnel/engine/internal/config"
 	"github.com/runnel/runnel/engine/internal/local"
 	"github.com/runnel/runnel/engine/internal/opt"
+	"github.com/runnel/runnel/engine/internal/plan"
 	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/internal/diagram"
 )
 
 // Start starts a job that writes to sinks.
 func (e *Env) Start(name string, queries ...opt.Query) (*Job, error) {
+	if err := checkTargets(queries); err != nil {
+		return nil, err
+	}
 	job, err := e.start(e.Host.Context, name, queries, toExecute)
 	if err == nil && e.Host.DryRun == nil {
 		e.Host.JobStarted(job)
 	}
 	return job, err
+}
+
+// checkTargets refuses a job in which one sink would remove what another writes.
+func checkTargets(queries []opt.Query) error {
+	replaced := map[string]bool{}
+	for _, q := range queries {
+		sink := q.Root.Op.(*plan.Sink)
+		traits := sink.Sink.Traits()
+		replaces := sink.Overwrite || traits.Replaces
+		if earlier, taken := replaced[traits.Target]; taken && traits.Target != "" && (earlier || replaces) {
+			return diag.Errorf(q.Root.Span, diag.Invalid, "two sinks of this job write to %s, and one would replace the other's rows", sink.Table).
+				Hintf("write their union once, or give each its own place")
+		}
+		replaced[traits.Target] = replaces
+	}
+	return nil
 }
 
 func (e *Env) start(ctx context.Context, name string, queries []opt.Query, why purpose) (*Job, error) {
@@ -123,7 +143,7 @@ func (j *Job) supervise(o order) error {
 		}
 		if !errors.Is(err, local.ErrSuspended) {
 			delay, again := restarts.delayAfter(err, time.Now())
-			if !again || !j.executes || j.ctx.Err() != nil {
+			if !again || !j.executes || errors.Is(err, local.ErrLeftBehind) || j.ctx.Err() != nil {
 				return err
 			}
 			j.noteRestart(err)

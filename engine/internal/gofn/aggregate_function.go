@@ -136,6 +136,13 @@ func (f *Folder) Merge(earlier, later any) (_ any, err error) {
 // Result implements agg.Folder.
 func (f *Folder) Result(value any, out *batch.Vector, i int) (err error) {
 	defer f.explain(&err, func() string { return "the accumulator " + Show(value) })
+	if value == nil && f.start != nil {
+		if value, err = f.callers[f.start].Value(); err != nil {
+			return err
+		}
+	} else if value == nil {
+		value = reflect.Zero(f.args[0].Type()).Interface()
+	}
 	result := value
 	if f.finish != nil {
 		result, err = f.callers[f.finish].Value(value)

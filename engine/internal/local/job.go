@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"sync"
 	"sync/atomic"
@@ -68,8 +69,12 @@ type Job struct {
 	fixedBytes atomic.Int64
 	aligner    aligner
 
-	done chan struct{}
-	err  error // set before done is closed
+	// driven is closed when no subtask runs any more.
+	driven chan struct{}
+	// cancelled is closed when the caller has given the job up.
+	cancelled <-chan struct{}
+	done      chan struct{}
+	err       error // set before done is closed
 }
 
 // errFinished stops what still runs when every sink has had its last row, such
@@ -89,6 +94,7 @@ func Start(ctx context.Context, graph *jobgraph.Graph, options Options) (*Job, e
 			coordinating.Go(func() { j.guard(j.coordinator.run) })
 		}
 		j.driveInterruptibly()
+		close(j.driven)
 		j.stop(diag.Bug("the job ended before its sinks"))
 		coordinating.Wait()
 		j.err = j.conclude()
@@ -100,6 +106,7 @@ func prepare(ctx context.Context, graph *jobgraph.Graph, options Options) (*Job,
 	j := &Job{
 		options: options, task: options.Task, graph: graph, started: options.Task.Clock.Now(),
 		stages: map[*physical.Step][]*stage{}, slots: map[slotID]*slot{}, named: map[string]int{}, done: make(chan struct{}),
+		driven: make(chan struct{}), cancelled: ctx.Done(),
 	}
 	j.ctx, j.stop = context.WithCancelCause(ctx)
 	j.task.Context = j.ctx
@@ -125,6 +132,14 @@ func (j *Job) driveInterruptibly() {
 }
 
 func (j *Job) drive() {
+	// A panic in a goroutine that a cell's function has started stops the scope.
+	go func(scope *gotype.Scope) {
+		select {
+		case <-scope.Done():
+			j.stop(scope.Err())
+		case <-j.ctx.Done():
+		}
+	}(gotype.CurrentScope())
 	var running sync.WaitGroup
 	if j.options.Serial {
 		running.Go(func() { j.guard(newSerialDriver(j).run) })
@@ -202,8 +217,28 @@ func (j *Job) Stopped() bool { return errors.Is(context.Cause(j.ctx), errStopped
 // Done is closed when the job has ended and left nothing running.
 func (j *Job) Done() <-chan struct{} { return j.done }
 
-// Wait returns the job's error once it has ended.
+// patience is how long a job that has failed or been cancelled waits for its functions.
+const patience = 2 * time.Second
+
+// ErrLeftBehind is in the error of a job that could not wait for a function.
+var ErrLeftBehind = errors.New("a function of the job is still blocked, and is left behind")
+
+// Wait returns the job's error once it has ended, or can only be given up.
 func (j *Job) Wait() error {
-	<-j.done
-	return j.err
+	<-j.ctx.Done()
+	cause := context.Cause(j.ctx)
+	if errors.Is(cause, errFinished) || errors.Is(cause, errStopped) || errors.Is(cause, ErrSuspended) {
+		select {
+		case <-j.driven:
+		case <-j.cancelled:
+			cause = context.Canceled
+		}
+	}
+	select {
+	case <-j.driven:
+		<-j.done
+		return j.err
+	case <-time.After(patience):
+		return fmt.Errorf("%w; %w", cause, ErrLeftBehind)
+	}
 }

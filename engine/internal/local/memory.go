@@ -33,6 +33,8 @@ type holding struct {
 	pager *overflow.Pager // or nil
 	// stays is what it held just after it had last moved its state.
 	stays int64
+	// calls counts those of the operator since then.
+	calls int
 	// fixed is its part of the job's state that cannot move.
 	fixed int64
 }
@@ -108,8 +110,10 @@ func (s *stage) measure(tables []state.Table, canMove bool) (tooLarge bool, _ er
 
 func (s *stage) outOfMemory() error {
 	settings := s.owner.job.options.Memory
-	advice := "raise 'runnel.memory.limit', or keep less"
+	advice := "raise 'runnel.memory.limit'; only a step with many keys can go to disk, and the rows of one key must fit"
 	switch {
+	case s.thrashes():
+		advice = "the keys of one batch must fit in memory; raise 'runnel.memory.limit', or use more keys with less state each"
 	case !settings.Pebble && overflow.CanPage(s.step, s.state):
 		advice = "SET 'state.backend.type' = 'pebble' to keep it on disk, let it expire with a TTL, or raise 'runnel.memory.limit'"
 	case s.step.Streaming:
@@ -124,9 +128,13 @@ func (s *stage) keepWithinBudget() error {
 	sorter, spills := s.op.(operator.Spiller)
 	canMove := s.inputsLeft > 0 && (spills || s.memory.pager != nil || s.partitions)
 	tooLarge, err := s.measure(s.state, canMove)
-	switch {
+	switch s.memory.calls++; {
 	case !tooLarge:
 		return err
+	case s.thrashes() && processHeld.Load() <= s.owner.job.options.Memory.Limit:
+		return nil
+	case s.thrashes() && s.memory.calls == 1 && s.ledger.HeldBytes.Load()*int64(2*s.step.Parallelism) > s.owner.job.options.Memory.Limit:
+		return s.outOfMemory()
 	case spills:
 		err = sorter.Spill(s.spillFile())
 	case s.memory.pager != nil:
@@ -143,8 +151,12 @@ func (s *stage) keepWithinBudget() error {
 	}
 	s.ledger.Spills.Add(1)
 	_, err = s.measure(s.state, false)
-	s.memory.stays = s.ledger.HeldBytes.Load()
+	s.memory.stays, s.memory.calls = s.ledger.HeldBytes.Load(), 0
 	return err
+}
+
+func (s *stage) thrashes() bool {
+	return s.memory.pager != nil && s.owner.job.options.Memory.StepLimit == 0 && s.memory.pager.Thrashes()
 }
 
 func (s *stage) evict() error {

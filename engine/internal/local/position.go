@@ -82,6 +82,9 @@ func (s *scanner) positions() ([]checkpoint.Split, error) {
 		if f.at.start != nil {
 			saved.Position = f.at.start.String()
 		}
+		if split, ok := f.split.(connector.Fingerprinted); ok && saved.Rows > 0 {
+			saved.Fingerprint = split.Fingerprint()
+		}
 		splits = append(splits, saved)
 	}
 	return splits, nil
@@ -109,14 +112,32 @@ func (j *Job) restoredSplits(step *physical.Step) (splits []connector.Split, err
 		err = diag.Errorf(diag.Span{}, diag.Invalid, "this source skips other rows than when it was saved, so its position would be wrong").
 			Hintf("undo the change to the filter on it")
 	}
-	names := splitNames(splits)
-	for _, split := range saved.Splits {
-		if begun := split.Rows > 0 || split.Position != ""; err == nil && begun && !split.Done && !slices.Contains(names, split.Name) && !j.options.Recovery.IgnoreUnclaimed {
-			err = diag.Errorf(diag.Span{}, diag.Invalid, "the job was reading %s when it was saved, and that is gone", split.Name).
-				Hintf("put it back, or go on without it: SET 'execution.state-recovery.ignore-unclaimed-state' = 'true'")
-		}
+	if err == nil {
+		err = j.checkUnchanged(saved.Splits, splits)
 	}
 	return splits, diag.At(step.Node.Span, diag.IO, err)
+}
+
+// checkUnchanged looks at the splits that the job was in the middle of.
+func (j *Job) checkUnchanged(saved []checkpoint.Split, splits []connector.Split) error {
+	names := splitNames(splits)
+	for _, was := range saved {
+		if was.Done || was.Rows == 0 && was.Position == "" {
+			continue
+		}
+		at := slices.Index(names, was.Name)
+		if at < 0 && j.options.Recovery.IgnoreUnclaimed {
+			continue
+		} else if at < 0 {
+			return diag.Errorf(diag.Span{}, diag.Invalid, "the job was reading %s when it was saved, and that is gone", was.Name).
+				Hintf("put it back, or go on without it: SET 'execution.state-recovery.ignore-unclaimed-state' = 'true'")
+		}
+		if split, ok := splits[at].(connector.Fingerprinted); ok && was.Fingerprint != "" && !split.StillHas(j.ctx, was.Fingerprint) {
+			return diag.Errorf(diag.Span{}, diag.Data, "%s has changed since the job was saved, when %d of its rows had been read", was.Name, was.Rows).
+				Hintf("give it the same input again, or start afresh")
+		}
+	}
+	return nil
 }
 
 // restore puts the feeds where they were.

@@ -40,6 +40,10 @@ func (j *Job) checkClaims() error {
 		if s == nil && (len(saved.Parts)+len(saved.Splits) > 0 || hasOutput) {
 			unclaimed = append(unclaimed, fmt.Sprintf("%q", saved.ID))
 		}
+		if s != nil && len(saved.Parts) > 0 && saved.Windows != s.step.Node.Windows() {
+			return diag.Errorf(s.step.Node.Span, diag.Type, "the saved state of %q no longer fits: its windows were %q, and are now %q", s.id, saved.Windows, s.step.Node.Windows()).
+				Hintf("undo the change, or start without the savepoint")
+		}
 		for i := 0; s != nil && i < len(saved.Parts); i++ {
 			if err := s.checkFit(saved.Parts[i]); err != nil {
 				return err
@@ -64,7 +68,12 @@ func (s *stage) checkFit(part checkpoint.Part) error {
 	needs := "has no such state"
 	if at := slices.IndexFunc(s.state, func(t state.Table) bool { return t.Name == part.Table }); at >= 0 {
 		columns := checkpoint.ColumnsOf(s.state[at].Columns)
-		if slices.EqualFunc(columns, part.Columns, func(a, b checkpoint.Column) bool { return a.Type == b.Type }) {
+		fits := slices.EqualFunc(columns, part.Columns, func(a, b checkpoint.Column) bool { return a.Type == b.Type })
+		// A UID stays when a step is keyed by another field.
+		if keys := len(s.state[at].Keys); fits && s.step.Tuning.UID != "" && keys > 0 {
+			fits = slices.Equal(columns[:keys], part.Columns[:keys])
+		}
+		if fits {
 			return nil
 		}
 		needs = "now needs " + describe(columns)

@@ -106,6 +106,6 @@ func Settle(name string, record reflect.Type) *Step {
 	step := Convert(name, record, func() func(any) (any, error) {
 		return func(record any) (any, error) { return record, nil }
 	})
-	step.Distributes = true
+	step.Distributes, step.PassesRecords = true, true
 	return step
 }

@@ -15,6 +15,8 @@ type Pairing struct {
 	Records [2]reflect.Type
 	// Outer tells, by input, whether a record without a partner is kept.
 	Outer [2]bool
+	// Tiny is set for an input that the user says is small.
+	Tiny [2]bool
 }
 
 // Params returns the types in which the records of a pair are given: pointers
@@ -63,19 +65,24 @@ func TupleOfLists(name string, tuple *gofn.Tuple, inputs [2]reflect.Type) Finish
 }
 
 func (p Pairing) step(out reflect.Type, open func(*task.Context) func(...any) error) *Step {
-	return &Step{Name: p.Name, Detail: "→ " + gotype.Name(out), Out: out, BuildsSecond: true, New: func(ctx *task.Context) Logic {
-		return &join{Pairing: p, ctx: ctx, built: ctx.Cell("second input"), emit: open(ctx)}
+	return &Step{Name: p.Name, Detail: "→ " + gotype.Name(out), Out: out, Pairing: &p, New: func(ctx *task.Context) Logic {
+		j := &join{Pairing: p, ctx: ctx, built: ctx.Cell("held input"), emit: open(ctx)}
+		j.side, j.copied = ctx.BuildSide()
+		return j
 	}}
 }
 
-// join keeps the second input, all of which comes first, and looks up the
+// join keeps one input, all of which comes first, and looks up the
 // records of the other in it. Without keys it makes every pair.
 type join struct {
 	defaults
 	Pairing
 	ctx   *task.Context
 	built *task.Cell
-	emit  func(...any) error
+	// side is the input that is kept, and copied is set if every subtask has all of it.
+	side   int
+	copied bool
+	emit   func(...any) error
 }
 
 type partners struct {
@@ -84,18 +91,20 @@ type partners struct {
 }
 
 func (j *join) Record(input int, record any) error {
-	if input == 1 {
+	if input == j.side {
 		held := task.Ensure[partners](j.built)
 		held.records = append(held.records, record)
 		return nil
 	}
 	held, found := j.built.Get().(*partners)
 	if !found {
-		return j.unmatched(0, record)
+		return j.unmatched(input, record)
 	}
 	held.matched = true
 	for _, partner := range held.records {
-		if err := j.emit(j.present(0, record), j.present(1, partner)); err != nil {
+		var pair [2]any
+		pair[input], pair[j.side] = j.present(input, record), j.present(j.side, partner)
+		if err := j.emit(pair[0], pair[1]); err != nil {
 			return err
 		}
 	}
@@ -120,10 +129,13 @@ func (j *join) unmatched(input int, record any) error {
 }
 
 func (j *join) End() error {
+	if j.copied { // another subtask may have matched them
+		return nil
+	}
 	return j.ctx.EachKey(func() error {
 		held := task.Ensure[partners](j.built)
 		for i := 0; i < len(held.records) && !held.matched; i++ {
-			if err := j.unmatched(1, held.records[i]); err != nil {
+			if err := j.unmatched(j.side, held.records[i]); err != nil {
 				return err
 			}
 		}

@@ -13,6 +13,8 @@ import (
 // Step describes a step whose functions have been checked.
 type Step struct {
 	Name, Detail string
+	// Windows describes those that it gathers records in, if any.
+	Windows string
 	// Out is the type of the records that it emits.
 	Out   reflect.Type
 	Funcs []*gofn.Func
@@ -29,8 +31,8 @@ type Step struct {
 	SeesPartition bool
 	// Distributes is set if it exists to put records into chosen subtasks.
 	Distributes bool
-	// BuildsSecond is set if all of its second input must come before the first.
-	BuildsSecond bool
+	// Pairing is set for a join of data sets, of which one must come before the other.
+	Pairing *Pairing
 	// Connects is set if it has a function for each of two streams.
 	Connects bool
 	// VisitsKeys is set if it goes through all keys when its input ends.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/runnel/runnel/engine/internal/account"
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/gofn"
 	"github.com/runnel/runnel/engine/internal/logic"
@@ -66,13 +67,14 @@ func newProcess(step *physical.Step, op *plan.Process, env *Env) *process {
 		OnTimer:   slices.ContainsFunc(op.Funcs, func(f *gofn.Func) bool { return f.OnTimer != nil }),
 		EventTime: slices.ContainsFunc(inputs, (*plan.Node).Timed),
 		Broadcast: p.connects,
+		BuildSide: step.BuildSide, BuildIsCopied: step.Inputs[step.BuildSide].Ship == plan.Broadcast && step.Parallelism > 1,
 	}
 	if at := slices.IndexFunc(inputs, func(n *plan.Node) bool { return n.Key() != nil }); at >= 0 {
 		key := inputs[at].Key()
 		abilities.Keyed, abilities.Key, abilities.ReadKey = true, key.Columns, key.ReadKey
 	}
 	// A step that gathers its records keeps them under the one empty key.
-	p.keyed = abilities.Keyed || op.Alone || op.SeesPartition || op.BuildsSecond || op.Samples
+	p.keyed = abilities.Keyed || op.Alone || op.SeesPartition || op.Pairing != nil || op.Samples
 	p.ctx = task.New(env.Task, abilities)
 	p.logic = op.New(p.ctx)
 	return p
@@ -155,9 +157,16 @@ func (p *process) End(input int) error {
 		return p.logic.End()
 	})
 	if err == nil && p.inputsLeft == 0 {
+		p.reportUnclaimed()
 		err = p.run(p.close)
 	}
 	return err
+}
+
+func (p *process) reportUnclaimed() {
+	for name, keys := range p.ctx.Unclaimed {
+		p.env.Ledger.Drop(account.Unclaimed, keys, func(int) string { return name })
+	}
 }
 
 func (p *process) Wants(input int) bool { return p.backlog.wants(input) }
@@ -314,6 +323,9 @@ func (p *process) close() error {
 }
 
 func (p *process) Abandon() func() error {
+	if p.inputsLeft > 0 {
+		p.reportUnclaimed()
+	}
 	if len(p.unclosed) == 0 {
 		return nil
 	}

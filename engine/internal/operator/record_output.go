@@ -1,6 +1,8 @@
 package operator
 
 import (
+	"sync"
+
 	"github.com/runnel/runnel/engine/internal/account"
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/gofn"
@@ -18,6 +20,9 @@ type recordOutput struct {
 	sides []*recordBuffer
 	// discard is set once the job has ended.
 	discard bool
+	// mu lets a function emit from several goroutines; shared is set once it has.
+	mu     sync.Mutex
+	shared bool
 
 	// The ledger takes a lock, so a run of drops is entered at once.
 	reason  account.Reason
@@ -63,7 +68,12 @@ func (o *recordOutput) EmitSide(tag task.Tag, record any) bool {
 }
 
 func (o *recordOutput) add(to *recordBuffer, record any) {
-	if o.discard {
+	if !o.mu.TryLock() {
+		o.mu.Lock()
+		o.shared = true
+	}
+	defer o.mu.Unlock()
+	if o.discard || o.shared && o.owner.halt != nil {
 		return
 	}
 	if to.records = append(to.records, record); to.timed {
@@ -76,7 +86,7 @@ func (o *recordOutput) add(to *recordBuffer, record any) {
 	if o.owner.halt == nil {
 		o.owner.halt = to.flush()
 	}
-	if o.owner.halt != nil {
+	if o.owner.halt != nil && !o.shared { // nothing would catch a panic in another goroutine
 		// The emit function has no result, and its caller may never stop by
 		// itself, so unwinding is the only way out.
 		panic(o.owner.halt)

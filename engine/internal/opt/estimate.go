@@ -123,6 +123,9 @@ func (s *Estimator) derive(n *plan.Node) Estimate {
 	case *plan.Unnest:
 		return Estimate{Rows: in.Rows * guessedElements, Columns: in.Columns[:len(in.Columns)-1], Guessed: true}
 	case *plan.Process:
+		if op.Pairing != nil {
+			return paired(n, in, s.Estimate(n.Inputs[plan.Right]))
+		}
 		return processed(op, in)
 	case *plan.Once, *plan.Over, *plan.Lookup, *plan.Clock, *plan.Fold, *plan.Normalize, *plan.Partition:
 		return in
@@ -167,6 +170,14 @@ func windowed(window *plan.Window, in Estimate) Estimate {
 }
 
 // processed guesses by the kind of step, as a Go function cannot be looked into.
+// paired takes the key of a join of data sets to be unique in the smaller one.
+func paired(n *plan.Node, left, right Estimate) Estimate {
+	if n.Inputs[plan.Left].Key() == nil {
+		return Estimate{Rows: left.Rows * right.Rows, Guessed: left.Guessed || right.Guessed}
+	}
+	return Estimate{Rows: max(left.Rows, right.Rows), Guessed: true}
+}
+
 func processed(op *plan.Process, in Estimate) Estimate {
 	const keptByFilter, keptByGroups = 0.5, 0.1
 	switch {

@@ -3,6 +3,7 @@ package opt
 import (
 	"slices"
 
+	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/expr"
 	"github.com/runnel/runnel/engine/internal/fn"
 	"github.com/runnel/runnel/engine/internal/plan"
@@ -146,6 +147,13 @@ func keyOf(e *expr.Expr, width int) (values []*expr.Expr, exact bool) {
 		}
 		for cast.Op == expr.OpRetype {
 			cast = cast.Args[0]
+		}
+		// Keys go by their bits, but -0.0 equals 0.0, and NaN equals nothing.
+		if common.Storage() == types.StoreFloat {
+			if cast, err = (expr.Builder{}).Apply(cast.Span, "+", cast, expr.Literal(batch.Of(common.Required(), 0.0))); err != nil {
+				return nil, false
+			}
+			exact = false
 		}
 		values[side] = onSide(cast, side, width)
 	}

@@ -38,6 +38,7 @@ var Rules = []Rule{
 	{Name: reorderJoins, Doc: "orders inner joins by their cost", rewrite: (*pass).reorderJoins},
 	{Name: "push-semi-joins", Doc: "tests IN and EXISTS where the rows are fewest", rewrite: (*pass).pushSemiJoins, then: []string{reorderJoins}},
 	{Name: "find-join-keys", Doc: "matches rows by key instead of pair by pair", rewrite: plain(findJoinKeys), then: []string{pruneColumns}},
+	{Name: "split-distinct", Doc: "groups by the many values of a DISTINCT aggregate first", rewrite: (*pass).splitDistinct},
 	{Name: "offer-filters", Doc: "lets a source skip folders, row groups or rows", rewrite: plain(offerFilters)},
 	{Name: "offer-limits", Doc: "tells a source how many rows are wanted", rewrite: plain(offerLimits)},
 	{Name: shareSubplans, Doc: "computes once what several steps read"},
@@ -84,8 +85,8 @@ func (o *Optimizer) Rewrite(queries ...Query) []Query {
 		roots[i], keepWatermarks = q.Root, keepWatermarks || q.Streaming && (q.KeepsTime || observesEventTime(q.Root))
 		o.Samples = o.Samples || !q.Streaming && hasChoices(q.Root)
 	}
-	for i, root := range markOnce(roots...) {
-		p := &pass{Optimizer: o, keepWatermarks: keepWatermarks && queries[i].Streaming}
+	for i, root := range markOnce(mergeRebound(roots)...) {
+		p := &pass{Optimizer: o, streaming: queries[i].Streaming, keepWatermarks: keepWatermarks && queries[i].Streaming}
 		for _, rule := range Rules {
 			root = p.apply(rule, root)
 		}
@@ -102,7 +103,7 @@ func hasChoices(root *plan.Node) (found bool) {
 		case *plan.Join:
 			found = true
 		case *plan.Aggregate:
-			found = found || len(op.Keys) > 0
+			found = found || len(op.Keys) > 0 || slices.ContainsFunc(op.Calls, isDistinct)
 		}
 	}, root)
 	return found
@@ -111,7 +112,7 @@ func hasChoices(root *plan.Node) (found bool) {
 // pass is the rewriting of one query.
 type pass struct {
 	*Optimizer
-	keepWatermarks bool
+	streaming, keepWatermarks bool
 }
 
 func (p *pass) apply(rule Rule, root *plan.Node) *plan.Node {

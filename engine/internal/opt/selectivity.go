@@ -50,6 +50,9 @@ func sampledShare(condition *expr.Expr, in Estimate) float64 {
 		sample.Columns = append(sample.Columns, column.sample)
 	}
 	kept, err := expr.NewPredicate(condition, clock.System{}).Select(sample, sample.Rows())
+	if err == nil && len(kept) == 0 && len(expr.Columns(condition)) == 0 {
+		return 0
+	}
 	if err != nil || len(kept) == 0 {
 		return min(guessShare(condition, in), keptIfUnseen)
 	}

@@ -32,6 +32,9 @@ type Pager struct {
 	encoder  state.Encoder
 	count    uint64
 	columns  []*batch.Vector
+	// asked counts the rows whose keys were looked for since the last eviction, and
+	// recalled the bytes that came back for them.
+	asked, recalled int
 
 	db *store // nil until it has rows
 }
@@ -67,7 +70,7 @@ func (p *Pager) Attach(tables []state.Table) []state.Table {
 
 // Evict copies the operator's rows to disk. The operator must then forget them.
 func (p *Pager) Evict() error {
-	p.resident = nil
+	p.resident, p.asked, p.recalled = nil, 0, 0
 	for t, table := range p.tables {
 		if err := table.Dump(func(b *batch.Batch) error { return p.put(t, b) }); err != nil {
 			return err
@@ -75,6 +78,10 @@ func (p *Pager) Evict() error {
 	}
 	return nil
 }
+
+// Thrashes reports whether far more has come back than has been worked on.
+// Its keys are then large and busy, and another eviction would not last.
+func (p *Pager) Thrashes() bool { return p.recalled > 4*entryCost*p.asked }
 
 // Close removes the store.
 func (p *Pager) Close() {
@@ -87,7 +94,11 @@ func (p *Pager) prefix(buf []byte, k int) []byte {
 	return append(binary.AppendUvarint(buf, uint64(len(p.encoder.Row(k)))), p.encoder.Row(k)...)
 }
 
-const suffixBytes = 1 + 8
+const (
+	suffixBytes = 1 + 8
+	// entryCost is what it costs to fetch an entry at all, as if in bytes.
+	entryCost = 128
+)
 
 func (p *Pager) put(t int, b *batch.Batch) (err error) {
 	if b.Len() == 0 {
@@ -128,6 +139,7 @@ func (p *Pager) Recall(keys []*batch.Vector, rows []int32) error {
 	if p.db == nil {
 		return nil
 	}
+	p.asked += len(rows)
 	wanted := p.strangers(keys, rows)
 	if len(wanted) == 0 {
 		return nil
@@ -186,6 +198,7 @@ func (p *Pager) take(prefixes [][]byte, into []*batch.Batch) error {
 		// The bound keeps a search from walking over the deleted rows of other keys.
 		entries.SetBounds(prefix, append(slices.Clip(prefix), 0xff))
 		for ok := entries.First(); ok && err == nil; ok = entries.Next() {
+			p.recalled += entryCost + len(entries.Value())
 			err = cmp.Or(p.codec.Decode(entries.Value(), into[entries.Key()[len(prefix)]]), taken.SingleDelete(entries.Key(), nil))
 		}
 		err = cmp.Or(err, spill.Failure(p.folder, entries.Error()))

@@ -99,11 +99,12 @@ func workOf(step *Step) float64 {
 	for _, edge := range step.Inputs {
 		in += received(edge, step)
 	}
-	switch step.Strategy {
-	case HashJoin:
+	if step.Builds() {
 		build := step.Inputs[step.BuildSide]
 		kept := received(build, step)
 		return kept*(keepCost+byteCost*build.From.Estimate.Bytes()/build.From.Estimate.Rows) + (in-kept)*lookUpCost + out
+	}
+	switch step.Strategy {
 	case MergeJoin:
 		return in*lookUpCost + out
 	case HashAggregate, Combine:

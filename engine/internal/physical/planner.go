@@ -100,7 +100,11 @@ func (p *Planner) enumerate(n *plan.Node) (candidates []*Step, err error) {
 	}
 	if onRecords(n) {
 		step := p.newStep(p.withFlatUnions(n))
-		return []*Step{step}, p.records(step)
+		err := p.records(step)
+		if process, ok := n.Op.(*plan.Process); ok && err == nil && process.Pairing != nil {
+			return p.recordJoins(step, process), nil
+		}
+		return []*Step{step}, err
 	}
 	choices := make([][]*Step, len(n.Inputs))
 	for i, input := range n.Inputs {

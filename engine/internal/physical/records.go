@@ -162,7 +162,7 @@ func phases(n *plan.Node, process *plan.Process) []int {
 	isPlain := func(input *plan.Node) bool { return !input.Unbounded && !input.Timed() }
 	switch {
 	case len(own) < 2:
-	case isPlain(own[1]) && (process.BuildsSecond || own[1].IsBroadcast() || !isPlain(own[0])):
+	case isPlain(own[1]) && (process.Pairing != nil || own[1].IsBroadcast() || !isPlain(own[0])):
 		list[1] = BuildPhase
 	case isPlain(own[0]):
 		list[0] = BuildPhase

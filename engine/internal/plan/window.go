@@ -162,6 +162,22 @@ func (n *Node) WindowEnd(columns []int) int {
 	return -1
 }
 
+// Windows describes those that the step's state is divided by, or is empty.
+func (n *Node) Windows() string {
+	if op, ok := n.Op.(*Process); ok {
+		return op.Step.Windows
+	}
+	if !n.WaitsForWatermark() {
+		return ""
+	}
+	for _, column := range n.Inputs[0].Columns {
+		if column.Window != nil {
+			return column.Window.String()
+		}
+	}
+	return ""
+}
+
 // windowColumns returns the columns of n for a step that holds each row until a
 // window closes. Only that window's columns keep their roles.
 func windowColumns(n *Node, window *Window) []Column {

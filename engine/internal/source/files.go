@@ -52,7 +52,7 @@ func (f Files) Splits(scan connector.Scan) ([]connector.Split, error) {
 	var splits []connector.Split
 	for i, name := range names {
 		if sizes[i] != 0 {
-			splits = append(splits, file{name, f.Format, scan})
+			splits = append(splits, file{filesystem.Path(name), f.Format, scan})
 		}
 	}
 	return splits, err
@@ -60,15 +60,15 @@ func (f Files) Splits(scan connector.Scan) ([]connector.Split, error) {
 
 // file is looked into only when its turn comes.
 type file struct {
-	name   string
+	filesystem.Path
 	format Format
 	scan   connector.Scan
 }
 
-func (f file) Name() string { return f.name }
+func (f file) Name() string { return string(f.Path) }
 
 func (f file) Open(wake func()) (connector.Reader, error) {
-	split, err := f.format.split(f.name, f.scan)
+	split, err := f.format.split(f.Name(), f.scan)
 	if err != nil {
 		return nil, err
 	}
@@ -129,7 +129,7 @@ func (w *watched) Next() (chunk connector.Chunk, err error) {
 			err, w.current = w.current.Close(), nil
 			w.turnTo("")
 		case len(w.queue) > 0:
-			w.current, err = file{w.queue[0], w.Format, w.scan}.Open(w.wake)
+			w.current, err = file{filesystem.Path(w.queue[0]), w.Format, w.scan}.Open(w.wake)
 			w.turnTo(w.queue[0])
 			w.queue = w.queue[1:]
 		case w.scan.Clock.Now().Before(w.nextLook):

@@ -98,6 +98,14 @@ type Abilities struct {
 	Position    string
 	// Batch is set if only final results are wanted.
 	Batch bool
+	// BuildSide is the input that a join holds, and BuildIsCopied is set if it is broadcast.
+	BuildSide     int
+	BuildIsCopied bool
+}
+
+// BuildSide returns the input that a join holds, and whether each subtask has all of it.
+func (c *Context) BuildSide() (input int, copied bool) {
+	return c.abilities.BuildSide, c.abilities.BuildIsCopied
 }
 
 // New returns the context of a subtask.

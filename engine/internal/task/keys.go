@@ -118,6 +118,8 @@ type Cell struct {
 	space  *keySpace
 	values []any
 	filled int
+	// restored is set once it has been loaded from rows.
+	restored bool
 }
 
 // Cell returns the cell of a name.

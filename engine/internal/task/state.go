@@ -16,6 +16,9 @@ type TTL struct {
 	RefreshOnRead bool
 }
 
+// userCell starts the name of the cell of a userState.
+const userCell = "state "
+
 // userState is a named state of a user's function: a value, list or map.
 type userState struct {
 	ctx        *Context
@@ -48,7 +51,7 @@ func (c *Context) declare(name, kind string, ttl TTL) *userState {
 	case s == nil:
 		s = &userState{ctx: c, name: name, kind: kind, ttl: ttl}
 		if c.states[name] = s; kind != broadcastKind {
-			s.cell = c.Cell("state " + name)
+			s.cell = c.Cell(userCell + name)
 		}
 		if ttl.After > 0 {
 			c.expiring = append(c.expiring, s)

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/state"
@@ -108,7 +109,23 @@ func (c *Context) dumpCells(write rowWriter) error {
 }
 
 func (c *Context) loadCell(columns []*batch.Vector, i int32) {
-	c.Cell(columns[0].Strings[i]).Set(columns[1].Records[i])
+	cell := c.Cell(columns[0].Strings[i])
+	cell.Set(columns[1].Records[i])
+	cell.restored = true
+}
+
+// Unclaimed yields the name and the number of keys of each restored state that
+// seems to have been renamed: no function has asked for it, but for one that is new.
+func (c *Context) Unclaimed(yield func(name string, keys int) bool) {
+	isNew := func(s *userState) bool { return s.cell != nil && !s.cell.restored }
+	if !slices.ContainsFunc(slices.Collect(maps.Values(c.states)), isNew) {
+		return
+	}
+	for _, cell := range c.keys.cells {
+		if name, ok := strings.CutPrefix(cell.name, userCell); ok && c.states[name] == nil && !yield(name, cell.filled) {
+			return
+		}
+	}
 }
 
 func (c *Context) dumpTimers(write rowWriter) error {

@@ -42,7 +42,7 @@ func (s *sink) Traits() connector.SinkTraits {
 	if err != nil {
 		target = s.path
 	}
-	return connector.SinkTraits{Target: target, TakesUpdates: s.updating, CanOverwrite: true}
+	return connector.SinkTraits{Target: target, Replaces: s.ownsFolder, TakesUpdates: s.updating, CanOverwrite: true}
 }
 
 func (s *sink) Begin(w connector.Write) (connector.Transaction, error) {

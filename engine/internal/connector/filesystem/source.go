@@ -85,7 +85,7 @@ func (s *source) fileSplits(scan connector.Scan) (splits []*split, err error) {
 		if next.padding, err = s.constants(f, scan.Columns); err != nil {
 			return nil, err
 		}
-		if next.name, next.size = f.path, f.size; s.mayPass(f, scan.Conditions) {
+		if next.Path, next.name, next.size = Path(f.path), f.path, f.size; s.mayPass(f, scan.Conditions) {
 			splits = append(splits, &next)
 		}
 	}
@@ -95,6 +95,7 @@ func (s *source) fileSplits(scan connector.Scan) (splits []*split, err error) {
 // split is one file.
 type split struct {
 	*source
+	Path
 	name string
 	size int64
 	// decoded and conditions count among the columns that files hold.
