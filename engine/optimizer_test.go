@@ -189,13 +189,14 @@ func randomJoin(random *rand.Rand) string {
 		on := fmt.Sprint("x", i, ".", pick("k", "v", "w"), pick(" = ", " = ", " = ", " = 1 + ", " IS NOT DISTINCT FROM ", " < "), column(i))
 		from += fmt.Sprint(pick(" ", " ", " ", " ", " ", " LEFT ", " RIGHT ", " FULL "), "JOIN ", source(), " x", i, " ON ", on)
 	}
-	where := "TRUE"
+	conditions := []string{"TRUE"}
 	for range random.IntN(4) {
 		a, b := column(tables), column(tables)
-		where += " AND " + pick(a+" = "+b, a+" < 5", a+" IS NULL", "("+a+" = 1 AND "+b+" > 2 OR "+a+" = 3 AND "+b+" > 2)", "("+a+" = 1 AND "+b+" = 2 OR "+a+" = 3 AND "+b+" = 4)",
+		conditions = append(conditions, pick(a+" = "+b, a+" < 5", a+" IS NULL", "("+a+" = 1 AND "+b+" > 2 OR "+a+" = 3 AND "+b+" > 2)", "("+a+" = 1 AND "+b+" = 2 OR "+a+" = 3 AND "+b+" = 4)",
 			a+pick(" IN", " NOT IN")+" (SELECT "+pick("k", "w")+" FROM "+source()+")", a+" <> 0 AND 12 / "+a+" > "+b,
-			pick("", "NOT ")+"EXISTS (SELECT * FROM "+source()+" s WHERE s.k = "+a+" AND s.w <> "+b+")")
+			pick("", "NOT ")+"EXISTS (SELECT * FROM "+source()+" s WHERE s.k = "+a+" AND s.w <> "+b+")"))
 	}
+	where := strings.Join(conditions, " AND ")
 	key := column(tables) + pick("", ", "+column(1)+" + 1")
 	return fmt.Sprintf("SELECT %s, COUNT(*), SUM(%s) FROM %s WHERE %s GROUP BY %s", key, column(tables), from, where, key)
 }

@@ -23,7 +23,7 @@ func Window(w Windowing, contents Contents) (*Step, error) {
 		funcs = append(slices.Clip(funcs), w.when)
 	}
 	return &Step{
-		Name: "Window" + contents.Name, Detail: w.String(), Windows: w.Assigner.String(), Out: contents.Out, Funcs: funcs,
+		Name: "Window" + contents.Name, Detail: w.String(), Windows: w.String(), Out: contents.Out, Funcs: funcs,
 		SeesTime: true, Alone: true, VisitsKeys: !w.InEventTime(), Untimed: w.Domain == task.ProcessingTime,
 		New: func(ctx *task.Context) Logic {
 			l := &windows{Windowing: w, ctx: ctx, holder: contents.open(ctx), open: ctx.Cell("windows"), when: w.when.NewCaller(ctx)}

@@ -165,7 +165,7 @@ func (n *Node) WindowEnd(columns []int) int {
 // Windows describes those that the step's state is divided by, or is empty.
 func (n *Node) Windows() string {
 	if op, ok := n.Op.(*Process); ok {
-		return op.Step.Windows
+		return op.Windows
 	}
 	if !n.WaitsForWatermark() {
 		return ""

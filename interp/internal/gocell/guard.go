@@ -43,7 +43,7 @@ func guard(ctx context.Context, run func() error) (*gotype.Scope, error) {
 		}
 	case <-scope.Done():
 		select {
-		case <-ended: //nolint:errcheck // the reason for stopping is the error
+		case <-ended: // the reason for stopping is the error
 		case <-time.After(grace):
 		}
 	}

@@ -86,10 +86,7 @@ func runCommand(t *testing.T, d *datadriven.TestData) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	heading := types.Row(in.Columns...).String() + "\n"
-	for _, note := range in.Notes {
-		heading += "note: " + note + "\n"
-	}
+	heading := strings.Join(append([]string{types.Row(in.Columns...).String()}, in.Notes...), "\nnote: ") + "\n"
 	rows, err := readAll(t, in.Source, types.TypesOf(in.Columns))
 	return heading + rows, err
 }

@@ -56,11 +56,11 @@ func TestReadAgreesWithPackageJSON(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	var reader Reader
 	for range 50000 {
-		s := "["
+		var picked []string
 		for range r.IntN(7) {
-			s += parts[r.IntN(len(parts))]
+			picked = append(picked, parts[r.IntN(len(parts))])
 		}
-		s += "]"
+		s := "[" + strings.Join(picked, "") + "]"
 		v, ok := reader.Read(s)
 		if whole := ok && reader.rest == ""; whole != json.Valid([]byte(s)) || ok && !json.Valid(v.Append(nil)) {
 			t.Fatalf("%s is misread", s)

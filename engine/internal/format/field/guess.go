@@ -194,7 +194,7 @@ func (g *shortYearGuess) add(s string) {
 	if g.first == "" {
 		g.first = strings.Clone(s)
 		// With points, 1.2.10 is more likely a version.
-		if digits, rest := cutDigits(s); digits != "" && rest != "" && (strings.Contains("/-", rest[:1]) || rest[0] == '.' && len(s) >= len("31.01.24")) {
+		if digits, rest := cutDigits(s); digits != "" && rest != "" && (rest[0] == '/' || rest[0] == '-' || rest[0] == '.' && len(s) >= len("31.01.24")) {
 			for _, order := range []string{"dd/MM/yy", "MM/dd/yy", "yy/MM/dd"} {
 				name := strings.ReplaceAll(order, "/", rest[:1])
 				style, _ := ParseDateFormat(name)
@@ -202,9 +202,9 @@ func (g *shortYearGuess) add(s string) {
 			}
 		}
 	}
-	for i := len(g.styles) - 1; i >= 0; i-- {
-		_, _, fits := cutPattern(s, g.styles[i].pattern, false)
-		if _, ok := readMoment(s, g.styles[i]); !ok || !fits {
+	for i, style := range slices.Backward(g.styles) {
+		_, _, fits := cutPattern(s, style.pattern, false)
+		if _, ok := readMoment(s, style); !ok || !fits {
 			g.formats, g.styles = slices.Delete(g.formats, i, i+1), slices.Delete(g.styles, i, i+1)
 		}
 	}
