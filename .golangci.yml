@@ -20,3 +20,6 @@ linters:
 
 formatters:
   enable: [gofmt]
+
+issues:
+  max-same-issues: 0

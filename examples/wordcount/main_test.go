@@ -27,12 +27,12 @@ func TestWordCount(t *testing.T) {
 		t.Errorf("printed\n%swant\n%s", got, want)
 	}
 	parts, _ := filepath.Glob("counts/*")
-	written := "\n"
+	all := []byte("\n")
 	for _, part := range parts {
 		content, _ := os.ReadFile(part)
-		written += string(content)
+		all = append(all, content...)
 	}
-	if !strings.Contains(written, "\na,5\n") || !strings.Contains(written, "\nfull,1\n") {
+	if written := string(all); !strings.Contains(written, "\na,5\n") || !strings.Contains(written, "\nfull,1\n") {
 		t.Errorf("wrote%s", written)
 	}
 }

@@ -65,10 +65,11 @@ ys := xs
 var v any
 f := func(n int) int { return n }
 `
+	parts := []string{body}
 	for range 12 {
-		body += expand(r, "<statement>\n", 5) + "fmt.Println(calls, i, j, b, h, x, s, ok, p, ptr, xs, ys, m, v, f(1))\n"
+		parts = append(parts, expand(r, "<statement>\n", 5), "fmt.Println(calls, i, j, b, h, x, s, ok, p, ptr, xs, ys, m, v, f(1))\n")
 	}
-	return body
+	return strings.Join(parts, "")
 }
 
 // expand replaces each <symbol> in text, and each # with a small number.

@@ -21,11 +21,11 @@ func TestSessions(t *testing.T) {
 			switch d.Cmd {
 			case "complete":
 				start, completions := s.Complete(before+after, len(before))
-				text := fmt.Sprintf("replaces %q\n", before[start:])
+				lines := []string{fmt.Sprintf("replaces %q", before[start:])}
 				for _, c := range completions {
-					text += strings.TrimSpace(c.Text+" "+c.Kind+" "+c.Detail) + "\n"
+					lines = append(lines, strings.TrimSpace(c.Text+" "+c.Kind+" "+c.Detail))
 				}
-				return text
+				return strings.Join(lines, "\n") + "\n"
 			case "describe":
 				text, _ := s.Describe(before+after, len(before))
 				return text

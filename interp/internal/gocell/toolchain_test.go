@@ -25,15 +25,15 @@ var importLine = regexp.MustCompile(`(?m)^import .*\n`)
 // compiledOutput builds code that declares demo with the Go toolchain, and runs it.
 func compiledOutput(t *testing.T, code string) string {
 	code = importLine.ReplaceAllString(strings.TrimSuffix(code, "demo()\n"), "")
-	program := "package main\n"
+	heading := []byte("package main\n")
 	for _, path := range library.Paths() {
 		name := library.Name(path)
 		if library.Named(name)[0] == path && regexp.MustCompile(`\b`+name+`\.[A-Z]\w`).MatchString(code) && !strings.Contains(code, name+" :=") {
-			program += fmt.Sprintf("import %q\n", path)
+			heading = fmt.Appendf(heading, "import %q\n", path)
 		}
 	}
 	file := filepath.Join(t.TempDir(), "main.go")
-	if err := os.WriteFile(file, []byte(program+code+"func main() { demo() }\n"), 0o600); err != nil {
+	if err := os.WriteFile(file, []byte(string(heading)+code+"func main() { demo() }\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	out, err := exec.CommandContext(t.Context(), "go", "run", file).CombinedOutput()
