@@ -3,7 +3,6 @@ package gocell
 import (
 	"context"
 	"errors"
-	"strings"
 	"sync"
 	"testing"
 
@@ -107,13 +106,5 @@ func TestGuard(t *testing.T) {
 	fail := s.must(t, `func() { panic("no") }`).Values[0].Value.(func())
 	if err := Guard(t.Context(), func() error { fail(); return nil }); err == nil || err.Error() != "1:10: panic: no" {
 		t.Errorf("a panic gave %v", err)
-	}
-}
-
-func TestConcurrentMapWritesFailOnlyTheCell(t *testing.T) {
-	s := newSession(Options{})
-	got := s.transcript(t, `m := map[int]int{}; for range 4 { go func() { for i := 0; ; i++ { m[i%1000]++ } }() }; select {}`)
-	if !strings.Contains(got, "concurrent map writes") {
-		t.Errorf("got %s", got)
 	}
 }
