@@ -33,6 +33,8 @@ type holding struct {
 	pager *overflow.Pager // or nil
 	// stays is what it held just after it had last moved its state.
 	stays int64
+	// restrains is set once it has asked the collector to keep to the budget.
+	restrains bool
 	// calls counts those of the operator since then.
 	calls int
 	// fixed is its part of the job's state that cannot move.
@@ -135,6 +137,12 @@ func (s *stage) keepWithinBudget() error {
 		return nil
 	case s.thrashes() && s.memory.calls == 1 && s.ledger.HeldBytes.Load()*int64(2*s.step.Parallelism) > s.owner.job.options.Memory.Limit:
 		return s.outOfMemory()
+	}
+	if limit := s.owner.job.options.Memory.Limit; !s.memory.restrains {
+		s.memory.restrains = true
+		restrainCollector(limit)
+	}
+	switch {
 	case spills:
 		err = sorter.Spill(s.spillFile())
 	case s.memory.pager != nil:
@@ -184,6 +192,9 @@ func (s *stage) releaseMemory() {
 	}
 	if s.memory.pager != nil {
 		s.memory.pager.Close()
+	}
+	if s.memory.restrains {
+		releaseCollector()
 	}
 	s.memory = holding{}
 }

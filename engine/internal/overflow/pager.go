@@ -118,6 +118,7 @@ func (p *Pager) put(t int, b *batch.Batch) (err error) {
 		if err != nil {
 			return err
 		}
+		p.db.keys.add(p.encoder.Row(k))
 		p.count++
 		key = binary.BigEndian.AppendUint64(append(p.prefix(key[:0], k), byte(t)), p.count)
 		if err := entries.Set(key, row, nil); err != nil {
@@ -161,7 +162,7 @@ func (p *Pager) Recall(keys []*batch.Vector, rows []int32) error {
 	return nil
 }
 
-// strangers returns, in order, the prefixes of the keys that are not yet resident.
+// strangers returns, in order, the prefixes of the keys that are not yet resident, and may be on disk.
 func (p *Pager) strangers(keys []*batch.Vector, rows []int32) (prefixes [][]byte) {
 	if p.resident == nil {
 		list := make([]types.Type, len(keys))
@@ -180,7 +181,9 @@ func (p *Pager) strangers(keys []*batch.Vector, rows []int32) (prefixes [][]byte
 	}
 	p.encoder.Encode(keys, fresh)
 	for k := range fresh {
-		prefixes = append(prefixes, p.prefix(nil, k))
+		if p.db.keys.mayHave(p.encoder.Row(k)) {
+			prefixes = append(prefixes, p.prefix(nil, k))
+		}
 	}
 	slices.SortFunc(prefixes, bytes.Compare)
 	return prefixes

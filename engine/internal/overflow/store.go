@@ -14,6 +14,7 @@ import (
 type store struct {
 	*pebble.DB
 	scratch disk.Scratch
+	keys    filter
 	// fault is the first in the background. Pebble would try again for ever, and
 	// hold up writes meanwhile.
 	fault atomic.Pointer[error]
