@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/runnel/runnel/engine"
 	"github.com/runnel/runnel/engine/table"
@@ -27,6 +28,8 @@ type commandSpec struct {
 	// one of options may precede.
 	takesCode bool
 	options   []string
+	// takesNumber is set if a word that starts with a digit is an option too.
+	takesNumber bool
 	// run is nil for a %% line, which the splitter reads.
 	run func(*Session, context.Context, call) error
 }
@@ -46,6 +49,13 @@ func commands() []commandSpec {
 			run: (*Session).explain, example: "%explain SELECT 1",
 			doc: "Draws the plan of X, a statement, a Go expression or a sink. STAGE is api, logical, optimized, physical, job or all. " +
 				"With why it tells of rules and costs; with analyze it runs X."},
+		{name: "%why", arguments: "[LENGTH] X", takesCode: true, takesNumber: true, run: (*Session).why, example: "%why SELECT * FROM 'bids.csv' WHERE price < 0",
+			doc: "Accounts for every row of X: which were filtered, late, malformed or unmatched, and which still wait. It watches endless rows for 5s, or LENGTH."},
+		{name: "%step", arguments: "[STEPS] X", takesCode: true, takesNumber: true, options: stepVerbs, run: (*Session).step, example: "%step 3 SELECT price FROM 'bids.csv'",
+			doc: "Walks through X one record at a time. Go on with %step next [N], back [N], until CONDITION, row VALUES or watermark TIME."},
+		{name: "%timeline", arguments: "[LENGTH] X", takesCode: true, takesNumber: true, run: (*Session).timeline,
+			example: `%timeline env.FromElements(3, 1, 7).AssignTimestampsAndWatermarks(stream.WatermarkStrategy{Timestamp: 0})`,
+			doc:     "Draws the event times of X's first rows against their arrival, with the watermark, the windows and the late rows."},
 		{name: "%plot", arguments: "line|bar|scatter|hist X", takesCode: true, options: []string{"line", "bar", "scatter", "hist"},
 			run: (*Session).plot, example: "%plot bar VALUES ('tea', 3), ('jam', 5)",
 			doc: "Charts X, live if X is endless. Its first column is x; each numeric column after it is a series."},
@@ -81,7 +91,10 @@ func (c commandSpec) splitOptions(text string) (option string, start int) {
 	rest := strings.TrimLeft(text[len(c.name):], " \t\r\n")
 	for option == "" || c.name == "%explain" { // which takes several
 		word, after := firstWord(rest)
-		if !slices.Contains(c.options, word) || after != "" && strings.TrimLeft(after, " \t\r\n") == after {
+		if c.takesNumber && rest != "" && unicode.IsDigit(rune(rest[0])) {
+			word = strings.Fields(rest)[0]
+			after = rest[len(word):]
+		} else if !slices.Contains(c.options, word) || after != "" && strings.TrimLeft(after, " \t\r\n") == after {
 			break
 		}
 		option, rest = strings.TrimSpace(option+" "+word), strings.TrimLeft(after, " \t\r\n")
@@ -125,7 +138,8 @@ func (s *Session) runCommand(ctx context.Context, next statement) error {
 	}
 	option, start := spec.splitOptions(text)
 	c := call{spec: spec, whole: next.span.Slice(0, len(text)), option: option, argument: next.span.Slice(start, len(text))}
-	given, optional := start < len(text), strings.HasPrefix(spec.arguments, "[") && strings.Count(spec.arguments, " ") == 0
+	given, optional := start < len(text), strings.HasPrefix(spec.arguments, "[") && strings.Count(spec.arguments, " ") == 0 ||
+		option == "next" || option == "back"
 	switch {
 	case spec.run == nil || given != (spec.arguments != "") && !optional:
 		return c.wrongUsage()

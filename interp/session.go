@@ -18,6 +18,7 @@ import (
 	"github.com/runnel/runnel/engine/table"
 	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/internal/host"
+	"github.com/runnel/runnel/internal/insight"
 	"github.com/runnel/runnel/interp/internal/gocell"
 	"github.com/runnel/runnel/render"
 )
@@ -94,6 +95,9 @@ type workspace struct {
 	benv   *dataset.Environment
 	tenv   *table.Environment
 	golang *gocell.Interpreter
+	// host is that of env, and walk the last %step or nil.
+	host *host.Host
+	walk *insight.Walk
 	// initialized is set once the init script has run.
 	initialized bool
 	// ctx ends everything that runs in the workspace.
@@ -150,6 +154,7 @@ func (s *Session) hostOptions(w *workspace) []engine.Option {
 	return []engine.Option{
 		engine.WithContext(w.ctx), engine.WithOutput(s.options.Printed), engine.WithJobListener(s.jobStarted),
 		func(h *host.Host) {
+			w.host = cmp.Or(w.host, h)
 			h.Foreground = func() context.Context { return s.activity().ctx }
 			h.Site = func() diag.Span { return s.activity().site }
 			h.Cell = func() *host.Cell { return s.activity().run }

@@ -46,10 +46,13 @@ func (d *drawing) svg() string {
 	return d.String() + "</svg>"
 }
 
+// xmlSafe also replaces the two characters that XML forbids even when escaped.
+func xmlSafe(text string) string {
+	return strings.NewReplacer("\ufffe", "\ufffd", "\uffff", "\ufffd").Replace(Safe(text))
+}
+
 func (d *drawing) text(x, y float64, anchor, text string) {
-	// XML forbids these two even when escaped.
-	text = strings.NewReplacer("\ufffe", "\ufffd", "\uffff", "\ufffd").Replace(Safe(text))
-	fmt.Fprintf(d, `<text x="%.1f" y="%.1f" text-anchor="%s">%s</text>`, x, y, anchor, html.EscapeString(text))
+	fmt.Fprintf(d, `<text x="%.1f" y="%.1f" text-anchor="%s">%s</text>`, x, y, anchor, html.EscapeString(xmlSafe(text)))
 }
 
 func (d *drawing) axes() {

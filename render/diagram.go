@@ -14,9 +14,32 @@ import (
 type Diagram struct{ Plan *engine.Plan }
 
 // Text implements Output. A blank line sets it off from a further plan.
-func (d Diagram) Text(s Style) string {
-	looks := map[diagram.Part]string{diagram.Heading: bold, diagram.Shuffle: yellow, diagram.Aside: faint}
-	return diagram.Tree(d.harmless(), s.Width, func(part diagram.Part, text string) string { return s.paint(looks[part], text) }) + "\n"
+func (d Diagram) Text(s Style) string { return d.tree(s) + "\n" }
+
+func (d Diagram) tree(s Style) string {
+	looks := map[diagram.Part]string{
+		diagram.Heading: bold, diagram.Shuffle: yellow, diagram.Aside: faint, diagram.Active: bold + ";" + blue, diagram.Warning: red,
+	}
+	return diagram.Tree(d.harmless(), s.Width, func(part diagram.Part, text string) string { return s.paint(looks[part], text) })
+}
+
+// htmlTreeWidth fits a notebook's column.
+const htmlTreeWidth = 112
+
+// writeTree is for a plan whose remarks would not fit on cards.
+func (d Diagram) writeTree(p *page, width int) {
+	looks := map[diagram.Part]string{
+		diagram.Heading: "font-weight:bold", diagram.Aside: cssFaint, diagram.Warning: "color:" + cssLoss,
+		diagram.Active: "font-weight:bold;color:" + cssAccent,
+	}
+	p.within("div", cssMono+"line-height:1.45;white-space:pre;overflow-x:auto", func() {
+		p.WriteString(diagram.Tree(d.harmless(), width, func(part diagram.Part, text string) string {
+			if looks[part] == "" || text == "" {
+				return html.EscapeString(text)
+			}
+			return `<span style="` + looks[part] + `">` + html.EscapeString(text) + "</span>"
+		}))
+	})
 }
 
 func (d Diagram) writeHTML(p *page) {

@@ -18,6 +18,7 @@ const (
 	cssNeutral = "rgba(128,128,128,0.3)"
 	cssAccent  = "#3d85d8"
 	cssWarning = "#d99100"
+	cssLoss    = "#dd4b4b"
 )
 
 // noMath keeps MathJax, old and new, from typesetting what lies between two

@@ -25,6 +25,7 @@ const (
 	red    = "31"
 	green  = "32"
 	yellow = "33"
+	blue   = "34"
 )
 
 func (s Style) paint(look, text string) string {

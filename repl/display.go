@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/runnel/runnel/engine"
+	"github.com/runnel/runnel/internal/insight"
 	"github.com/runnel/runnel/render"
 	"github.com/runnel/runnel/repl/internal/tty"
 	"github.com/runnel/runnel/repl/internal/viewer"
@@ -138,6 +139,14 @@ func (d *promptDisplay) Watch(ctx context.Context, view render.View) error {
 	d.redraw(ctx, view)
 	d.Show(view.Draw(d.previewRows()))
 	return nil
+}
+
+// Step opens the stepper's screen, unless the terminal cannot draw one.
+func (d *promptDisplay) Step(ctx context.Context, walk *insight.Walk) (bool, error) {
+	if d.terminal.Dumb {
+		return false, nil
+	}
+	return true, viewer.Step(ctx, d.terminal, walk)
 }
 
 // redraw keeps a view drawn below the output until it or ctx ends.

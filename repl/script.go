@@ -5,9 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
+	"time"
 
 	"github.com/runnel/runnel/engine"
+	"github.com/runnel/runnel/internal/insight"
 	"github.com/runnel/runnel/interp"
 	"github.com/runnel/runnel/render"
 	"github.com/runnel/runnel/repl/internal/tty"
@@ -123,12 +126,29 @@ func (d *scriptDisplay) Rows(ctx context.Context, q render.Query) error {
 	if d.screen != nil && (!q.Endless || d.stdout.terminal == nil) {
 		q, finish = q.WithProgress(d.Progress)
 	}
+	q, stopExplaining := q.WithProgress(d.explainEmptiness)
 	footer, err := d.rows.Write(ctx, q)
 	finish()
+	stopExplaining()
 	if d.answered = err == nil; err == nil || errors.Is(err, context.Canceled) {
 		d.Show(footer)
 	}
 	return err
+}
+
+// explainEmptiness says once why an endless query has printed nothing for a while.
+func (d *scriptDisplay) explainEmptiness(ctx context.Context, job *engine.Job) {
+	const patience = 3500 * time.Millisecond
+	select {
+	case <-ctx.Done():
+		return
+	case <-time.After(patience):
+	}
+	for _, note := range job.Notes() {
+		if strings.HasPrefix(note, insight.NoRowsYet) {
+			d.Show(render.Note(render.Redact(note)))
+		}
+	}
 }
 
 // watchedRows is how many rows of a background query a script shows.

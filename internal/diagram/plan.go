@@ -55,6 +55,8 @@ type Node struct {
 	Inputs []Edge `json:"inputs,omitempty"`
 	// Task counts from 1 the task that runs it. It is 0 before the physical stage.
 	Task int `json:"task,omitempty"`
+	// Active is set, in a frame of the stepper, if it has just done something.
+	Active bool `json:"active,omitempty"`
 	// Properties are short, and Remarks take a line each.
 	Properties []Property `json:"properties,omitempty"`
 	Remarks    []Property `json:"remarks,omitempty"`
@@ -75,6 +77,8 @@ type Property struct {
 	// Text says it for people. Value is the number in it, if it is about one.
 	Text  string  `json:"text"`
 	Value float64 `json:"value,omitempty"`
+	// Alarming is set if it tells of rows that were lost.
+	Alarming bool `json:"alarming,omitempty"`
 }
 
 // Property returns the node's property of a name.

@@ -17,6 +17,8 @@ const (
 	Heading
 	Shuffle // an edge on which rows change their subtask
 	Aside
+	Active  // the name of a step that has just done something
+	Warning // a remark on rows that are lost
 )
 
 const (
@@ -30,6 +32,7 @@ const (
 type line struct {
 	branches, name, text, aside string
 	part                        Part
+	active                      bool
 }
 
 type tree struct {
@@ -77,6 +80,9 @@ func Tree(p *Plan, width int, paint func(Part, string) string) string {
 		}
 		t.add(line{text: note.Text, part: Aside}, "  ", cmp.Or(width, widestLeft+widestAside))
 	}
+	if p.Stage == "" {
+		return t.text(paint)
+	}
 	return paint(Heading, p.Title()) + "\n" + t.text(paint)
 }
 
@@ -87,6 +93,9 @@ func (t *tree) node(n Node, first, rest string) {
 		return
 	}
 	head, hanging := line{branches: first + "● ", name: n.Name, text: n.Detail}, rest+"│   "
+	if n.Active {
+		head.branches, head.active = first+"▶ ", true
+	}
 	if t.readers[n.ID] > 1 {
 		t.marks[n.ID] = len(t.marks) + 1
 		head.name += fmt.Sprintf(" [%d]", t.marks[n.ID])
@@ -102,7 +111,9 @@ func (t *tree) node(n Node, first, rest string) {
 	}
 	for _, remark := range n.Remarks {
 		part := Aside
-		if remark.Name == "step" {
+		if remark.Alarming {
+			part = Warning
+		} else if remark.Name == "step" {
 			part = Plain
 		}
 		t.add(line{branches: hanging, text: remark.Text, part: part}, hanging+"  ", t.left)
@@ -164,7 +175,11 @@ func (t *tree) text(paint func(Part, string) string) string {
 	}
 	var text strings.Builder
 	for _, l := range t.lines {
-		text.WriteString(paint(Aside, l.branches) + paint(Heading, l.name))
+		heading := Heading
+		if l.active {
+			heading = Active
+		}
+		text.WriteString(paint(Aside, l.branches) + paint(heading, l.name))
 		if l.name != "" && l.text != "" {
 			text.WriteByte(' ')
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/internal/diagram"
+	"github.com/runnel/runnel/internal/insight"
 )
 
 // Host is the program that uses an environment.
@@ -32,6 +33,8 @@ type Host struct {
 	JobStarted func(job any)
 	// DryRun, if set, is given the plan of each job, which then does not run.
 	DryRun func(*diagram.Plan)
+	// Inspect is set by the environment. It takes a stream, a data set or a table.
+	Inspect func(dataflow any) insight.Subject
 	// Config is the internal form of a configuration to share, or nil.
 	Config any
 }

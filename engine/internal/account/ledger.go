@@ -42,6 +42,8 @@ type Ledger struct {
 	Held, HeldBytes atomic.Int64
 	// Spills counts the times that state has gone to disk.
 	Spills atomic.Int64
+	// Watermark is the last that the operator has passed on.
+	Watermark atomic.Int64
 
 	mu    sync.Mutex
 	drops []Drop

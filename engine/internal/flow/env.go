@@ -37,7 +37,7 @@ type Env struct {
 // NewEnv returns an environment.
 func NewEnv(batch bool, options []host.Option) *Env {
 	e := &Env{Host: host.New(options...), Batch: batch, once: map[any]*source.Once{}}
-	e.output.w = e.Host.Output
+	e.output.w, e.Host.Inspect = e.Host.Output, subjectOf
 	if e.Config, _ = e.Host.Config.(*config.Config); e.Config == nil {
 		e.Config = config.New()
 	}

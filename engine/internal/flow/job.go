@@ -15,6 +15,7 @@ import (
 	"github.com/runnel/runnel/engine/internal/plan"
 	"github.com/runnel/runnel/engine/internal/source"
 	"github.com/runnel/runnel/engine/internal/task"
+	"github.com/runnel/runnel/internal/insight"
 )
 
 // Job is a running or finished job. The public Job is defined as this type, so
@@ -44,6 +45,8 @@ type Job struct {
 	checkpoints Checkpoints
 	remarks     []string
 	restartNote string
+	// emptiness says why a live preview has had no rows.
+	emptiness string
 }
 
 func (j *Job) current() *local.Job {
@@ -159,7 +162,11 @@ func (j *Job) Notes() []string {
 	}
 	j.mu.Lock()
 	notes := slices.DeleteFunc(append(slices.Clone(j.remarks), j.restartNote), func(note string) bool { return note == "" })
+	emptiness := j.emptiness
 	j.mu.Unlock()
+	if emptiness != "" && j.Progress().RowsWritten == 0 {
+		notes = append(notes, insight.NoRowsYet+emptiness)
+	}
 	if len(spilled) > 0 {
 		notes = append(notes, strings.Join(spilled, " and ")+" went to disk, to stay within 'runnel.memory.limit'")
 	}
@@ -179,7 +186,7 @@ func lossNote(drop account.Drop) string {
 	}
 	switch drop.Reason {
 	case account.Late:
-		return rows + " came too late; a longer delay in the watermark keeps more"
+		return rows + " came too late; %why tells which delay would keep them"
 	case account.Unfired:
 		return rows + " left in windows that were still open when the input ended; in SQL use an event time, and in Go a Trigger with AtEnd"
 	case account.Forgotten:

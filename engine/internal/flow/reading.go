@@ -58,7 +58,9 @@ func (f Flow) Read(ctx context.Context, options ReadOptions) (*Reading, error) {
 		r.cancel()
 		return nil, err
 	}
-	context.AfterFunc(ctx, func() { stopWatching() })
+	if context.AfterFunc(ctx, func() { stopWatching() }); r.Node.Unbounded && r.Job.current() != nil {
+		go r.Job.explainEmptiness()
+	}
 	return r, nil
 }
 

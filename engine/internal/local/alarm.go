@@ -14,7 +14,9 @@ type alarm struct {
 }
 
 // keepTime calls the operators whose time has come, and sets the alarm for the next.
+// Both drivers call it between batches, so it is also where visitors are let in.
 func (s *subtask) keepTime() error {
+	s.receiveVisit()
 	var next int64
 	wanted := false
 	for _, timed := range s.timed {

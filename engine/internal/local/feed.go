@@ -31,6 +31,8 @@ type feed struct {
 	// has lasted too long since lastHeard.
 	silent, idle bool
 	lastHeard    int64
+	// given counts its rows, and lastRow is the processing time of the last, if they have event times.
+	given, lastRow int64
 }
 
 // next returns a batch that is valid until the decoder's next one, or nil if

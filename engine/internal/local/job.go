@@ -44,6 +44,8 @@ type Options struct {
 	Memory config.Memory
 	// Recovery is nil for a job that takes no checkpoints.
 	Recovery *Recovery
+	// Observer needs Serial. It may be nil.
+	Observer Observer
 }
 
 // Job is a running or finished job.

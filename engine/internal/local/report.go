@@ -65,3 +65,6 @@ func (j *Job) Watermark() (int64, bool) {
 	}
 	return least, least != batch.NoWatermark && least != batch.FinalWatermark
 }
+
+// Steps returns the job's steps, each after its inputs.
+func (j *Job) Steps() []*physical.Step { return j.graph.Steps }

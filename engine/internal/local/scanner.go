@@ -110,7 +110,9 @@ func (s *scanner) step() (progressed bool, err error) {
 		}
 		switch {
 		case errors.Is(readErr, io.EOF):
-			f.close()
+			if f.close(); s.stage.observer != nil {
+				s.stage.observer.Drained(s.stage.step, f.name)
+			}
 			s.feeds = slices.Delete(s.feeds, at, at+1)
 			s.done = append(s.done, checkpoint.Split{Name: f.name, Done: true, Watermark: f.watermark})
 		case readErr != nil:
@@ -124,11 +126,18 @@ func (s *scanner) step() (progressed bool, err error) {
 }
 
 func (s *scanner) send(f *feed, b *batch.Batch) error {
+	observer, step := s.stage.observer, s.stage.step
+	if observer != nil {
+		observer.Read(step, f.name, b)
+	}
 	if s.stamp != nil {
 		// Time has gone on without a split that was idle.
 		f.watermark = max(f.watermark, s.stage.watermark)
 		if err := s.stamp(b, f); err != nil {
 			return err
+		}
+		if f.given, f.lastRow = f.given+int64(b.Len()), s.stage.owner.now(); observer != nil {
+			observer.Stamped(step, f.name, b, f.watermark)
 		}
 	}
 	s.stage.owner.batchesRead++

@@ -26,13 +26,26 @@ func newSerialDriver(j *Job) *serialDriver {
 }
 
 func (d *serialDriver) run() error {
+	if observer := d.job.options.Observer; observer != nil {
+		defer observer.Left(d.job)
+	}
 	err := d.begin()
 	for err == nil && len(d.scanners) > 0 {
-		if err = d.step(); err == nil {
-			err = d.checkpoint()
-		}
+		err = d.turn()
 	}
 	return err
+}
+
+func (d *serialDriver) turn() error {
+	if observer := d.job.options.Observer; observer != nil {
+		if err := observer.Rest(d.job); err != nil {
+			return err
+		}
+	}
+	if err := d.step(); err != nil {
+		return err
+	}
+	return d.checkpoint()
 }
 
 // checkpoint needs no barrier to travel: between two steps no row is on its way.

@@ -52,6 +52,11 @@ type stage struct {
 	inputsLeft int
 	ended      bool
 
+	// lastRow is the processing time of the last rows, if it stamps them.
+	lastRow int64
+	// observer is the job's, or nil.
+	observer Observer
+
 	// busy and peakBytes are kept only if the job is profiled.
 	busy      time.Duration
 	peakBytes int64
@@ -59,6 +64,7 @@ type stage struct {
 
 func newStage(owner *subtask, step *physical.Step) *stage {
 	s := &stage{owner: owner, step: step, watermark: batch.NoWatermark, sent: batch.NoWatermark, inputsLeft: max(len(step.Inputs), 1)}
+	s.ledger.Watermark.Store(batch.NoWatermark)
 	options := owner.job.options
 	s.env = operator.Env{
 		Context: owner.job.ctx, Emit: s.emit, Ledger: &s.ledger,
@@ -67,6 +73,9 @@ func newStage(owner *subtask, step *physical.Step) *stage {
 	}
 	if !step.Streaming {
 		s.env.Clock = clock.OfBatchJob{Clock: s.env.Clock, Started: owner.job.started}
+	}
+	if s.observer = options.Observer; s.observer != nil {
+		s.env.Watcher = s.observer.Watcher(step)
 	}
 	s.open()
 	if _, ok := s.op.(operator.Timed); ok {
@@ -111,6 +120,14 @@ func (s *stage) emitSide(side task.Tag, b *batch.Batch) error {
 	}
 	s.ledger.Out.Add(int64(b.Len()))
 	s.idle = false
+	if _, stamps := s.op.(operator.Raisable); stamps {
+		if s.lastRow = s.owner.now(); s.observer != nil {
+			s.observer.Stamped(s.step, "", b, s.op.(operator.Timekeeper).Watermark())
+		}
+	}
+	if s.observer != nil {
+		s.observer.Emitted(s.step, b)
+	}
 	return s.out.pushSide(side, b)
 }
 
@@ -119,7 +136,9 @@ func (s *stage) push(input int, b *batch.Batch) error {
 		return operator.ErrEnough
 	}
 	defer s.owner.watch.enter(s.owner.watch.enter(s))
-	s.ledger.In.Add(int64(b.Len()))
+	if s.ledger.In.Add(int64(b.Len())); s.observer != nil {
+		s.observer.Pushed(s.step, input, b)
+	}
 	if err := s.recall(input, b); err != nil {
 		return diag.At(s.step.Node.Span, diag.IO, err)
 	}
@@ -160,6 +179,9 @@ func (s *stage) passOn(watermark int64) error {
 		return s.out.advance(batch.Idle)
 	case watermark != batch.Idle && (watermark > s.sent || s.idle):
 		s.sent, s.idle = max(s.sent, watermark), false
+		if s.ledger.Watermark.Store(s.sent); s.observer != nil {
+			s.observer.Advancing(s.step, s.sent)
+		}
 		return s.out.advance(s.sent)
 	default:
 		return nil

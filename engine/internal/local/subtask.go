@@ -38,6 +38,7 @@ type subtask struct {
 	// due is a barrier for a source to start.
 	due         atomic.Pointer[barrier]
 	batchesRead int
+	visit       atomic.Pointer[visit]
 }
 
 func newSubtask(j *Job, index int, in *slot) *subtask {

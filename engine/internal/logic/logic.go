@@ -15,6 +15,9 @@ type Step struct {
 	Name, Detail string
 	// Windows describes those that it gathers records in, if any.
 	Windows string
+	// WindowOf is set with it. It gives the last window in event time that a timestamp
+	// is in, and the watermark from which that takes no more records.
+	WindowOf func(timestamp int64) (window task.Span, closeTime int64, ok bool)
 	// Out is the type of the records that it emits.
 	Out   reflect.Type
 	Funcs []*gofn.Func

@@ -23,7 +23,7 @@ func Window(w Windowing, contents Contents) (*Step, error) {
 		funcs = append(slices.Clip(funcs), w.when)
 	}
 	return &Step{
-		Name: "Window" + contents.Name, Detail: w.String(), Windows: w.String(), Out: contents.Out, Funcs: funcs,
+		Name: "Window" + contents.Name, Detail: w.String(), Windows: w.String(), WindowOf: w.lastWindow, Out: contents.Out, Funcs: funcs,
 		SeesTime: true, Alone: true, VisitsKeys: !w.InEventTime(), Untimed: w.Domain == task.ProcessingTime,
 		New: func(ctx *task.Context) Logic {
 			l := &windows{Windowing: w, ctx: ctx, holder: contents.open(ctx), open: ctx.Cell("windows"), when: w.when.NewCaller(ctx)}
@@ -33,6 +33,15 @@ func Window(w Windowing, contents Contents) (*Step, error) {
 			return l
 		},
 	}, w.check()
+}
+
+func (w Windowing) lastWindow(timestamp int64) (span task.Span, closeTime int64, ok bool) {
+	spans := w.spans(nil, timestamp)
+	if !w.InEventTime() || len(spans) == 0 {
+		return span, 0, false
+	}
+	span = spans[len(spans)-1]
+	return span, span.End - 1 + w.Lateness.Milliseconds(), true
 }
 
 // windows follows Flink. A window in time fires when time reaches its last
@@ -181,7 +190,11 @@ func (w *windows) firePane(all *panes, p *pane, late bool) error {
 	if w.Domain == task.ProcessingTime {
 		timestamp = batch.NoTime
 	}
-	w.ctx.SetTimestamp(timestamp)
+	if w.ctx.SetTimestamp(timestamp); w.InTime() {
+		w.ctx.Output().Fired(p.Span, !p.due, late)
+	} else {
+		w.ctx.Output().Fired(task.Span{}, false, false)
+	}
 	w.cancelEarlyFirings(p)
 	if p.unfired = 0; w.trigger.Purge {
 		p.held, p.empty = nil, true

@@ -8,6 +8,7 @@ package operator
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/runnel/runnel/engine/internal/account"
@@ -52,6 +53,20 @@ type Timed interface {
 type Timekeeper interface {
 	// Watermark may be batch.Idle.
 	Watermark() int64
+}
+
+// Raisable is a Timekeeper whose watermark comes from records, and can be moved by hand.
+type Raisable interface {
+	Raise(watermark int64)
+}
+
+// Watcher is told what an operator's batches do not show.
+type Watcher interface {
+	// Late comes when the row at position i is dropped for that.
+	Late(b *batch.Batch, i int32)
+	// Timer comes before a Go function's timer fires, and Fired before a window of Go records does.
+	Timer(timer task.Timer, key any)
+	Fired(window task.Span, early, late bool)
 }
 
 // Delaying is an operator whose output's watermark stays some milliseconds behind
@@ -101,6 +116,8 @@ type Env struct {
 	Task      task.Info
 	// Writer is set for a sink.
 	Writer connector.Writer
+	// Watcher is nil unless the job is being inspected.
+	Watcher Watcher
 }
 
 // defaults is embedded by operators that need not implement every method.
@@ -115,6 +132,11 @@ func newBatch(columns []types.Field) *batch.Batch { return batch.New(types.Types
 // drop records that rows of b go no further.
 func (e *Env) drop(reason account.Reason, b *batch.Batch, rows []int32) {
 	e.Ledger.Drop(reason, len(rows), func(k int) string { return e.show(b, rows[k]) })
+	if reason == account.Late && e.Watcher != nil {
+		for _, i := range rows {
+			e.Watcher.Late(b, i)
+		}
+	}
 }
 
 // dropKept is like drop, for rows of a store. Scratch has their columns.
@@ -125,6 +147,10 @@ func (e *Env) dropKept(reason account.Reason, rows *state.Rows, ids []int32, scr
 // dropAllBut records that the rows of b that are not among kept go no further.
 func (e *Env) dropAllBut(reason account.Reason, b *batch.Batch, kept []int32) {
 	rows := b.Rows()
+	if reason == account.Late && e.Watcher != nil {
+		e.drop(reason, b, slices.DeleteFunc(slices.Clone(rows), func(i int32) bool { return slices.Contains(kept, i) }))
+		return
+	}
 	e.Ledger.Drop(reason, len(rows)-len(kept), func(int) string {
 		for len(kept) > 0 && kept[0] == rows[0] {
 			rows, kept = rows[1:], kept[1:]

@@ -45,6 +45,9 @@ type process struct {
 	doing  string // empty for a record
 	record any
 	timer  task.Timer
+	// The record is at position row of rows.
+	rows *batch.Batch
+	row  int32
 }
 
 const (
@@ -244,7 +247,7 @@ func (p *process) takeRecord(input int, b *batch.Batch, i int32, keys []int32, i
 		key = keys[i]
 		p.touched = append(p.touched, key)
 	}
-	p.doing, p.record = "", b.Columns[0].Records[i]
+	p.doing, p.record, p.rows, p.row = "", b.Columns[0].Records[i], b, i
 	p.ctx.Focus(key, task.Moment{Timestamp: b.Time(i), Mark: max(mark, p.ctx.Watermark())})
 	p.ctx.SetInBroadcast(isBroadcast)
 	return p.logic.Record(input, p.record)
@@ -288,7 +291,9 @@ func (p *process) fireTimers(domain task.Domain, until int64) error {
 				return err
 			}
 		}
-		p.ctx.Focus(key, moment)
+		if p.ctx.Focus(key, moment); p.env.Watcher != nil && p.spec.Windows == "" {
+			p.env.Watcher.Timer(timer, p.ctx.Key())
+		}
 		p.ctx.SetInBroadcast(false)
 		p.ctx.DeleteTimer(timer)
 		if err := p.logic.Timer(timer); err != nil {

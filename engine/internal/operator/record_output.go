@@ -106,11 +106,20 @@ func (b *recordBuffer) flush() error {
 }
 
 func (o *recordOutput) Drop(reason account.Reason, records int, sample any) {
+	if p := o.owner; reason == account.Late && p.env.Watcher != nil {
+		p.env.Watcher.Late(p.rows, p.row)
+	}
 	if reason != o.reason {
 		o.enterDrops()
 	}
 	if o.reason, o.dropped = reason, o.dropped+records; len(o.samples) < account.SamplesKept {
 		o.samples = append(o.samples, sample)
+	}
+}
+
+func (o *recordOutput) Fired(window task.Span, early, late bool) {
+	if watcher := o.owner.env.Watcher; watcher != nil {
+		watcher.Fired(window, early, late)
 	}
 }
 

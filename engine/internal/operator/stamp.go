@@ -59,6 +59,8 @@ func (s *stamp) Watermark() int64 {
 	return s.watermark
 }
 
+func (s *stamp) Raise(watermark int64) { s.watermark, s.idle = max(s.watermark, watermark), false }
+
 func (s *stamp) Alarm() (int64, bool) {
 	if s.spec.Time == nil {
 		return s.lastHeard + ingestionTick, true

@@ -21,9 +21,10 @@ const (
 	MergeUnions       = "merge-unions"
 	ReusePartitioning = "reuse-partitioning"
 	CombineRecords    = "combine-records"
+	OfferFilters      = "offer-filters"
 	shareSubplans     = "share-subplans"
 	reorderJoins      = "reorder-joins"
-	pruneColumns      = "prune-columns"
+	PruneColumns      = "prune-columns"
 	pushFiltersDown   = "push-filters"
 )
 
@@ -33,13 +34,13 @@ var Rules = []Rule{
 	{Name: pushFiltersDown, Doc: "moves conditions toward the sources", rewrite: plain(func(n *plan.Node) *plan.Node { return pushFilters(n, nil) })},
 	{Name: "fold-constants", Doc: "computes the conditions that have become constant", rewrite: plain(foldConstants)},
 	{Name: "derive-predicates", Doc: "filters the inputs of joins by what their conditions imply", rewrite: plain(derivePredicates), then: []string{pushFiltersDown}},
-	{Name: pruneColumns, Doc: "drops the columns that nothing reads", rewrite: (*pass).prune},
+	{Name: PruneColumns, Doc: "drops the columns that nothing reads", rewrite: (*pass).prune},
 	{Name: MergeUnions, Doc: "makes one union of a chain", rewrite: plain(func(n *plan.Node) *plan.Node { return bottomUp(n, FlatUnion) })},
 	{Name: reorderJoins, Doc: "orders inner joins by their cost", rewrite: (*pass).reorderJoins},
 	{Name: "push-semi-joins", Doc: "tests IN and EXISTS where the rows are fewest", rewrite: (*pass).pushSemiJoins, then: []string{reorderJoins}},
-	{Name: "find-join-keys", Doc: "matches rows by key instead of pair by pair", rewrite: plain(findJoinKeys), then: []string{pruneColumns}},
+	{Name: "find-join-keys", Doc: "matches rows by key instead of pair by pair", rewrite: plain(findJoinKeys), then: []string{PruneColumns}},
 	{Name: "split-distinct", Doc: "groups by the many values of a DISTINCT aggregate first", rewrite: (*pass).splitDistinct},
-	{Name: "offer-filters", Doc: "lets a source skip folders, row groups or rows", rewrite: plain(offerFilters)},
+	{Name: OfferFilters, Doc: "lets a source skip folders, row groups or rows", rewrite: plain(offerFilters)},
 	{Name: "offer-limits", Doc: "tells a source how many rows are wanted", rewrite: plain(offerLimits)},
 	{Name: shareSubplans, Doc: "computes once what several steps read"},
 	{Name: ReusePartitioning, Doc: "leaves out a shuffle of rows that already lie by their key"},

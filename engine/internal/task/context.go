@@ -49,6 +49,8 @@ type Output interface {
 	EmitSide(tag Tag, record any) bool
 	// Drop accounts for some records, of which sample gives an idea.
 	Drop(reason account.Reason, records int, sample any)
+	// Fired tells that a window is about to give results. One that is not in time has no span.
+	Fired(window Span, early, late bool)
 }
 
 // Moment is where in event time a record or timer stands.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/runnel/runnel/internal/insight"
 	"github.com/runnel/runnel/render"
 	"github.com/runnel/runnel/repl/internal/tty"
 )
@@ -27,15 +28,12 @@ func (m *model) draw() string {
 	if m.page != nil {
 		middle = m.page.draw(m.painter, m.width, room)
 	} else if len(m.rows) == 0 {
-		middle = append(middle, m.painter.Paint(tty.Faint, " "+m.whyEmpty()))
+		for line := range strings.Lines(render.Help(m.whyEmpty()).Text(render.Style{Width: m.width - 2})) {
+			middle = append(middle, " "+strings.TrimSuffix(line, "\n"))
+		}
 	}
 	middle = append(middle, make([]string, room)...)[:room]
-	lines := slices.Concat([]string{m.state()}, middle, below)
-	lines = lines[max(len(lines)-m.height, 0):]
-	for i, line := range lines {
-		lines[i] = tty.Clip(line, m.width)
-	}
-	return strings.Join(lines, "\n")
+	return m.clip(slices.Concat([]string{m.state()}, middle, below))
 }
 
 func (m *model) unit() string {
@@ -46,15 +44,20 @@ func (m *model) unit() string {
 }
 
 func (m *model) whyEmpty() string {
-	switch {
+	notes := m.live.Job().Notes()
+	switch at := slices.IndexFunc(notes, explainsEmptiness); {
 	case m.search != "":
 		return "nothing matches"
+	case at >= 0:
+		return render.Redact(notes[at])
 	case m.running:
 		return "no rows yet"
 	default:
 		return "no rows"
 	}
 }
+
+func explainsEmptiness(note string) bool { return strings.HasPrefix(note, insight.NoRowsYet) }
 
 // state tells how the query is doing.
 func (m *model) state() string {
@@ -100,7 +103,7 @@ func (m *model) notices() []string {
 	case m.live.Truncated():
 		notices = append(notices, "there are more; sort, search and save see the first "+render.Count(total, m.unit()))
 	}
-	notices = append(notices, m.live.Job().Notes()...)
+	notices = append(notices, slices.DeleteFunc(m.live.Job().Notes(), explainsEmptiness)...)
 	notices = notices[:min(len(notices), mostNotices, m.height/8)]
 	for i, notice := range notices {
 		notices[i] = m.painter.Paint(tty.Yellow, " "+render.Safe(notice))
@@ -130,18 +133,10 @@ func (m *model) position(columnsShown int) string {
 	return m.painter.Paint(tty.Faint, " "+strings.Join(parts, " · "))
 }
 
-func (m *model) messageLine() string {
-	return m.painter.Paint(m.message.look, " "+render.Safe(m.message.text))
-}
-
 func (m *model) lastLine() string {
 	switch {
 	case m.field != nil:
-		label, text := " "+m.field.label, []rune(render.Safe(m.field.text))
-		for text = text[max(len(text)-m.width, 0):]; len(text) > 0 && tty.Width(label+string(text)) >= m.width; {
-			text = text[1:]
-		}
-		return m.painter.Paint(tty.Cyan, label) + string(text) + m.painter.Paint(tty.Reverse, " ")
+		return m.fieldLine()
 	case m.message.text != "":
 		return m.messageLine()
 	case m.page != nil:
@@ -158,12 +153,4 @@ func (m *model) lastLine() string {
 		other = "Tab table"
 	}
 	return m.helpLine(append(keys, other, "s sort", "/ search", "w save", "Enter detail", "←↑↓→ move")...)
-}
-
-func (m *model) helpLine(keys ...string) string {
-	for i, key := range keys {
-		name, does, _ := strings.Cut(key, " ")
-		keys[i] = m.painter.Paint(tty.Cyan, name) + " " + does
-	}
-	return " " + fitting(keys, "  ", m.width-1)
 }

@@ -1,16 +1,11 @@
 package viewer
 
 import (
-	"strings"
-
 	"github.com/runnel/runnel/repl/internal/tty"
 )
 
 func (m *model) press(key tty.Key) {
-	name := key.Name
-	if name == "text" {
-		name = key.Text
-	}
+	name := nameOf(key)
 	switch m.message = (message{}); {
 	case m.field != nil:
 		m.pressInField(key)
@@ -93,42 +88,5 @@ func (m *model) setSearch(text string) {
 	if text != m.search {
 		m.search = text
 		m.rearrange()
-	}
-}
-
-// field is a line of text that is being typed. Any of its functions may be nil.
-type field struct {
-	label, text string
-	changed     func(text string)
-	cancelled   func()
-	// entered keeps the field open by returning an error.
-	entered func(text string) error
-}
-
-func (m *model) pressInField(key tty.Key) {
-	f := m.field
-	switch key.Name {
-	case "text", "paste":
-		f.text += strings.TrimRight(key.Text, "\n")
-	case "backspace":
-		f.text = tty.DropLast(f.text)
-	case "ctrl-u":
-		f.text = ""
-	case "esc":
-		if m.field = nil; f.cancelled != nil {
-			f.cancelled()
-		}
-		return
-	case "enter":
-		if m.field = nil; f.entered == nil {
-			return
-		}
-		if err := f.entered(f.text); err != nil {
-			m.field, m.message = f, message{err.Error(), tty.Red}
-		}
-		return
-	}
-	if f.changed != nil {
-		f.changed(f.text)
 	}
 }

@@ -10,11 +10,9 @@ import (
 
 // model is what the viewer shows, and where the user is in it.
 type model struct {
+	chrome
 	live    *render.Live
 	columns []engine.Column
-	painter tty.Painter
-
-	width, height int
 
 	running bool
 	// paused keeps held as it is. The query goes on.
@@ -36,32 +34,28 @@ type model struct {
 	// widths only grow, so that columns do not jitter as rows pass.
 	widths []int
 
-	field   *field
-	page    *page
-	message message
-	closed  bool
-}
-
-// message takes the help line's place until the next key.
-type message struct {
-	text string
-	look tty.Look
+	page *page
 }
 
 const rateWindow = 2 * time.Second
 
 func newModel(live *render.Live, painter tty.Painter) *model {
-	m := &model{live: live, columns: live.Columns(), painter: painter, running: true, widths: make([]int, len(live.Columns()))}
+	m := &model{chrome: chrome{painter: painter}, live: live, columns: live.Columns(), running: true, widths: make([]int, len(live.Columns()))}
 	m.following = m.rowsPass()
 	m.refresh()
 	return m
 }
 
-func (m *model) resize(width, height int) { m.width, m.height = width, height }
-
 // rowsPass reports whether new rows come at the end, and push old ones away.
 func (m *model) rowsPass() bool {
 	return m.live.Endless() && m.order.direction == unsorted && (m.changelog || !m.live.Updating())
+}
+
+// catchUp does a slow sort or search less often, so that keys never wait long.
+func (m *model) catchUp() (again time.Duration, ok bool) {
+	start := time.Now()
+	m.refresh()
+	return max(refreshInterval, 4*time.Since(start)), m.running
 }
 
 // refresh catches up with the query.

@@ -1,4 +1,4 @@
-// Package viewer shows a query's rows on the full screen, while it runs or after.
+// Package viewer holds the full screens: a query's rows, while it runs or after, and the stepper.
 package viewer
 
 import (
@@ -22,9 +22,23 @@ const refreshInterval = 100 * time.Millisecond
 // Run shows a query's rows until the user leaves, ctx ends, or the query fails.
 // It does not stop the query.
 func Run(ctx context.Context, terminal *tty.Terminal, live *render.Live) error {
+	return show(ctx, terminal, newModel(live, terminal.Painter))
+}
+
+// screen is what a program shows.
+type screen interface {
+	resize(width, height int)
+	press(tty.Key)
+	// catchUp does what is due, and says when to call it again, if at all.
+	catchUp() (again time.Duration, ok bool)
+	draw() string
+	isClosed() bool
+}
+
+func show(ctx context.Context, terminal *tty.Terminal, model screen) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	p := &program{ctx: ctx, terminal: terminal, model: newModel(live, terminal.Painter)}
+	p := &program{ctx: ctx, terminal: terminal, model: model}
 	p.model.resize(terminal.Size())
 	return terminal.FullScreen(func(output io.Writer) error {
 		_, err := tea.NewProgram(p, tea.WithOutput(output), tea.WithAltScreen(),
@@ -38,7 +52,7 @@ func Run(ctx context.Context, terminal *tty.Terminal, live *render.Live) error {
 type program struct {
 	ctx      context.Context
 	terminal *tty.Terminal
-	model    *model
+	model    screen
 }
 
 type (
@@ -83,21 +97,18 @@ func (p *program) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 		p.applyKeys()
 		next = p.await
 	case refreshDue:
-		// A slow sort or search is done less often, so that keys never wait long.
-		start := time.Now()
-		p.model.refresh()
-		if p.model.running {
-			next = refreshAfter(max(refreshInterval, 4*time.Since(start)))
+		if again, ok := p.model.catchUp(); ok {
+			next = refreshAfter(again)
 		}
 	}
-	if p.model.closed {
+	if p.model.isClosed() {
 		return p, tea.Quit
 	}
 	return p, next
 }
 
 func (p *program) applyKeys() {
-	for !p.model.closed && p.ctx.Err() == nil {
+	for !p.model.isClosed() && p.ctx.Err() == nil {
 		key, ok := p.terminal.Keyboard.Take()
 		if !ok {
 			return

@@ -1,0 +1,68 @@
+package flow
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"github.com/runnel/runnel/engine/internal/inspect"
+	"github.com/runnel/runnel/engine/internal/local"
+	"github.com/runnel/runnel/engine/internal/opt"
+	"github.com/runnel/runnel/engine/internal/plan"
+	"github.com/runnel/runnel/internal/insight"
+)
+
+func subjectOf(dataflow any) insight.Subject {
+	f := Of(dataflow.(Holder))
+	return inspect.Subject(func(ctx context.Context, rowByRow bool) (inspect.Plan, error) { return f.planToInspect(ctx, rowByRow) })
+}
+
+// planToInspect plans the job of a preview. Row by row, it keeps the columns and
+// rows that a source could leave out, so that people see the records that they know.
+func (f Flow) planToInspect(ctx context.Context, rowByRow bool) (inspect.Plan, error) {
+	q, err := f.ending().Settle()
+	if err != nil {
+		return inspect.Plan{}, err
+	}
+	q.Root = plan.New(q.Root.Span, &plan.Sink{Table: "the result", Sink: nowhere{}, Ordered: true}, q.Root)
+	o := f.Env.newOrder("preview", []opt.Query{q}, toReadSerially)
+	if rowByRow {
+		o.settings.BatchRows = 1
+		o.settings.Optimizer.DisabledRules = append([]string{opt.PruneColumns, opt.OfferFilters, opt.CombineRecords}, o.settings.Optimizer.DisabledRules...)
+	}
+	b, err := o.plan(ctx)
+	if err != nil {
+		return inspect.Plan{}, err
+	}
+	options := b.options()
+	if options.Output = io.Discard; rowByRow {
+		options.Decoders = 1 // nothing is read ahead of its turn
+	}
+	return inspect.Plan{Graph: b.graph, Options: options}, nil
+}
+
+// emptyFor is how long a live preview has no rows before it says why, and how
+// often it looks again.
+const emptyFor = time.Second
+
+// explainEmptiness keeps a note on why a preview has no rows, until it has one.
+func (j *Job) explainEmptiness() {
+	for j.Progress().RowsWritten == 0 {
+		select {
+		case <-j.done:
+			return
+		case <-time.After(emptyFor):
+		}
+		if cause, ok := whyEmpty(j.ctx, j.current(), j.zone); ok {
+			j.mu.Lock()
+			j.emptiness = cause
+			j.mu.Unlock()
+		}
+	}
+}
+
+func whyEmpty(ctx context.Context, run *local.Job, zone *time.Location) (string, bool) {
+	ctx, cancel := context.WithTimeout(ctx, emptyFor)
+	defer cancel()
+	return inspect.WhyEmpty(ctx, run, zone)
+}

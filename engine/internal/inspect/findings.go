@@ -1,0 +1,198 @@
+package inspect
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/runnel/runnel/engine/internal/account"
+	"github.com/runnel/runnel/engine/internal/batch"
+	"github.com/runnel/runnel/engine/internal/local"
+	"github.com/runnel/runnel/engine/internal/physical"
+	"github.com/runnel/runnel/engine/internal/plan"
+	"github.com/runnel/runnel/engine/internal/task"
+)
+
+func isLeftBehind(err error) bool { return errors.Is(err, local.ErrLeftBehind) }
+
+func (f *facts) dropped(reason account.Reason) account.Drop {
+	if at := slices.IndexFunc(f.Drops, func(d account.Drop) bool { return d.Reason == reason }); at >= 0 {
+		return f.Drops[at]
+	}
+	return account.Drop{}
+}
+
+// findings puts the causes that lose rows for good before those that only hold them.
+func (s *survey) findings(over bool) (findings []string) {
+	checks := []func(*physical.Step, *facts) string{s.unreadable, s.lateRows, s.emptyFilter, s.lonelyKeys, s.unfired}
+	if !over {
+		checks = append(checks, s.waiting)
+	}
+	for _, check := range append(checks, s.silentSource) {
+		for _, step := range s.steps {
+			if text := check(step, s.facts[step]); text != "" {
+				findings = append(findings, text)
+			}
+		}
+	}
+	return findings
+}
+
+func (s *survey) unreadable(step *physical.Step, f *facts) string {
+	if drop := f.dropped(account.Malformed); drop.Rows > 0 {
+		return fmt.Sprintf("%s of %s malformed, and skipped. The first: %s", rows(drop.Rows), sourceOf(step)+isOrAre(drop.Rows), drop.Samples[0])
+	}
+	return ""
+}
+
+func isOrAre(n int64) string {
+	if n == 1 {
+		return " is"
+	}
+	return " are"
+}
+
+func (s *survey) silentSource(step *physical.Step, f *facts) string {
+	switch {
+	case len(step.Inputs) > 0 || f.Out > 0 || f.dropped(account.Malformed).Rows > 0:
+		return ""
+	case f.dropped(account.Skipped).Rows > 0 || len(step.Node.Op.(*plan.Scan).Conditions) > 0 && !f.waits:
+		return fmt.Sprintf("No row of %s can pass the filter, so none was read: Scan %s.", sourceOf(step), step.Detail())
+	case f.waits:
+		return sourceOf(step) + " has given no rows so far."
+	default:
+		return sourceOf(step) + " has no rows."
+	}
+}
+
+func (s *survey) lateRows(step *physical.Step, f *facts) string {
+	if drop := f.dropped(account.Late); drop.Rows > 0 {
+		return s.late.finding(step, drop.Rows)
+	}
+	return ""
+}
+
+func (s *survey) emptyFilter(step *physical.Step, f *facts) string {
+	drop := f.dropped(account.Filtered)
+	if drop.Rows == 0 || drop.Rows < f.In || f.Out > 0 {
+		return ""
+	}
+	name := title(step)
+	if step.Node.HasRecords() {
+		name += " at " + step.Node.Span.String()
+	}
+	return fmt.Sprintf("%s matches nothing: it has dropped all of its %s, such as %s.", name, rows(f.In), strings.Join(slices.Compact(slices.Clone(drop.Samples)), ", "))
+}
+
+func (s *survey) lonelyKeys(step *physical.Step, f *facts) string {
+	if f.keys == nil {
+		return ""
+	}
+	return f.keys.finding(step, f.Out)
+}
+
+func (s *survey) unfired(step *physical.Step, f *facts) string {
+	if drop := f.dropped(account.Unfired); drop.Rows > 0 {
+		return fmt.Sprintf("%s left in windows of %s that were still open when the input ended, since no watermark closes them. In SQL use an event time; in Go, a Trigger with AtEnd.",
+			rows(drop.Rows)+isOrAre(drop.Rows), step.Name())
+	}
+	return ""
+}
+
+// waiting tells what a step holds until the watermark rises, and what keeps that from rising.
+func (s *survey) waiting(step *physical.Step, f *facts) string {
+	var text string
+	switch {
+	case len(f.windows) > 0:
+		first := slices.MinFunc(slices.Collect(maps.Keys(f.windows)), func(a, b task.Span) int { return cmp.Compare(a.End, b.End) })
+		if text = "1 window is open. It ends at "; len(f.windows) > 1 {
+			text = number(int64(len(f.windows))) + " windows are open. The first ends at "
+		}
+		text += s.calendar.Spell(first.End) + ", but "
+	case f.firstTimer != batch.FinalWatermark:
+		text = fmt.Sprintf("The first timer of %s is set for %s, but ", step.Name(), s.time(f.firstTimer))
+	case f.waits && f.Held > 0 && step.Streaming && step.Node.WaitsForWatermark():
+		if window := windowOfStep(step.Node); window != nil && window.ByClock {
+			return fmt.Sprintf("%s gives its results when the clock reaches the end of a window of %s.", step.Name(), span(window.Size))
+		}
+		text = fmt.Sprintf("%s holds %s until the watermark passes them, but ", step.Name(), rows(f.Held))
+	case f.waits && f.Held > 0 && f.Out == 0 && step.Node.Windows() != "":
+		return fmt.Sprintf("No window of %s has fired: they are %s.", step.Name(), step.Node.Windows())
+	default:
+		return ""
+	}
+	return text + s.holdup(step)
+}
+
+// timeSource is an origin of watermarks, with its step.
+type timeSource struct {
+	local.Origin
+	step *physical.Step
+}
+
+// originsBefore lists those that have not ended. It also returns a source of rows that have no watermark, or nil.
+func (s *survey) originsBefore(step *physical.Step) (origins []timeSource, untimed *physical.Step) {
+	if makesTime(step) {
+		for _, origin := range s.facts[step].origins {
+			origins = append(origins, timeSource{origin, step})
+		}
+		return origins, nil
+	}
+	if len(step.Inputs) == 0 && s.facts[step].waits {
+		return nil, step
+	}
+	for _, edge := range step.Inputs {
+		more, without := s.originsBefore(edge.From)
+		origins, untimed = append(origins, more...), cmp.Or(untimed, without)
+	}
+	return origins, untimed
+}
+
+// noticeable is the silence from which an origin is taken to be idle.
+const noticeable = 500 * time.Millisecond
+
+func (s *survey) holdup(step *physical.Step) string {
+	all, untimed := s.originsBefore(step)
+	awaited := slices.DeleteFunc(slices.Clone(all), func(o timeSource) bool { return o.Idle })
+	switch {
+	case untimed != nil && (len(all) == 0 || !step.Node.HasRecords()):
+		return fmt.Sprintf("no watermark comes from %s. Declare a WATERMARK for it, or call AssignTimestampsAndWatermarks.", sourceOf(untimed))
+	case len(awaited) == 0:
+		return "all inputs are idle, and only new rows move the watermark."
+	}
+	byWatermark := func(a, b timeSource) int { return cmp.Compare(a.Watermark, b.Watermark) }
+	slowest, fastest := slices.MinFunc(awaited, byWatermark), slices.MaxFunc(awaited, byWatermark)
+	name, silence := originName(slowest.step, slowest.Split), slowest.Silence.Round(time.Second/10).Milliseconds()
+	switch isHolding := slowest.Silence >= noticeable && fastest.Watermark > slowest.Watermark; {
+	case slowest.Watermark == batch.NoWatermark && slowest.Rows > 0:
+		return fmt.Sprintf("there is no watermark: %s has given %s, and none has made one. %s", name, rows(slowest.Rows), missingMark(slowest.step))
+	case isHolding && slowest.Rows == 0:
+		return fmt.Sprintf("there is no watermark until %s has given a row, and it has been silent for %s. %s", name, span(silence), idleAdvice(slowest.step))
+	case isHolding:
+		return fmt.Sprintf("the watermark is held at %s by %s, silent for %s. %s", s.time(slowest.Watermark), name, span(silence), idleAdvice(slowest.step))
+	case slowest.Watermark == batch.NoWatermark:
+		return fmt.Sprintf("there is no watermark until %s has given a row.", name)
+	case slowest.Silence >= noticeable:
+		return fmt.Sprintf("the watermark stands at %s. Only a row with a later time moves it, and %s has been silent for %s.", s.time(slowest.Watermark), name, span(silence))
+	default:
+		return fmt.Sprintf("the watermark, which follows %s, has only reached %s. Wait, or use a shorter window or delay.", name, s.time(slowest.Watermark))
+	}
+}
+
+func idleAdvice(step *physical.Step) string {
+	if step.Node.HasRecords() {
+		return "Try Idleness: 5 * time.Second in its WatermarkStrategy."
+	}
+	return "Try: SET 'table.exec.source.idle-timeout' = '5 s';"
+}
+
+func missingMark(step *physical.Step) string {
+	if step.Node.HasRecords() {
+		return "See to it that its WatermarkStrategy returns one."
+	}
+	return "Its WATERMARK expression has been NULL for all of them."
+}

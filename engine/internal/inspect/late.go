@@ -1,0 +1,228 @@
+package inspect
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/runnel/runnel/engine/internal/batch"
+	"github.com/runnel/runnel/engine/internal/physical"
+	"github.com/runnel/runnel/engine/internal/plan"
+)
+
+// mover is a row that has moved a watermark.
+type mover struct {
+	origin *origin
+	row    string
+	// number counts the rows of its origin from 1.
+	number int64
+	// time is its own, and watermark the one that it made.
+	time, watermark int64
+	// around holds the latest time before it, if any, and those of the next rows
+	// as long as they are behind its watermark.
+	around []int64
+	behind int
+}
+
+// enoughBehind is how many of the rows after a mover are compared with it.
+const enoughBehind = 10
+
+// isOutlier reports whether it lies far ahead of rows that are close to each other.
+func (m *mover) isOutlier() bool {
+	const fewestBehind, farAhead = 3, 10
+	if m.behind < fewestBehind {
+		return false
+	}
+	latest := slices.Max(m.around)
+	return m.time-latest > farAhead*(latest-slices.Min(m.around)+m.time-m.watermark+1)
+}
+
+// origin follows one watermark.
+type origin struct {
+	step  *physical.Step
+	split string
+	rows  int64
+	// movers lists those of the last batches, oldest first. Only the ones that rows
+	// have fallen behind are of interest, and kept.
+	movers []*mover
+	// newest is the row that made the watermark as it is, or nil.
+	newest *mover
+}
+
+// moversKept covers the rows that wait in other steps before they are judged.
+const moversKept = 4096
+
+// follow takes rows with their watermarks, and the one after them.
+func (o *origin) follow(s *speller, b *batch.Batch, times []int64, after int64) {
+	rows, pending := b.Rows(), int32(-1) // a mover is spelled only once it matters
+	for k, i := range rows {
+		o.rows++
+		if m := o.newest; m != nil && times[i] <= m.watermark {
+			if m.behind++; m.behind == 1 {
+				o.movers = append(o.movers[max(len(o.movers)-moversKept, 0):], m)
+			}
+			if m.behind <= enoughBehind {
+				m.around = append(m.around, times[i])
+			}
+			if pending >= 0 {
+				m.row, pending = s.row(b, pending), -1
+			}
+		}
+		next := after
+		if k+1 < len(rows) {
+			next = b.Marks[rows[k+1]]
+		}
+		if next > b.Marks[i] {
+			o.moveBy(mover{origin: o, number: o.rows, time: times[i], watermark: next})
+			pending = i
+		}
+	}
+	if pending >= 0 {
+		o.newest.row = s.row(b, pending)
+	}
+}
+
+func (o *origin) moveBy(m mover) {
+	switch before := o.newest; {
+	case before == nil:
+		o.newest = new(m)
+	case before.behind > 0:
+		m.around, o.newest = []int64{before.time}, new(mover)
+		*o.newest = m
+	default: // nothing refers to it
+		m.around = append(before.around[:0], before.time)
+		*before = m
+	}
+}
+
+// lateRow is a row that a step has dropped for being late.
+type lateRow struct {
+	row      string
+	deadline deadline
+	mark     int64
+	mover    *mover // or nil
+}
+
+// excess is how much longer the watermark's delay would have had to be.
+func (l lateRow) excess() int64 { return l.mark - l.deadline.mark + 1 }
+
+// lateness is what is known of the late rows of one step.
+type lateness struct {
+	samples []lateRow
+	worst   lateRow
+	// byMover counts the rows that each has made late.
+	byMover map[*mover]int64
+}
+
+// lateWatch finds out what has made rows late.
+type lateWatch struct {
+	*speller
+	times   eventTimes
+	origins []*origin
+	steps   map[*physical.Step]*lateness
+}
+
+func newLateWatch(s *speller) *lateWatch {
+	return &lateWatch{speller: s, times: eventTimes{}, steps: map[*physical.Step]*lateness{}}
+}
+
+func (w *lateWatch) stamped(step *physical.Step, split string, b *batch.Batch, watermark int64) {
+	at := slices.IndexFunc(w.origins, func(o *origin) bool { return o.step == step && o.split == split })
+	if at < 0 {
+		at, w.origins = len(w.origins), append(w.origins, &origin{step: step, split: split})
+	}
+	if times := w.times.of(step, b); times != nil {
+		w.origins[at].follow(w.speller, b, times, watermark)
+	}
+}
+
+// moverOf returns the row that has made a watermark, or nil.
+func (w *lateWatch) moverOf(watermark int64) *mover {
+	for _, o := range w.origins {
+		if at, found := slices.BinarySearchFunc(o.movers, watermark, func(m *mover, mark int64) int { return int(min(max(m.watermark-mark, -1), 1)) }); found {
+			return o.movers[at]
+		}
+	}
+	return nil
+}
+
+func (w *lateWatch) late(step *physical.Step, b *batch.Batch, i int32) {
+	d, ok := deadlineOf(step, b, i)
+	if !ok || b.Mark(i) == batch.NoWatermark {
+		return
+	}
+	if w.steps[step] == nil {
+		w.steps[step] = &lateness{byMover: map[*mover]int64{}}
+	}
+	l, row := w.steps[step], lateRow{deadline: d, mark: b.Mark(i), mover: w.moverOf(b.Mark(i))}
+	isWorst := l.samples == nil || row.excess() > l.worst.excess()
+	if isWorst || len(l.samples) < samplesShown {
+		row.row = w.row(b, i)
+	}
+	if len(l.samples) < samplesShown {
+		l.samples = append(l.samples, row)
+	}
+	if isWorst {
+		l.worst = row
+	}
+	if row.mover != nil && (len(l.byMover) < moversKept || l.byMover[row.mover] > 0) {
+		l.byMover[row.mover]++
+	}
+}
+
+// explain tells of one late row.
+func (w *lateWatch) explain(l lateRow) string {
+	text := l.row + " came at watermark " + w.time(l.mark)
+	if l.deadline.hasWindow {
+		text += ", after its window " + w.window(l.deadline.window) + " had closed"
+	}
+	if l.mover != nil {
+		text += "; " + l.mover.name() + " had moved it there"
+	}
+	return text
+}
+
+func (m *mover) name() string {
+	return fmt.Sprintf("row %s of %s, %s,", number(m.number), originName(m.origin.step, m.origin.split), m.row)
+}
+
+// finding names the cause of a step's late rows, of which there are so many.
+func (w *lateWatch) finding(step *physical.Step, dropped int64) string {
+	text, l := fmt.Sprintf("%s too late for %s.", counted(dropped, "row came", "rows came"), step.Name()), w.steps[step]
+	if l == nil {
+		return text + " A longer delay in the watermark keeps more."
+	}
+	worst := l.worst.mover
+	switch {
+	case worst == nil:
+		return text + fmt.Sprintf(" A watermark that stayed %s further behind would have kept them all.", span(l.worst.excess()))
+	case worst.isOutlier():
+		return text + fmt.Sprintf(" One timestamp lies far in the future: %s is %s ahead of the rows around it. It moved the watermark to %s, which made %s late. %s",
+			worst.name(), span(worst.time-slices.Max(worst.around)), w.time(worst.watermark), rows(l.byMover[worst]), againstOutliers(worst.origin.step))
+	}
+	delay := worst.time - worst.watermark
+	if stamp, ok := worst.origin.step.Node.Op.(*plan.Stamp); ok && stamp.Mark == nil {
+		delay = stamp.Delay.Milliseconds()
+	}
+	needed := delay + l.worst.excess()
+	return text + fmt.Sprintf(" The watermark's delay of %s is too short: %s would have kept them all. %s", span(delay), span(needed), longerDelay(worst.origin.step, needed))
+}
+
+func againstOutliers(step *physical.Step) string {
+	if _, isGo := step.Node.Op.(*plan.Stamp); isGo {
+		return "Filter such records out before AssignTimestampsAndWatermarks."
+	}
+	return "A WHERE comes too late to help: mend the row, or declare the watermark on a computed column that caps the time, as LEAST does."
+}
+
+func longerDelay(step *physical.Step, millis int64) string {
+	seconds := (millis + 999) / 1000
+	scan, ok := step.Node.Op.(*plan.Scan)
+	if !ok || scan.Watermark == nil {
+		return fmt.Sprintf("Try: Delay: %d * time.Second", seconds)
+	}
+	precision := ""
+	if digits := len(fmt.Sprint(seconds)); digits > 2 {
+		precision = fmt.Sprintf("(%d)", digits)
+	}
+	return fmt.Sprintf("Try: WATERMARK FOR %s AS %[1]s - INTERVAL '%d' SECOND%s", scan.Watermark.Column, seconds, precision)
+}
