@@ -27,6 +27,9 @@ func (t Timeline) axes(xTicks, yTicks int) (x, y axis) {
 		times = slices.DeleteFunc(times, func(at int64) bool { return at < low-reach || at > high+reach })
 	}
 	low, high := times[0], times[len(times)-1]
+	if len(t.Watermarks) > 0 && low-t.Watermarks[0].Time <= high-low {
+		low = min(low, t.Watermarks[0].Time)
+	}
 	for _, w := range t.Windows {
 		if w.End > times[0] && w.Start <= times[len(times)-1] && w.End-w.Start <= farOff*(times[len(times)-1]-times[0]+1000) {
 			low, high = min(low, w.Start), max(high, w.End)
@@ -51,6 +54,20 @@ func (t Timeline) closed(w insight.Window) int {
 	return w.Firings[len(w.Firings)-1]
 }
 
+// behind counts the rows that came when the watermark had reached their time.
+func (t Timeline) behind() (rows int64) {
+	marks := t.Watermarks
+	for before, p := range t.Points {
+		for len(marks) > 1 && marks[1].Arrival <= before {
+			marks = marks[1:]
+		}
+		if len(marks) > 0 && marks[0].Arrival <= before && p.Time <= marks[0].Time {
+			rows++
+		}
+	}
+	return rows
+}
+
 func (t Timeline) footer() Footer {
 	var late, fired, beyond int64
 	_, y := t.axes(1, 1)
@@ -65,7 +82,10 @@ func (t Timeline) footer() Footer {
 	for _, w := range t.Windows {
 		fired += min(int64(len(w.Firings)), 1)
 	}
-	footer := Footer{Count(int64(len(t.Points)), "row"), Number(late) + " late", Number(fired) + " of " + Count(int64(len(t.Windows)), "window") + " fired"}
+	footer := Footer{Count(int64(len(t.Points)), "row"), Number(t.behind()) + " behind the watermark", Number(late) + " dropped as late"}
+	if len(t.Windows) > 0 {
+		footer = append(footer, Number(fired)+" of "+Count(int64(len(t.Windows)), "window")+" fired")
+	}
 	if !t.Ended {
 		footer[0] = "the first " + footer[0]
 	}

@@ -41,7 +41,11 @@ func (t Trace) details(at int) (lines []string) {
 			for i, row := range state.Rows {
 				rows[i] = tuple(row)
 			}
-			lines = append(lines, state.Name+firstOf(len(rows), state.Total)+": "+strings.Join(rows, " "))
+			name := state.Name + " " + tuple(state.Columns) + firstOf(len(rows), state.Total)
+			if slices.ContainsFunc(frame.State, func(other *insight.State) bool { return other.Step != state.Step }) {
+				name = state.Step + ", " + name
+			}
+			lines = append(lines, name+": "+strings.Join(rows, " "))
 		}
 	}
 	for _, change := range frame.Changes {
@@ -52,7 +56,7 @@ func (t Trace) details(at int) (lines []string) {
 
 // TraceOf returns the frames of a walk from one on, up to where it is.
 func TraceOf(walk *insight.Walk, from int) Trace {
-	t := Trace{Frame: Frame{Frames: walk.Frames()[:walk.At+1], Columns: walk.Columns()}, From: from, Footer: Footer{fmt.Sprint("at step ", walk.At)}}
+	t := Trace{Frame: Frame{Frames: walk.Frames()[:walk.At+1], Columns: walk.Columns()}, From: from, Footer: Footer{fmt.Sprint("the job is at step ", walk.At)}}
 	if watermark := walk.Frame().Watermark; watermark != "" && walk.Frame().Events&insight.End == 0 {
 		t.Footer = append(t.Footer, "watermark "+watermark)
 	}

@@ -8,6 +8,7 @@ import shutil
 import tempfile
 import unittest
 
+import nbconvert
 import nbformat
 from playwright.sync_api import expect
 
@@ -19,6 +20,10 @@ BIDS = """CREATE TABLE bids (auction INT, price INT) WITH ('connector' = 'datage
   'fields.auction.min' = '1', 'fields.auction.max' = '8', 'fields.price.min' = '1', 'fields.price.max' = '999');"""
 LIVE = "SELECT auction, COUNT(*) AS bids, MAX(price) AS top FROM bids GROUP BY auction;"
 CHART = "%plot line SELECT ts, 'auction ' || CAST(auction AS STRING) AS a, price FROM 'data/bids.csv' ORDER BY a;"
+WINDOWS = """CREATE TABLE bids (auction INT, bidder INT, price INT, channel STRING, ts TIMESTAMP(3), WATERMARK FOR ts AS ts - INTERVAL '2' SECOND)
+  WITH ('connector' = 'filesystem', 'path' = 'data/bids.csv', 'format' = 'csv', 'csv.ignore-first-line' = 'true');
+CREATE VIEW counts AS SELECT window_end, channel, COUNT(*) AS bids
+  FROM TUMBLE(TABLE bids, DESCRIPTOR(ts), INTERVAL '10' SECOND) GROUP BY window_start, window_end, channel;"""
 MARKUP = r"<b>bold</b> <img src=x> &amp; $x^2$ \(y\)"
 
 PATIENCE_MS = 120_000
@@ -133,6 +138,50 @@ class Lab(unittest.TestCase):
         self.page.set_viewport_size({"width": 1080, "height": 1400})
         expect(self.cell(2).get_by_text("+U").first).to_have_css("color", "rgb(61, 133, 216)")
         self.screenshot("untrusted.png")
+
+    def test_the_stepper_works_in_the_notebook_and_in_its_export(self):
+        self.open("inside.ipynb", WINDOWS, "%step 100 counts", "%timeline counts", "%why counts", f"%step SELECT '{MARKUP}' AS m;", "%explain counts")
+        self.page.set_viewport_size({"width": 1080, "height": 3000})
+        self.run_cell(0)
+        stepper = self.run_cell(1)
+        self.check_stepper(stepper)
+        if folder := os.environ.get("RUNNEL_SCREENSHOTS"):
+            self.cell(1).screenshot(path=pathlib.Path(folder) / "stepper.png")
+        expect(self.run_cell(2).locator("img")).to_have_js_property("naturalWidth", 820)
+        expect(self.run_cell(3)).to_contain_text("2 rows came too late")
+        marked = self.run_cell(4)
+        expect(marked).to_contain_text("<b>bold</b>")
+        expect(marked.locator("b, img")).to_have_count(0)
+        expect(self.run_cell(5).locator("img")).to_be_visible()
+        self.screenshot("inside.png")
+        self.command("docmanager:save")
+
+        exported = self.root / "inside.html"
+        exported.write_text(nbconvert.HTMLExporter().from_filename(str(self.root / "inside.ipynb"))[0])
+        for scripts in (True, False):
+            self.page = self.browser.new_page(java_script_enabled=scripts, viewport={"width": 1080, "height": 980})
+            self.addCleanup(self.page.close)
+            self.page.goto(exported.as_uri())
+            steps = self.page.locator(".runnel-stepper").first
+            if scripts:
+                self.check_stepper(steps)
+                continue
+            expect(steps.locator("summary:visible")).to_have_count(101)
+            steps.get_by_text("is late").click()
+            expect(steps.locator("details[open]").first).to_contain_text("1 late")
+            self.screenshot("exported.png")
+
+    def check_stepper(self, stepper):
+        current = stepper.locator("details:visible")
+        expect(current).to_contain_text("Nothing has been read yet")
+        stepper.get_by_role("button", name="step ▶").click()
+        expect(current).to_contain_text("Row 1 of bids")
+        stepper.get_by_role("button", name="late").click()
+        expect(current).to_contain_text("is late: its window 10:00:00–10:00:10 has closed")
+        stepper.get_by_role("slider").fill("0")
+        stepper.get_by_role("button", name="timer").click()
+        expect(current).to_contain_text("The window 10:00:00–10:00:10 fires")
+        expect(current.get_by_text("+I")).to_have_count(3)
 
     def await_mathjax(self):
         """MathJax works in order, so once a new formula is typeset, it has seen all earlier outputs."""

@@ -3,6 +3,7 @@ package flow
 import (
 	"context"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/runnel/runnel/engine/internal/inspect"
@@ -13,29 +14,30 @@ import (
 )
 
 func subjectOf(dataflow any) insight.Subject {
-	f := Of(dataflow.(Holder))
-	return inspect.Subject(func(ctx context.Context, rowByRow bool) (inspect.Plan, error) { return f.planToInspect(ctx, rowByRow) })
+	return inspect.Subject(Of(dataflow.(Holder)).planToInspect)
 }
 
-// planToInspect plans the job of a preview. Row by row, it keeps the columns and
-// rows that a source could leave out, so that people see the records that they know.
-func (f Flow) planToInspect(ctx context.Context, rowByRow bool) (inspect.Plan, error) {
+// planToInspect plans the job of a preview.
+func (f Flow) planToInspect(ctx context.Context, detail inspect.Detail) (inspect.Plan, error) {
 	q, err := f.ending().Settle()
 	if err != nil {
 		return inspect.Plan{}, err
 	}
 	q.Root = plan.New(q.Root.Span, &plan.Sink{Table: "the result", Sink: nowhere{}, Ordered: true}, q.Root)
 	o := f.Env.newOrder("preview", []opt.Query{q}, toReadSerially)
-	if rowByRow {
-		o.settings.BatchRows = 1
-		o.settings.Optimizer.DisabledRules = append([]string{opt.PruneColumns, opt.OfferFilters, opt.CombineRecords}, o.settings.Optimizer.DisabledRules...)
+	disabled := &o.settings.Optimizer.DisabledRules
+	if detail >= inspect.WholeRows {
+		*disabled = append(slices.Clip(*disabled), opt.PruneColumns)
+	}
+	if detail == inspect.RowByRow {
+		*disabled, o.settings.BatchRows = append(*disabled, opt.OfferFilters, opt.CombineRecords), 1
 	}
 	b, err := o.plan(ctx)
 	if err != nil {
 		return inspect.Plan{}, err
 	}
 	options := b.options()
-	if options.Output = io.Discard; rowByRow {
+	if options.Output = io.Discard; detail == inspect.RowByRow {
 		options.Decoders = 1 // nothing is read ahead of its turn
 	}
 	return inspect.Plan{Graph: b.graph, Options: options}, nil

@@ -186,7 +186,7 @@ func lossNote(drop account.Drop) string {
 	}
 	switch drop.Reason {
 	case account.Late:
-		return rows + " came too late; %why tells which delay would keep them"
+		return rows + " came too late; a longer delay in the watermark keeps more, and %why tells how long"
 	case account.Unfired:
 		return rows + " left in windows that were still open when the input ended; in SQL use an event time, and in Go a Trigger with AtEnd"
 	case account.Forgotten:

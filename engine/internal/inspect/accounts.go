@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -119,7 +120,7 @@ func (s *survey) held(step *physical.Step, f *facts) (remarks []diagram.Property
 		remarks = append(remarks, fate("held", table.Total, text, false, samples)...)
 	}
 	for _, origin := range f.origins[:min(len(f.origins), 4*samplesShown)] {
-		text := strings.TrimSpace(origin.Split+" has given "+rows(origin.Rows)) + ", and no watermark"
+		text := cmp.Or(origin.Split, "it") + " has given " + rows(origin.Rows) + ", and no watermark"
 		if isKnown(origin.Watermark) {
 			text = strings.TrimSuffix(text, "no watermark") + "the watermark " + s.time(origin.Watermark)
 		}

@@ -155,14 +155,17 @@ func (n *narrator) setField(field reflect.Value, text string) (err error) {
 	case field.CanFloat():
 		value, err = strconv.ParseFloat(text, 64)
 	default:
-		return fmt.Errorf("a %s cannot be typed in", gotype.Name(field.Type()))
+		return fmt.Errorf("values of the type %s cannot be typed in", gotype.Name(field.Type()))
 	}
 	if err != nil {
-		return fmt.Errorf("it is a %s", gotype.Name(field.Type()))
+		return fmt.Errorf("it has the type %s", gotype.Name(field.Type()))
 	}
 	field.Set(reflect.ValueOf(value).Convert(field.Type()))
 	return nil
 }
+
+// raisedByHand is the cause of what such an act does.
+const raisedByHand = "the watermark that you set"
 
 // raising returns the act of moving every watermark to a time, or by one.
 func raising(text string) act {
@@ -179,8 +182,7 @@ func raising(text string) act {
 		if known && watermark <= now {
 			return mistakef("the watermark is at %s, and never goes back", n.time(now))
 		}
-		n.byHand, n.scene.cause = true, "the watermark that you set"
-		defer func() { n.byHand = false }()
+		n.scene.cause = raisedByHand
 		for _, step := range n.steps {
 			if makesTime(step) && err == nil {
 				err = job.Raise(step, watermark)

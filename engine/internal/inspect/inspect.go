@@ -20,7 +20,17 @@ type Plan struct {
 }
 
 // Subject plans a job anew for each run. It implements insight.Subject.
-type Subject func(ctx context.Context, rowByRow bool) (Plan, error)
+type Subject func(ctx context.Context, detail Detail) (Plan, error)
+
+// Detail is how far a job departs from a preview's, so that people see the records that they know.
+type Detail uint8
+
+// The details.
+const (
+	AsPreviewed Detail = iota
+	WholeRows          // no column is left out
+	RowByRow           // nor any row that a source could skip, and each is a batch
+)
 
 func (p Plan) start(ctx context.Context, observer local.Observer) (*local.Job, error) {
 	p.Options.Observer = observer

@@ -106,7 +106,7 @@ func (k *joinKeys) finding(step *physical.Step, emitted int64) string {
 				mend = miss.golang
 			}
 			return fmt.Sprintf("%s no partner in %s because the keys differ in %s, such as %s. Use %s on both.",
-				counted(near, "row finds", "rows find"), title(step), miss.how, example, mend)
+				counted(near, "row on the left finds", "rows on the left find"), title(step), miss.how, example, mend)
 		}
 	}
 	if len(keys) > 0 && len(keys) == len(k[plan.Left].order) && len(k[plan.Right].order) > 0 && emitted == 0 {

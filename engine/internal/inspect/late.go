@@ -119,6 +119,9 @@ type lateWatch struct {
 	times   eventTimes
 	origins []*origin
 	steps   map[*physical.Step]*lateness
+	// passing is the last batch that was stamped, and from its origin.
+	passing *batch.Batch
+	from    *origin
 }
 
 func newLateWatch(s *speller) *lateWatch {
@@ -131,7 +134,9 @@ func (w *lateWatch) stamped(step *physical.Step, split string, b *batch.Batch, w
 		at, w.origins = len(w.origins), append(w.origins, &origin{step: step, split: split})
 	}
 	if times := w.times.of(step, b); times != nil {
-		w.origins[at].follow(w.speller, b, times, watermark)
+		w.time(times[b.Rows()[0]]) // the first row's day is the one to leave out
+		w.passing, w.from = b, w.origins[at]
+		w.from.follow(w.speller, b, times, watermark)
 	}
 }
 
@@ -156,7 +161,7 @@ func (w *lateWatch) late(step *physical.Step, b *batch.Batch, i int32) {
 	l, row := w.steps[step], lateRow{deadline: d, mark: b.Mark(i), mover: w.moverOf(b.Mark(i))}
 	isWorst := l.samples == nil || row.excess() > l.worst.excess()
 	if isWorst || len(l.samples) < samplesShown {
-		row.row = w.row(b, i)
+		row.row = w.spell(step, b, i)
 	}
 	if len(l.samples) < samplesShown {
 		l.samples = append(l.samples, row)
@@ -167,6 +172,17 @@ func (w *lateWatch) late(step *physical.Step, b *batch.Batch, i int32) {
 	if row.mover != nil && (len(l.byMover) < moversKept || l.byMover[row.mover] > 0) {
 		l.byMover[row.mover]++
 	}
+}
+
+// spell gives a row as its source did, if it can. Steps that only filter rows or
+// compute columns pass on the very watermarks that they got, so positions still agree.
+func (w *lateWatch) spell(step *physical.Step, b *batch.Batch, i int32) string {
+	if w.passing != nil && len(w.passing.Marks) > 0 && &w.passing.Marks[0] == &b.Marks[0] {
+		if k, found := slices.BinarySearch(w.passing.Rows(), i); found {
+			return (&mover{origin: w.from, number: w.from.rows - int64(w.passing.Len()-k-1), row: w.row(w.passing, i)}).name()
+		}
+	}
+	return w.row(withoutWindow(step.Node.Inputs[0], b), i)
 }
 
 // explain tells of one late row.

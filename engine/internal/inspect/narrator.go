@@ -30,7 +30,7 @@ type narrator struct {
 	columns      []string
 	job          *local.Job
 	times        eventTimes
-	// byHand is set while the user's own row or watermark passes.
+	// byHand is set while the user's own row passes.
 	byHand bool
 
 	scene scene
@@ -68,8 +68,8 @@ type scene struct {
 // role is what one step has done in a scene.
 type role struct {
 	taken, given int
-	// shown spells the first rows that it gave.
-	shown []string
+	// first spells the first row that it gave.
+	first string
 	// window is that of the last row that it took, and late says why that was dropped.
 	window, late string
 	drops        []account.Drop
@@ -165,12 +165,10 @@ func (n *narrator) noteChanges(b *batch.Batch) {
 func (n *narrator) Emitted(step *physical.Step, b *batch.Batch) {
 	r := n.roleOf(step)
 	for _, i := range b.Rows() {
-		if r.given++; len(r.shown) < samplesShown {
-			row := n.row(b, i)
-			if step.Updating {
-				row = b.Kind(i).String() + " " + row
-			}
-			r.shown = append(r.shown, row)
+		if r.given++; r.given == 1 && step.Updating {
+			r.first = b.Kind(i).String() + " " + n.row(b, i)
+		} else if r.given == 1 {
+			r.first = n.row(b, i)
 		}
 		if span, window := windowAt(step.Node, b, i); window != nil && firesWindows(step) {
 			n.fired("the window " + n.window(span) + " fires")
@@ -287,7 +285,7 @@ func (n *narrator) listState() (all []*insight.State) {
 	now := map[*physical.Step][]*insight.State{}
 	n.job.Stages(func(stage local.Stage) {
 		if !stage.Ended {
-			now[stage.Step] = append(now[stage.Step], n.stateOf(stage, stateRowsShown)...)
+			now[stage.Step] = append(now[stage.Step], n.stateOf(stage, n.stepName(stage.Step), stateRowsShown)...)
 		}
 	})
 	for _, step := range n.steps {
@@ -297,6 +295,14 @@ func (n *narrator) listState() (all []*insight.State) {
 		all = append(all, n.state[step]...)
 	}
 	return all
+}
+
+// stepName adds what a step does if another has its name.
+func (n *narrator) stepName(step *physical.Step) string {
+	if slices.ContainsFunc(n.steps, func(other *physical.Step) bool { return other != step && other.Name() == step.Name() }) {
+		return shorten(title(step), longestCell)
+	}
+	return step.Name()
 }
 
 func sameState(a, b *insight.State) bool {
@@ -325,7 +331,7 @@ func (r *role) summary(isResult bool) string {
 	case isResult:
 		parts = append(parts, "gets "+counted(int64(r.taken), "change", "changes"))
 	case r.given == 1:
-		parts = append(parts, "→ "+shorten(r.shown[0], longestCell*2/3))
+		parts = append(parts, "→ "+shorten(r.first, longestCell/2))
 	case r.given > 1:
 		parts = append(parts, "→ "+rows(int64(r.given)))
 	case r.taken > 0 && r.drops == nil:

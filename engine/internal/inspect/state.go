@@ -38,14 +38,14 @@ func columnNamed(table state.Table, name string) int {
 }
 
 // stateOf lists the first rows of each table of a stage that has any.
-func (s *speller) stateOf(stage local.Stage, limit int) (tables []*insight.State) {
+func (s *speller) stateOf(stage local.Stage, step string, limit int) (tables []*insight.State) {
 	process, isGo := stage.Step.Node.Op.(*plan.Process)
 	for _, table := range stage.State {
 		// The graph shows the watermark, and the timers of windows follow from those.
 		if makesTime(stage.Step) || isGo && process.Windows != "" && table.Name == "timers" {
 			continue
 		}
-		shown := &insight.State{Step: stage.Step.Name(), Name: table.Name}
+		shown := &insight.State{Step: step, Name: table.Name}
 		seen := eachRow(table, limit, func(b *batch.Batch, i int32) {
 			values := s.stateRow(stage.Step, table, b, i)
 			shown.Columns, shown.Rows = nil, append(shown.Rows, nil)

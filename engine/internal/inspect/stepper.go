@@ -68,7 +68,7 @@ func (s *stepper) restart() error {
 		s.Close()
 	}
 	ctx, cancel := context.WithCancel(s.ctx)
-	p, err := s.subject(ctx, true)
+	p, err := s.subject(ctx, RowByRow)
 	run := &session{cancel: cancel, orders: make(chan act), rests: make(chan rest, 2), busy: true}
 	if err == nil {
 		run.narrator = newNarrator(p.Graph.Steps, p.Options.Zone)

@@ -21,7 +21,7 @@ func (n *narrator) story() string {
 		sentences, stops = []string{s.cause + ", " + s.row + ", " + stops[0]}, stops[1:]
 	case s.row != "":
 		sentences = []string{s.cause + ", " + s.row + ", arrives"}
-	case s.events&insight.Watermark != 0 && n.byHand, s.events&insight.Watermark != 0 && s.cause == "the watermark that you set":
+	case s.events&insight.Watermark != 0 && s.cause == raisedByHand:
 		sentences = []string{"you move the watermark to " + n.time(n.watermark)}
 	case s.events&insight.Watermark != 0:
 		sentences = []string{"the watermark moves to " + n.time(n.watermark)}
@@ -113,6 +113,9 @@ func (n *narrator) keptStory(step *physical.Step, r *role) string {
 }
 
 func (n *narrator) outcome() []string {
+	if changes := n.scene.changes; len(changes) > 1 && n.scene.events&insight.Retraction == 0 {
+		return []string{"the result gets " + rows(int64(len(changes)))}
+	}
 	var sentences []string
 	spell := func(c insight.Change) string { return shorten("("+strings.Join(c.Cells, ", ")+")", longestCell) }
 	for changes := n.scene.changes; len(changes) > 0; changes = changes[1:] {

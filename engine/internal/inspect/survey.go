@@ -8,6 +8,7 @@ import (
 	"github.com/runnel/runnel/engine/internal/local"
 	"github.com/runnel/runnel/engine/internal/operator"
 	"github.com/runnel/runnel/engine/internal/physical"
+	"github.com/runnel/runnel/engine/internal/plan"
 	"github.com/runnel/runnel/engine/internal/task"
 	"github.com/runnel/runnel/internal/insight"
 )
@@ -49,12 +50,37 @@ func newSurvey(steps []*physical.Step, zone *time.Location) *survey {
 	return s
 }
 
+// mostWholeBytes is the input up to which samples are worth reading every column for.
+const mostWholeBytes = 64 << 20
+
 // Why implements insight.Subject. With an error, the report tells what came before it.
 func (subject Subject) Why(ctx context.Context) (*insight.Report, error) {
-	p, err := subject(ctx, false)
+	p, err := subject(ctx, WholeRows)
 	if err != nil {
 		return nil, err
 	}
+	if p.bytes() <= mostWholeBytes {
+		// A fault may lie in a column that the query does not read.
+		if report, err := p.survey(ctx); err == nil || ctx.Err() != nil || isLeftBehind(err) || p.Graph.Steps[0].Node.HasRecords() {
+			return report, err
+		}
+	}
+	if p, err = subject(ctx, AsPreviewed); err != nil {
+		return nil, err
+	}
+	return p.survey(ctx)
+}
+
+func (p Plan) bytes() (bytes int64) {
+	for _, step := range p.Graph.Steps {
+		if scan, ok := step.Node.Op.(*plan.Scan); ok {
+			bytes += scan.Traits.Bytes
+		}
+	}
+	return bytes
+}
+
+func (p Plan) survey(ctx context.Context) (*insight.Report, error) {
 	s, began := newSurvey(p.Graph.Steps, p.Options.Zone), time.Now()
 	job, ended, err := p.run(ctx, s)
 	if job == nil || !s.tookStock(job, err) {
@@ -111,7 +137,7 @@ func (s *survey) examine(stage local.Stage) {
 	f := s.facts[stage.Step]
 	f.waits, f.origins = true, append(f.origins, stage.Origins...)
 	f.firstTimer = min(f.firstTimer, openWindows(stage, f.windows))
-	f.state = append(f.state, s.stateOf(stage, samplesShown)...)
+	f.state = append(f.state, s.stateOf(stage, stage.Step.Name(), samplesShown)...)
 }
 
 // readKeys finds the keys of a join that has had no observer, in the rows that it keeps.

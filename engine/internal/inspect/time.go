@@ -119,3 +119,17 @@ func isKnown(watermark int64) bool {
 }
 
 func isComputed(e *expr.Expr) bool { return e.Op != expr.OpColumn }
+
+// withoutWindow leaves out the bounds that rows of n have been given, unless they are all that it has.
+func withoutWindow(n *plan.Node, b *batch.Batch) *batch.Batch {
+	var own []int
+	for c, column := range n.Columns {
+		if column.Window == nil {
+			own = append(own, c)
+		}
+	}
+	if len(own) == 0 || len(n.Columns) != len(b.Columns) {
+		return b
+	}
+	return &batch.Batch{Columns: b.Pick(own, nil), Size: b.Size}
+}

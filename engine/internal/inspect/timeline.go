@@ -28,7 +28,7 @@ type chronicler struct {
 
 // Timeline implements insight.Subject.
 func (subject Subject) Timeline(ctx context.Context, rows int) (*insight.Timeline, error) {
-	p, err := subject(ctx, true)
+	p, err := subject(ctx, RowByRow)
 	if err != nil {
 		return nil, err
 	}

@@ -50,17 +50,26 @@ func (s *speller) window(w task.Span) string {
 	return s.calendar.Spell(w.Start) + "–" + s.calendar.Spell(w.End)
 }
 
+// briefTimes leaves out the zone that fmt gives each time in UTC.
+var briefTimes = strings.NewReplacer(" +0000 UTC", "")
+
 // longestCell keeps one huge value from swamping an explanation.
 const longestCell = 60
 
 func (s *speller) cell(v *batch.Vector, i int32) string {
-	var whole string
-	if v.Type.Kind == types.KindRecord {
-		whole = task.Describe(v.Records[i])
-	} else if whole = string(text.Append(nil, v, int(i), s.zone)); v.Type.IsTimestamp() {
-		whole = strings.TrimSuffix(whole, ".000")
+	if v.Type.Kind != types.KindRecord {
+		whole := string(text.Append(nil, v, int(i), s.zone))
+		if v.Type.IsTimestamp() {
+			return strings.TrimSuffix(whole, ".000")
+		}
+		return whole
 	}
-	return whole
+	if timed, ok := v.Records[i].(interface {
+		DescribeIn(*insight.Calendar) string
+	}); ok {
+		return briefTimes.Replace(timed.DescribeIn(&s.calendar))
+	}
+	return briefTimes.Replace(task.Describe(v.Records[i]))
 }
 
 func (s *speller) cells(columns []*batch.Vector, i int32) []string {
@@ -78,7 +87,7 @@ func isRecords(b *batch.Batch) bool {
 // row leaves out the key that follows a record.
 func (s *speller) row(b *batch.Batch, i int32) string {
 	if isRecords(b) {
-		return gofn.Show(b.Columns[0].Records[i])
+		return briefTimes.Replace(gofn.Show(b.Columns[0].Records[i]))
 	}
 	cells := s.cells(b.Columns, i)
 	for c, cell := range cells {

@@ -5,7 +5,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/operator"
 	"github.com/runnel/runnel/engine/internal/physical"
 	"github.com/runnel/runnel/engine/internal/state"
@@ -58,7 +57,7 @@ func (s *stage) origins() (origins []Origin) {
 		return nil
 	}
 	for _, f := range scanner.feeds {
-		origin := Origin{Split: f.name, Watermark: max(f.watermark, batch.NoWatermark), Rows: f.given, Idle: f.idle}
+		origin := Origin{Split: f.name, Watermark: f.watermark, Rows: f.given, Idle: f.idle}
 		if f.silent {
 			origin.Silence = since(f.lastRow)
 		}

@@ -25,8 +25,8 @@ func (w *waiting) Describe() string {
 	return task.DescribeAll(w[0], record) + " and " + task.DescribeAll(w[1], record)
 }
 
-func (all *panes) Describe() string {
-	var calendar insight.Calendar
+// DescribeIn takes the place of Describe, as it has times to spell.
+func (all *panes) DescribeIn(calendar *insight.Calendar) string {
 	texts := make([]string, len(*all))
 	for i, p := range *all {
 		if texts[i] = task.Describe(p.held); p.empty {

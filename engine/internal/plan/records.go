@@ -101,10 +101,17 @@ func (s *Stamp) Detail([]*Node) string {
 	case s.Time == nil:
 		return "at ingestion"
 	case s.Mark != nil:
-		return s.Time.Columns[0].Name
+		return s.source()
 	default:
-		return fmt.Sprint(s.Time.Columns[0].Name, ", watermark ", s.Delay, " behind")
+		return fmt.Sprint(s.source(), ", watermark ", s.Delay, " behind")
 	}
+}
+
+func (s *Stamp) source() string {
+	if s.Time.Func != nil {
+		return "from a function"
+	}
+	return s.Time.Columns[0].Name
 }
 
 func (*Stamp) derive(n *Node) { n.Columns = recordColumn(n.Inputs[0].Record(), true) }
