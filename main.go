@@ -69,6 +69,7 @@ func (p *program) rootCommand() *cobra.Command {
 	root.Flags().AddFlagSet(p.sessionFlags())
 	root.AddCommand(p.runCommand())
 	root.AddCommand(p.kernelCommand())
+	root.AddCommand(p.learnCommand())
 	return root
 }
 
@@ -135,12 +136,18 @@ func (p *program) runScript(script repl.Script, name string, code *string) error
 	if name == "-" {
 		name = "stdin"
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilSignal()
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	script.Streams, script.Configure, script.Init = p.streams, p.configure, p.init
 	p.status = script.Run(ctx, interp.ScriptCell(name, *code))
 	return nil
+}
+
+// untilSignal returns a context that a signal ends. A second one ends the process at once.
+func untilSignal() (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
 }
 
 func (p *program) readScript(name string) ([]byte, error) {

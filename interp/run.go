@@ -213,6 +213,7 @@ func (s *Session) preview(ctx context.Context, x engine.Dataflow, from statement
 	if err := x.Err(); err != nil {
 		return err
 	}
+	s.previewed = x
 	s.jobs.stopTracking()
 	s.announce(lastLine(from.span))
 	switch {

@@ -81,6 +81,7 @@ type Session struct {
 	loading int                     // the depth of %load
 	// initializing is set while the init script runs.
 	initializing bool
+	attempt      *attempt // at a lesson's exercise, or nil
 
 	*workspace
 
@@ -98,6 +99,8 @@ type workspace struct {
 	// host is that of env, and walk the last %step or nil.
 	host *host.Host
 	walk *insight.Walk
+	// previewed is the last result shown, which %check takes for the answer.
+	previewed engine.Dataflow
 	// initialized is set once the init script has run.
 	initialized bool
 	// ctx ends everything that runs in the workspace.

@@ -33,7 +33,10 @@ func (s Streams) Interactive() bool {
 
 // Run reads and runs cells until the user leaves, and returns the exit status.
 // Input and output must be a terminal.
-func (p Prompt) Run() int {
+func (p Prompt) Run() int { return p.converse((*conversation).loop) }
+
+// converse opens the terminal and a session for as long as talk takes.
+func (p Prompt) converse(talk func(*conversation)) int {
 	in, typed := tty.Is(p.Stdin)
 	out, seen := tty.Is(p.Stdout)
 	if !typed || !seen {
@@ -59,7 +62,7 @@ func (p Prompt) Run() int {
 		return WrongUsage
 	}
 	defer c.session.Close()
-	c.loop()
+	talk(c)
 	return terminal.ExitStatus()
 }
 
@@ -68,7 +71,9 @@ type conversation struct {
 	session *interp.Session
 	display *promptDisplay
 	input   *cellInput
-	// left is set once a cell has said "exit".
+	cells   *editor.Editor
+	past    *history.History
+	// left is set once the user has left, or a cell has said "exit".
 	left bool
 }
 
@@ -78,17 +83,22 @@ func (c *conversation) loop() {
 		c.input.openUntil(ctx)
 		return c.session.Init(ctx)
 	})
-	past := c.openHistory()
-	cells := editor.New(c.display.terminal, c.session, past, func() { c.interruptibly(c.display.browse) })
+	c.openEditor(c.openHistory())
 	for !c.left {
-		text, err := cells.Read()
-		if err != nil || interp.IsExit(text) {
-			return
-		}
-		if strings.TrimSpace(text) != "" {
-			c.warn(past.Add(text))
-			c.interruptibly(func(ctx context.Context) error { return c.run(ctx, text) })
-		}
+		c.respond(c.cells.Read())
+	}
+}
+
+func (c *conversation) openEditor(past *history.History) {
+	c.past = past
+	c.cells = editor.New(c.display.terminal, c.session, past, func() { c.interruptibly(c.display.browse) })
+}
+
+// respond runs what the editor has read.
+func (c *conversation) respond(text string, err error) {
+	if c.left = err != nil || interp.IsExit(text); !c.left && strings.TrimSpace(text) != "" {
+		c.warn(c.past.Add(text))
+		c.interruptibly(func(ctx context.Context) error { return c.run(ctx, text) })
 	}
 }
 

@@ -3,6 +3,7 @@
 package editor
 
 import (
+	"cmp"
 	"io"
 	"strings"
 
@@ -73,7 +74,29 @@ func (e *Editor) Read() (string, error) {
 	if e.terminal.Dumb {
 		return e.readLines()
 	}
-	e.draft = draft{}
+	return e.edit("")
+}
+
+// Offer is like Read, but starts with a text, which Enter alone submits.
+func (e *Editor) Offer(text string) (string, error) {
+	if !e.terminal.Dumb {
+		return e.edit(text)
+	}
+	e.terminal.Print(shownLines(text) + "\n")
+	typed, err := e.readLines()
+	return cmp.Or(typed, text), err
+}
+
+func shownLines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = indent + shown(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (e *Editor) edit(start string) (string, error) {
+	e.draft = draft{buffer: bufferOf(start)}
 	text := e.loop.run()
 	if e.terminal.Print(e.transcript() + "\n"); e.outcome == left {
 		return "", io.EOF

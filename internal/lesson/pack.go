@@ -1,0 +1,36 @@
+package lesson
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"strings"
+)
+
+// packMark starts a packed exercise, and gives the version of its form.
+const packMark = "v1:"
+
+// pack returns the exercise as one word. A notebook that holds it needs no other
+// file, and does not give the solution away at a glance.
+func (e *Exercise) pack() string {
+	data, _ := json.Marshal(e) // strings, numbers and bools cannot fail
+	return packMark + base64.StdEncoding.EncodeToString(data)
+}
+
+// Unpack reads the exercise in a notebook's %exercise line.
+func Unpack(word string) (e *Exercise, ok bool) {
+	encoded, ok := strings.CutPrefix(word, packMark)
+	data, err := base64.StdEncoding.DecodeString(encoded)
+	e = &Exercise{}
+	return e, ok && err == nil && json.Unmarshal(data, e) == nil && e.Solution.Text != "" && e.linesAreSane()
+}
+
+// linesAreSane keeps a damaged line number from making InPlace take all memory.
+func (e *Exercise) linesAreSane() bool {
+	const mostLines = 1 << 20
+	for _, code := range append([]Code{e.Starter, e.Solution}, e.Setup...) {
+		if code.Line > mostLines {
+			return false
+		}
+	}
+	return true
+}
