@@ -120,7 +120,7 @@ func TestATeachersLesson(t *testing.T) {
 		"%check SELECT m FROM t;":            `no column "m"`,
 		"%check SELECT n AS m FROM t;":       "the columns should be (n), but are (m)",
 		"%check SELECT n, n FROM t;":         "the columns should be (n)",
-		"%check SELECT DISTINCT n FROM t;":   "Not yet: 1 row missing.",
+		"%check SELECT DISTINCT n FROM t;":   "Not yet: 1 row missing\n",
 		"%check t":                           "from number 1 on their order is not",
 		first + "%check SELECT 'NULL' AS s;": "1 row missing, and 1 row too many",
 		"%check SELECT n * 1.0 AS N FROM t ORDER BY 1;":                    "Right.",

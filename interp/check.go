@@ -48,7 +48,7 @@ func (s *Session) check(ctx context.Context, c call) (err error) {
 	for _, output := range fault.evidence {
 		s.show(output)
 	}
-	return diag.Errorf(diag.Span{}, diag.Invalid, "Not yet: %s.", fault.summary).Hintf("%s", fault.advice)
+	return diag.Errorf(diag.Span{}, diag.Invalid, "Not yet: %s", fault.summary).Hintf("%s", fault.advice)
 }
 
 // judge runs an answer, and returns what is wrong with it, or nil.
