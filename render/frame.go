@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/runnel/runnel/engine"
@@ -96,7 +97,30 @@ func (f Frame) Story(s Style) string {
 
 // Text implements Output. It leaves out the story.
 func (f Frame) Text(s Style) string {
-	return Diagram{f.last().Graph}.tree(s) + "\n" + sideBySide(append(f.state(), f.results()...), s)
+	return Diagram{oneLineEach(f.last().Graph, s.Width)}.tree(s) + "\n" + sideBySide(f.panels(), s)
+}
+
+// panels puts the changes first, as they are the news.
+func (f Frame) panels() []panel {
+	results := f.results()
+	return slices.Insert(results, len(results)-1, f.state()...)
+}
+
+// oneLineEach shortens a graph's texts, so that it keeps its shape from step to step.
+func oneLineEach(graph *engine.Plan, columns int) *engine.Plan {
+	const widestAside, branches, narrowest = 27, 8, 77
+	if columns < narrowest {
+		return graph
+	}
+	short := &engine.Plan{Nodes: slices.Clone(Diagram{graph}.harmless().Nodes)}
+	for i := range short.Nodes {
+		node := &short.Nodes[i]
+		node.Detail = cut(node.Detail, max(columns-widestAside-branches-width(node.Name), 1))
+		for p := range node.Properties {
+			node.Properties[p].Text = cut(node.Properties[p].Text, widestAside)
+		}
+	}
+	return short
 }
 
 // sideBySide puts as many panels into a row as fit.

@@ -57,7 +57,7 @@ func (f Frame) writeHTML(p *page) {
 		if watermark := f.last().Watermark; watermark != "" && f.last().Events&insight.End == 0 {
 			p.element("div", cssRemark, "watermark "+watermark)
 		}
-		for _, panel := range append(f.state(), f.results()...) {
+		for _, panel := range f.panels() {
 			p.within("div", "display:inline-block;vertical-align:top;margin:6px 28px 0 0", func() {
 				p.element("div", "font-weight:bold;font-size:12px;color:"+cssAccent, Safe(panel.title))
 				panel.writeGrid(p)

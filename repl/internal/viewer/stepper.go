@@ -113,11 +113,13 @@ func (s *stepper) draw() string {
 	above = append(above, make([]string, max(4-len(above), 1))...)
 	body, room := linesOf(frame.Text(style)), max(s.height-len(above)-2, 0)
 	s.top = min(s.top, max(len(body)-room, 0))
-	status := s.messageLine()
-	if more := len(body) - room - s.top; s.message.text == "" && more > 0 {
-		status = s.painter.Paint(tty.Faint, " ↓ "+render.Count(int64(more), "more line"))
+	status := s.helpLine("u until", "i insert a row", "m move the watermark")
+	if s.message.text != "" {
+		status = s.messageLine()
+	} else if more := len(body) - room - s.top; more > 0 {
+		status += s.painter.Paint(tty.Yellow, "  ↓ "+render.Count(int64(more), "more line"))
 	}
-	keys := s.helpLine("q quit", "←→ step", "r record", "w watermark", "t timer", "o output", "u until", "i insert", "m move watermark")
+	keys := s.helpLine("q quit", "←→ step", "r next record", "w watermark", "t timer", "o output")
 	if s.field != nil {
 		keys = s.fieldLine()
 	}
