@@ -45,6 +45,9 @@ type Job struct {
 	checkpoints Checkpoints
 	remarks     []string
 	restartNote string
+	// recentCheckpoints and recentFailures are bounded by historyKept.
+	recentCheckpoints []Checkpoints
+	recentFailures    []Failure
 	// emptiness says why a live preview has had no rows.
 	emptiness string
 }

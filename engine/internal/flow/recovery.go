@@ -155,6 +155,7 @@ func (j *Job) newRecovery(settings config.Recovery) *local.Recovery {
 			defer j.mu.Unlock()
 			j.latest = taken
 			j.checkpoints = Checkpoints{Count: j.checkpoints.Count + 1, Path: taken.Path, Taken: taken.Taken, Took: took, Bytes: taken.Bytes(), Restarts: j.checkpoints.Restarts}
+			j.recentCheckpoints = appendRecent(j.recentCheckpoints, j.checkpoints)
 		},
 	}
 	if j.streaming {

@@ -176,5 +176,6 @@ func (j *Job) noteRestart(cause error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.checkpoints.Restarts++
+	j.recentFailures = appendRecent(j.recentFailures, Failure{Time: time.Now(), Err: cause, Restarted: true})
 	j.restartNote = fmt.Sprintf("restart %d followed this failure: %v", j.checkpoints.Restarts, cause)
 }

@@ -132,8 +132,22 @@ func (l *bufferedLink) sendBarrier(b *barrier) error {
 	return err
 }
 
+// send reads no clock unless it has to wait.
 func (l *bufferedLink) send(m message) error {
+	if l.aligned == nil && !isClosed(l.receiver.gone) {
+		select {
+		case l.receiver.inboxOf(l.channel) <- m:
+			return nil
+		default:
+		}
+	}
+	return l.waitToSend(m)
+}
+
+func (l *bufferedLink) waitToSend(m message) error {
 	defer l.sender.watch.enter(l.sender.watch.enter(nil)) // waiting is not work
+	l.sender.backpressure.begin()
+	defer l.sender.backpressure.end()
 	ctx := l.sender.job.ctx
 	if l.aligned != nil {
 		select {
@@ -151,5 +165,14 @@ func (l *bufferedLink) send(m message) error {
 		return operator.ErrEnough
 	case <-ctx.Done():
 		return ctx.Err()
+	}
+}
+
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
 	}
 }

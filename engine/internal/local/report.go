@@ -5,6 +5,7 @@ import (
 
 	"github.com/runnel/runnel/engine/internal/account"
 	"github.com/runnel/runnel/engine/internal/batch"
+	"github.com/runnel/runnel/engine/internal/jobgraph"
 	"github.com/runnel/runnel/engine/internal/physical"
 	"github.com/runnel/runnel/engine/internal/plan"
 )
@@ -64,6 +65,34 @@ func (j *Job) Watermark() (int64, bool) {
 		least = min(least, s.watermark.Load())
 	}
 	return least, least != batch.NoWatermark && least != batch.FinalWatermark
+}
+
+// Graph returns what the job runs.
+func (j *Job) Graph() *jobgraph.Graph { return j.graph }
+
+// Serial reports whether one goroutine runs all subtasks, so that none waits to send.
+func (j *Job) Serial() bool { return j.options.Serial }
+
+// Backpressure returns how long each subtask that runs a step has waited to send.
+func (j *Job) Backpressure(step *physical.Step) []time.Duration {
+	waits := make([]time.Duration, len(j.stages[step]))
+	for i, s := range j.stages[step] {
+		waits[i] = s.owner.backpressure.total()
+	}
+	return waits
+}
+
+// WatermarkOf returns the least watermark that a step's running subtasks have
+// passed on. Once they have all ended, it is the greatest.
+func (j *Job) WatermarkOf(step *physical.Step) (int64, bool) {
+	least, greatest := batch.FinalWatermark, batch.NoWatermark
+	for _, s := range j.stages[step] {
+		watermark := s.ledger.Watermark.Load()
+		if greatest = max(greatest, watermark); watermark != batch.NoWatermark && !isClosed(s.owner.gone) {
+			least = min(least, watermark)
+		}
+	}
+	return min(least, greatest), greatest != batch.NoWatermark
 }
 
 // Steps returns the job's steps, each after its inputs.

@@ -35,6 +35,8 @@ type subtask struct {
 	stopTimer func() bool // set while the buffer timeout runs
 	flushDue  atomic.Bool
 
+	backpressure backpressure
+
 	// due is a barrier for a source to start.
 	due         atomic.Pointer[barrier]
 	batchesRead int
