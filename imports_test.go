@@ -17,6 +17,7 @@ var layers = [][]string{
 	{".", "examples", "test"},
 	{"repl", "kernel"},
 	{"interp"},
+	{"render/dashboard"},
 	{"render"},
 	{"engine/table"},
 	{"engine/stream", "engine/dataset"},
