@@ -72,6 +72,8 @@ func commands() []commandSpec {
 		{name: "%exercise", arguments: "[reset]", run: (*Session).showExercise, example: "%exercise",
 			doc: "Shows the exercise again. With reset, it first starts afresh with just the lesson's data."},
 		{name: "%jobs", run: (*Session).listJobs, example: "%jobs", doc: "Lists the jobs."},
+		{name: "%ui", arguments: "[PORT|stop]", run: (*Session).serveDashboard, example: "%ui",
+			doc: "Starts the web dashboard of the jobs, with metrics for Prometheus, and prints its address. With stop, it ends."},
 		{name: "%watch", arguments: "ID", run: (*Session).watchJob, example: "%watch 1", doc: "Follows a background job; leaving does not stop it."},
 		{name: "%cancel", arguments: "ID", run: (*Session).cancelJob, example: "%cancel 1", doc: "Stops a job."},
 		{name: "%savepoint", arguments: "[stop] ID [FOLDER]", options: []string{"stop"}, run: (*Session).savepoint, example: "%savepoint 1",

@@ -76,6 +76,7 @@ type Cell struct {
 type Session struct {
 	options Options
 	jobs    jobList
+	ui      webUI
 	history []string
 	runs    map[string][]*host.Cell // by Cell.ID
 	loading int                     // the depth of %load
@@ -186,6 +187,7 @@ func (s *Session) announce(site diag.Span) {
 // Close stops every job and goroutine of the session, and waits for the jobs.
 func (s *Session) Close() {
 	s.cancel()
+	s.ui.stop()
 	s.golang.Close()
 	s.jobs.waitAll()
 }
