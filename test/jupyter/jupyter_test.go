@@ -68,7 +68,7 @@ func TestJupyter(t *testing.T) {
 	// Every test below runs what is left when "go run" has cleaned up.
 	run(t, root, "go", "run", ".", "kernel", "install")
 
-	for _, module := range []string{"test_protocol", "test_console", "test_notebooks", "test_lab"} {
+	for _, module := range []string{"test_protocol", "test_console", "test_notebooks", "test_lab", "test_dashboard"} {
 		t.Run(module, func(t *testing.T) { run(t, ".", python, "-m", "unittest", module) })
 	}
 }
