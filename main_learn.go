@@ -38,13 +38,14 @@ func (p *program) learnCommand() *cobra.Command {
 				return nil
 			}
 			chosen, err := findLesson(args[0], builtin)
-			if mistake, ok := errors.AsType[*diag.Error](err); ok {
+			switch mistake, isMalformed := errors.AsType[*diag.Error](err); {
+			case isMalformed:
 				p.endLearnCommand(mistake)
-			} else if err != nil {
+			case err != nil:
 				return err
-			} else if command.Flags().Changed("notebook") {
+			case command.Flags().Changed("notebook"):
 				p.endLearnCommand(p.writeNotebook(chosen, notebook))
-			} else {
+			default:
 				p.takeLesson(repl.Course{Streams: p.streams, Lesson: chosen, Farewell: farewell(chosen, builtin)}, args[0], verify)
 			}
 			return nil

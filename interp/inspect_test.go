@@ -111,6 +111,24 @@ func TestWhyNamesTheCauseOfAPuzzle(t *testing.T) {
 %why 500ms ` + tumbling, `open.* but there is no watermark: e has given .* none has made one`, "late"},
 		"malformed rows": {map[string]string{"m.csv": "1\n2,3\n"},
 			"CREATE TABLE m (n INT) WITH ('connector' = 'filesystem', 'format' = 'csv', 'path' = 'm.csv', 'csv.ignore-parse-errors' = 'true');\n%why m", `m.csv:2`, "late"},
+		"a timestamp in the future among few rows": {map[string]string{"e.csv": timedRows(1, 4, 6, 300_000_000, 9)}, timedTable("e", 2) + "%why " + tumbling,
+			`One timestamp lies far in the future: row 4 of e`, "too short"},
+		"two timestamps in the future": {map[string]string{"e.csv": timedRows(1, 2, 3, 4, 900_000, 900_001, 5, 6, 7, 8)}, timedTable("e", 2) + "%why " + tumbling,
+			`far in the future: row 6 of e`, "too short"},
+		"a row that misses one of its windows": {map[string]string{"e.csv": timedRows(1, 8, 3)},
+			timedTable("e", 0) + "%why SELECT COUNT(*) FROM HOP(TABLE e, DESCRIPTOR(ts), INTERVAL '5' SECOND, INTERVAL '10' SECOND) GROUP BY window_start, window_end;",
+			`1 row came too late for some of the overlapping windows .* row 3 of e`, "amiss"},
+		"a condition that no pair meets": {map[string]string{"e.csv": timedRows(1), "f.csv": timedRows(1)},
+			timedTable("e", 2) + timedTable("f", 2) + "%why SELECT 1 FROM e JOIN f ON e.k = f.k AND e.id < f.id;", `given none\. Some keys are on both sides`, "amiss"},
+		"NULL keys": {map[string]string{"e.csv": timedRows(1), "f.csv": timedRows(1)},
+			timedTable("e", 2) + timedTable("f", 2) + "%why SELECT 1 FROM e JOIN f ON NULLIF(e.id, 1) = NULLIF(f.id, 1);", `2 rows have NULL in a key`, "amiss"},
+		"a function that emits nothing": {nil, `%why env.FromElements(1).FlatMap(func(n int, emit func(int)) {})`, `FlatMap → int has taken 1 row, and given none`, "amiss"},
+		"a pattern in processing time": {nil, `CREATE TABLE d (n INT, pt AS PROCTIME()) WITH ('connector' = 'datagen', 'rows-per-second' = '100');
+%why 500ms SELECT * FROM d MATCH_RECOGNIZE (ORDER BY pt MEASURES A.n AS m PATTERN (A B) DEFINE B AS B.n <> B.n);`, `No rows have matched its pattern`, "WATERMARK"},
+		"late records in a side output": {nil, goEvents + `tag := stream.NewOutputTag("late", Event{})
+w := timed(env.FromElements(Event{"a", 13000}, Event{"a", 1})).KeyBy("Key").Window(stream.Tumbling(10 * time.Second)).SideOutputLateData(tag).Sum("At")
+%why w
+%why w.SideOutput(tag)`, `for the side output "late", which nothing here reads.* 1 row came too late for WindowSum, and went to its side output`, "amiss"},
 		"nothing, though a column that is not read is malformed": {map[string]string{"m.csv": "1,x\n"},
 			"CREATE TABLE m (a INT, b INT) WITH ('connector' = 'filesystem', 'format' = 'csv', 'path' = 'm.csv');\n%why SELECT a FROM m;", `Nothing is amiss`, "m.csv"},
 		"nothing": {map[string]string{"e.csv": timedRows(1, 12)}, timedTable("e", 2) + "%why " + tumbling, `Nothing is amiss`, "too late"},
@@ -283,6 +301,42 @@ func TestSteppingToTheEndGivesTheResult(t *testing.T) {
 					t.Errorf("step %d takes back %v, which step %d has not added", at, change.Cells, change.TakesBack)
 				}
 			}
+		}
+	})
+}
+
+func TestAllViewsAgreeOnWhichRowsAreLate(t *testing.T) {
+	named := regexp.MustCompile(`Row (\d+) of \S+, [({][^)}]*[)}], is late`)
+	eachRandomPipeline(t, func(x engine.Dataflow, subject insight.Subject) {
+		report, _ := subject.Why(t.Context())
+		var late, marked, told int
+		for _, node := range report.Plan.Nodes {
+			late += int(counted(node.Remarks, "late"))
+		}
+		if late == 0 {
+			return
+		}
+		timeline, err := subject.Timeline(t.Context(), 1000)
+		if err != nil {
+			t.Fatal(err)
+		}
+		newest := map[int]int64{}
+		for _, p := range timeline.Points {
+			if p.Late && p.Time >= newest[p.Origin] {
+				t.Errorf("the newest row, at %d, is marked late", p.Time)
+			} else if p.Late {
+				marked++
+			}
+			newest[p.Origin] = max(newest[p.Origin], p.Time)
+		}
+		stepper, _ := subject.Step(t.Context())
+		defer stepper.Close()
+		_, _ = (&insight.Walk{Stepper: stepper}).Until(t.Context(), insight.Next(insight.End))
+		for _, frame := range stepper.Frames() {
+			told += len(named.FindAllString(frame.Story, -1))
+		}
+		if marked != late || told == 0 || told > late {
+			t.Errorf("%d rows are late, %d are marked, and %d told of", late, marked, told)
 		}
 	})
 }

@@ -82,7 +82,7 @@ func (t Timeline) footer() Footer {
 	for _, w := range t.Windows {
 		fired += min(int64(len(w.Firings)), 1)
 	}
-	footer := Footer{Count(int64(len(t.Points)), "row"), Number(t.behind()) + " behind the watermark", Number(late) + " dropped as late"}
+	footer := Footer{Count(int64(len(t.Points)), "row"), Number(t.behind()) + " behind the watermark", Number(late) + " late"}
 	if len(t.Windows) > 0 {
 		footer = append(footer, Number(fired)+" of "+Count(int64(len(t.Windows)), "window")+" fired")
 	}

@@ -62,11 +62,11 @@ func (t Timeline) Text(style Style) string {
 		if labels[i] != "" {
 			edge = " ┤"
 		}
-		line := style.paint(faint, fmt.Sprintf("%*s%s", margin, labels[i], edge))
+		line := []string{style.paint(faint, fmt.Sprintf("%*s%s", margin, labels[i], edge))}
 		for _, cell := range cells {
-			line += style.paint(cell.look, cmp.Or(cell.text, " "))
+			line = append(line, style.paint(cell.look, cmp.Or(cell.text, " ")))
 		}
-		text.WriteString(strings.TrimRight(line, " ") + "\n")
+		text.WriteString(strings.TrimRight(strings.Join(line, ""), " ") + "\n")
 	}
 	text.WriteString(style.paint(faint, strings.Repeat(" ", margin+1)+"└"+strings.Repeat("─", columns)) + "\n")
 	text.WriteString(style.paint(faint, strings.Repeat(" ", margin+2)+s.arrivals()) + "\n")

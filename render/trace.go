@@ -22,11 +22,11 @@ func (t Trace) Text(s Style) string {
 	var text strings.Builder
 	narrower := Style{Width: max(s.Width-len(margin), 0), Color: s.Color}
 	for at := t.From; at < len(t.Frames); at++ {
-		lines := Frame{Frames: t.Frames[:at+1]}.Story(narrower)
+		lines := []string{strings.TrimSuffix(Frame{Frames: t.Frames[:at+1]}.Story(narrower), "\n")}
 		for _, line := range t.details(at) {
-			lines += s.paint(faint, narrower.wrap(Safe(line))) + "\n"
+			lines = append(lines, s.paint(faint, narrower.wrap(Safe(line))))
 		}
-		fmt.Fprintf(&text, "%4d  %s\n", at, strings.ReplaceAll(strings.TrimSuffix(lines, "\n"), "\n", "\n"+margin))
+		fmt.Fprintf(&text, "%4d  %s\n", at, strings.ReplaceAll(strings.Join(lines, "\n"), "\n", "\n"+margin))
 	}
 	return text.String() + "\n" + t.Frame.Text(s) + t.Footer.Text(s)
 }

@@ -40,16 +40,16 @@ func builtinLessons(t *testing.T) []*Lesson {
 func TestBuiltinCodeFitsANarrowTerminal(t *testing.T) {
 	const room = 80 - len("runnel> ") - 1
 	for _, l := range builtinLessons(t) {
-		var code string
+		var code []string
 		for _, part := range l.Parts {
 			switch part := part.(type) {
 			case Example:
-				code += part.Text + "\n"
+				code = append(code, part.Text)
 			case *Exercise:
-				code += part.Starter.Text + "\n" + part.Solution.Text + "\n"
+				code = append(code, part.Starter.Text, part.Solution.Text)
 			}
 		}
-		for line := range strings.SplitSeq(strings.ReplaceAll(code, "\t", "    "), "\n") {
+		for line := range strings.SplitSeq(strings.ReplaceAll(strings.Join(code, "\n"), "\t", "    "), "\n") {
 			if len(line) > room {
 				t.Errorf("%s: too long: %s", l.Name, line)
 			}

@@ -31,7 +31,7 @@ func ExampleEntry() {
 	env := stream.NewEnvironment()
 	env.FromElements("tea").Discard()
 	job, _ := env.ExecuteAsync("menu")
-	defer job.Wait()
+	<-job.Done()
 
 	ui, err := dashboard.StartFor(0, func() []dashboard.Entry {
 		return []dashboard.Entry{{ID: 7, Name: "today's menu", Job: job}}

@@ -177,7 +177,7 @@ class Lab(unittest.TestCase):
         stepper.get_by_role("button", name="step ▶").click()
         expect(current).to_contain_text("Row 1 of bids")
         stepper.get_by_role("button", name="late").click()
-        expect(current).to_contain_text("is late: its window 10:00:00–10:00:10 has closed")
+        expect(current).to_contain_text("when its window 10:00:00–10:00:10 had closed")
         stepper.get_by_role("slider").fill("0")
         stepper.get_by_role("button", name="timer").click()
         expect(current).to_contain_text("The window 10:00:00–10:00:10 fires")

@@ -25,6 +25,8 @@ const (
 	Unfired Reason = "in a window that never fired"
 	// Forgotten is a record of a read-once source that a preview could not keep.
 	Forgotten Reason = "taken by an earlier preview"
+	// Diverted is a late record that went to a side output.
+	Diverted Reason = "late, and sent to the side output"
 	// Unclaimed is a restored entry of state that no function has asked for.
 	Unclaimed Reason = "restored, and never asked for"
 	// NullField counts rows that went on, with NULL for an unreadable field.

@@ -60,7 +60,7 @@ func fate(name string, n int64, text string, alarming bool, samples []string) []
 }
 
 func isLoss(reason account.Reason) bool {
-	return !slices.Contains([]account.Reason{account.Filtered, account.Unmatched, account.BeyondLimit, account.Skipped}, reason)
+	return !slices.Contains([]account.Reason{account.Filtered, account.Unmatched, account.BeyondLimit, account.Skipped, account.Diverted}, reason)
 }
 
 func (s *survey) drops(step *physical.Step, f *facts) (remarks []diagram.Property) {

@@ -92,11 +92,23 @@ func (n *narrator) typedRow(scan *physical.Step, values []string) (*batch.Batch,
 	for c, column := range scan.Columns {
 		value, err := n.sqlValue(column.Type, values[c])
 		if err != nil {
-			return nil, mistakef("%s cannot be %q: it is %s", column.Name, values[c], column.Type)
+			return nil, mistakef("%s cannot be %q: it is %s%s", column.Name, values[c], column.Type, formOf(column.Type))
 		}
 		b.Columns = append(b.Columns, value)
 	}
+	if mark := scan.Node.Op.(*plan.Scan).Watermark; mark != nil {
+		if times, err := expr.Compile(mark.Time, clock.System{}).Eval(b, b.Rows()); err != nil || times.IsNull(0) {
+			return nil, mistakef("this row would have no event time, which %s needs", mark.Column)
+		}
+	}
 	return b, nil
+}
+
+func formOf(t types.Type) string {
+	if t.IsTimestamp() {
+		return ", as in 2025-03-01 10:00:05"
+	}
+	return ""
 }
 
 func unquoted(value string) string {

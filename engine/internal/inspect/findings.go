@@ -28,7 +28,7 @@ func (f *facts) dropped(reason account.Reason) account.Drop {
 
 // findings puts the causes that lose rows for good before those that only hold them.
 func (s *survey) findings(over bool) (findings []string) {
-	checks := []func(*physical.Step, *facts) string{s.unreadable, s.lateRows, s.emptyFilter, s.lonelyKeys, s.unfired}
+	checks := []func(*physical.Step, *facts) string{s.unreadable, s.lateRows, s.tardyRows, s.emptyFilter, s.lonelyKeys, s.unfired}
 	if !over {
 		checks = append(checks, s.waiting)
 	}
@@ -39,12 +39,47 @@ func (s *survey) findings(over bool) (findings []string) {
 			}
 		}
 	}
+	if findings == nil && s.facts[s.steps[len(s.steps)-1]].In == 0 {
+		findings = s.deadEnd()
+	}
 	return findings
+}
+
+// deadEnd names the last step that rows have reached, if nothing else explains an empty result.
+func (s *survey) deadEnd() []string {
+	for _, step := range slices.Backward(s.steps) {
+		f := s.facts[step]
+		if f.In == 0 || f.Out > 0 {
+			continue
+		}
+		text := fmt.Sprintf("%s has taken %s, and given none.", title(step), rows(f.In))
+		switch op := step.Node.Op.(type) {
+		case *plan.Match:
+			text += " No rows have matched its pattern."
+		case *plan.Join:
+			if lonely, _ := f.keys.lonely(plan.Left); op.Kind == plan.Pairs && f.keys != nil && lonely < f.keys[plan.Left].total() {
+				text += " Some keys are on both sides, so it is the rest of its condition that no pair meets."
+			}
+		}
+		return []string{text}
+	}
+	return nil
+}
+
+func (s *survey) tardyRows(step *physical.Step, f *facts) string {
+	if f.tardy.Rows == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s too late for some of the overlapping windows of %s, and only the later ones count them. The first is %s. A longer delay in the watermark helps.",
+		counted(f.tardy.Rows, "row came", "rows came"), step.Name(), f.tardy.Samples[0])
 }
 
 func (s *survey) unreadable(step *physical.Step, f *facts) string {
 	if drop := f.dropped(account.Malformed); drop.Rows > 0 {
 		return fmt.Sprintf("%s of %s malformed, and skipped. The first: %s", rows(drop.Rows), sourceOf(step)+isOrAre(drop.Rows), drop.Samples[0])
+	}
+	if drop := f.dropped(account.NullField); drop.Rows > 0 {
+		return fmt.Sprintf("%s of %s got NULL for a field that cannot be read. The first: %s", rows(drop.Rows), sourceOf(step), drop.Samples[0])
 	}
 	return ""
 }
@@ -73,6 +108,9 @@ func (s *survey) lateRows(step *physical.Step, f *facts) string {
 	if drop := f.dropped(account.Late); drop.Rows > 0 {
 		return s.late.finding(step, drop.Rows)
 	}
+	if drop := f.dropped(account.Diverted); drop.Rows > 0 {
+		return fmt.Sprintf("%s too late for %s, and went to its side output.", counted(drop.Rows, "row came", "rows came"), step.Name())
+	}
 	return ""
 }
 
@@ -96,11 +134,15 @@ func (s *survey) lonelyKeys(step *physical.Step, f *facts) string {
 }
 
 func (s *survey) unfired(step *physical.Step, f *facts) string {
-	if drop := f.dropped(account.Unfired); drop.Rows > 0 {
-		return fmt.Sprintf("%s left in windows of %s that were still open when the input ended, since no watermark closes them. In SQL use an event time; in Go, a Trigger with AtEnd.",
-			rows(drop.Rows)+isOrAre(drop.Rows), step.Name())
+	drop := f.dropped(account.Unfired)
+	if drop.Rows == 0 {
+		return ""
 	}
-	return ""
+	text := fmt.Sprintf("%s left in windows of %s (%s) that had not fired when the input ended.", rows(drop.Rows)+isOrAre(drop.Rows), step.Name(), step.Node.Windows())
+	if step.Node.HasRecords() {
+		return text + " A Trigger with AtEnd fires them."
+	}
+	return text + " The end of the input does not end processing time; use an event time."
 }
 
 // waiting tells what a step holds until the watermark rises, and what keeps that from rising.
@@ -119,9 +161,12 @@ func (s *survey) waiting(step *physical.Step, f *facts) string {
 		if window := windowOfStep(step.Node); window != nil && window.ByClock {
 			return fmt.Sprintf("%s gives its results when the clock reaches the end of a window of %s.", step.Name(), span(window.Size))
 		}
-		text = fmt.Sprintf("%s holds %s until the watermark passes them, but ", step.Name(), rows(f.Held))
+		if !s.isHeldUp(step) {
+			return "" // time passes as it should
+		}
+		text = fmt.Sprintf("%s holds %s until the watermark rises, but ", step.Name(), rows(f.Held))
 	case f.waits && f.Held > 0 && f.Out == 0 && step.Node.Windows() != "":
-		return fmt.Sprintf("No window of %s has fired: they are %s.", step.Name(), step.Node.Windows())
+		return fmt.Sprintf("No window of %s (%s) has fired yet.", step.Name(), step.Node.Windows())
 	default:
 		return ""
 	}
@@ -155,6 +200,12 @@ func (s *survey) originsBefore(step *physical.Step) (origins []timeSource, untim
 // noticeable is the silence from which an origin is taken to be idle.
 const noticeable = 500 * time.Millisecond
 
+// isHeldUp reports whether a step of SQL follows an event time that stands still.
+func (s *survey) isHeldUp(step *physical.Step) bool {
+	origins, _ := s.originsBefore(step)
+	return slices.ContainsFunc(origins, func(o timeSource) bool { return !isKnown(o.Watermark) || o.Silence >= noticeable })
+}
+
 func (s *survey) holdup(step *physical.Step) string {
 	all, untimed := s.originsBefore(step)
 	awaited := slices.DeleteFunc(slices.Clone(all), func(o timeSource) bool { return o.Idle })
@@ -170,6 +221,8 @@ func (s *survey) holdup(step *physical.Step) string {
 	switch isHolding := slowest.Silence >= noticeable && fastest.Watermark > slowest.Watermark; {
 	case slowest.Watermark == batch.NoWatermark && slowest.Rows > 0:
 		return fmt.Sprintf("there is no watermark: %s has given %s, and none has made one. %s", name, rows(slowest.Rows), missingMark(slowest.step))
+	case slowest.Rows == 0 && fastest.Rows > 0 && slowest.step == fastest.step && len(slowest.step.Inputs) > 0:
+		return fmt.Sprintf("there is no watermark until %s has had a row. Lower that step's parallelism, or give its WatermarkStrategy an Idleness.", name)
 	case isHolding && slowest.Rows == 0:
 		return fmt.Sprintf("there is no watermark until %s has given a row, and it has been silent for %s. %s", name, span(silence), idleAdvice(slowest.step))
 	case isHolding:

@@ -21,6 +21,8 @@ type keySet struct {
 	rows  map[string]int64
 	// samples holds a row for each of the first keys.
 	samples map[string]string
+	// nulls counts the rows that have NULL in a key, and so match nothing.
+	nulls int64
 	// overflowed is set if keys are missing.
 	overflowed bool
 }
@@ -39,7 +41,7 @@ func keyColumns(step *physical.Step, input int) []int {
 	return nil
 }
 
-func (k *keySet) add(s *speller, b *batch.Batch, columns []int) {
+func (k *keySet) add(s *speller, step *physical.Step, b *batch.Batch, columns []int) {
 	const sampledKeys = 1000
 	if k.rows == nil {
 		k.rows, k.samples = map[string]int64{}, map[string]string{}
@@ -48,6 +50,10 @@ func (k *keySet) add(s *speller, b *batch.Batch, columns []int) {
 	for _, i := range b.Rows() {
 		if k.overflowed {
 			return
+		}
+		if hasStrictNull(step, keys, i) {
+			k.nulls += b.Kind(i).Sign()
+			continue
 		}
 		key := strings.Join(s.cells(keys, i), ", ")
 		if _, known := k.rows[key]; !known {
@@ -60,9 +66,26 @@ func (k *keySet) add(s *speller, b *batch.Batch, columns []int) {
 	}
 }
 
+func hasStrictNull(step *physical.Step, keys []*batch.Vector, i int32) bool {
+	join, ok := step.Node.Op.(*plan.Join)
+	for c := 0; ok && c < len(keys); c++ {
+		if keys[c].IsNull(int(i)) && !join.Keys[c].NullMatches {
+			return true
+		}
+	}
+	return false
+}
+
+func (k *keySet) total() (rows int64) {
+	for _, n := range k.rows {
+		rows += n
+	}
+	return rows
+}
+
 // lonely returns how many rows of a side have a key that the other lacks, and those keys.
 func (k *joinKeys) lonely(side int) (rows int64, keys []string) {
-	if k[0].overflowed || k[1].overflowed {
+	if k == nil || k[0].overflowed || k[1].overflowed {
 		return 0, nil
 	}
 	for _, key := range k[side].order {
@@ -108,6 +131,9 @@ func (k *joinKeys) finding(step *physical.Step, emitted int64) string {
 			return fmt.Sprintf("%s no partner in %s because the keys differ in %s, such as %s. Use %s on both.",
 				counted(near, "row on the left finds", "rows on the left find"), title(step), miss.how, example, mend)
 		}
+	}
+	if nulls := k[plan.Left].nulls + k[plan.Right].nulls; nulls > 0 && emitted == 0 {
+		return fmt.Sprintf("%s NULL in a key of %s, and NULL equals nothing. IS NOT DISTINCT FROM matches NULL with NULL.", counted(nulls, "row has", "rows have"), title(step))
 	}
 	if len(keys) > 0 && len(keys) == len(k[plan.Left].order) && len(k[plan.Right].order) > 0 && emitted == 0 {
 		return fmt.Sprintf("No key of %s is on both sides: its %s on the left have keys such as %q, and those on the right such as %q.",

@@ -26,14 +26,23 @@ type mover struct {
 // enoughBehind is how many of the rows after a mover are compared with it.
 const enoughBehind = 10
 
-// isOutlier reports whether it lies far ahead of rows that are close to each other.
-func (m *mover) isOutlier() bool {
-	const fewestBehind, farAhead = 3, 10
-	if m.behind < fewestBehind {
-		return false
+// lead returns how far it lies ahead of the other rows, and whether that makes it an outlier:
+// among the rows next to it, or among all of its origin.
+func (m *mover) lead() (millis int64, isOutlier bool) {
+	const fewestBehind, farAhead, second = 3, 10, 1000
+	delay := m.time - m.watermark
+	if m.behind >= fewestBehind {
+		if latest := slices.Max(m.around); m.time-latest > farAhead*(latest-slices.Min(m.around)+delay+1) {
+			return m.time - latest, true
+		}
 	}
-	latest := slices.Max(m.around)
-	return m.time-latest > farAhead*(latest-slices.Min(m.around)+m.time-m.watermark+1)
+	times := slices.Sorted(slices.Values(m.origin.sample))
+	others, _ := slices.BinarySearch(times, m.time-(m.time-times[(len(times)-1)/2])/2)
+	if others < 2 || len(times)-others > max(2, len(times)/20) || 2*others <= len(times) {
+		return 0, false
+	}
+	latest := times[others-1]
+	return m.time - latest, m.time-latest > farAhead*(latest-times[0]+delay+second)
 }
 
 // origin follows one watermark.
@@ -46,6 +55,22 @@ type origin struct {
 	movers []*mover
 	// newest is the row that made the watermark as it is, or nil.
 	newest *mover
+	// sample holds the time of every row whose number is a multiple of 1<<sparse.
+	sample []int64
+	sparse int
+}
+
+func (o *origin) count(time int64) {
+	const mostSampled = 2048
+	if o.rows++; o.rows&(1<<o.sparse-1) != 0 {
+		return
+	}
+	if o.sample = append(o.sample, time); len(o.sample) == mostSampled {
+		for k := range mostSampled / 2 {
+			o.sample[k] = o.sample[2*k+1]
+		}
+		o.sample, o.sparse = o.sample[:mostSampled/2], o.sparse+1
+	}
 }
 
 // moversKept covers the rows that wait in other steps before they are judged.
@@ -55,7 +80,7 @@ const moversKept = 4096
 func (o *origin) follow(s *speller, b *batch.Batch, times []int64, after int64) {
 	rows, pending := b.Rows(), int32(-1) // a mover is spelled only once it matters
 	for k, i := range rows {
-		o.rows++
+		o.count(times[i])
 		if m := o.newest; m != nil && times[i] <= m.watermark {
 			if m.behind++; m.behind == 1 {
 				o.movers = append(o.movers[max(len(o.movers)-moversKept, 0):], m)
@@ -89,7 +114,8 @@ func (o *origin) moveBy(m mover) {
 		m.around, o.newest = []int64{before.time}, new(mover)
 		*o.newest = m
 	default: // nothing refers to it
-		m.around = append(before.around[:0], before.time)
+		m.around = before.around[:0]
+		m.around = append(m.around, before.time)
 		*before = m
 	}
 }
@@ -201,25 +227,34 @@ func (m *mover) name() string {
 	return fmt.Sprintf("row %s of %s, %s,", number(m.number), originName(m.origin.step, m.origin.split), m.row)
 }
 
+// longestDelay is the longest that is worth advising.
+const longestDelay = 30 * 24 * 60 * 60 * 1000
+
 // finding names the cause of a step's late rows, of which there are so many.
 func (w *lateWatch) finding(step *physical.Step, dropped int64) string {
 	text, l := fmt.Sprintf("%s too late for %s.", counted(dropped, "row came", "rows came"), step.Name()), w.steps[step]
+	if process, ok := step.Node.Op.(*plan.Process); ok && process.LateOutput != "" {
+		text += fmt.Sprintf(" They are for the side output %q, which nothing here reads.", process.LateOutput)
+	}
 	if l == nil {
 		return text + " A longer delay in the watermark keeps more."
 	}
 	worst := l.worst.mover
-	switch {
-	case worst == nil:
+	if worst == nil {
 		return text + fmt.Sprintf(" A watermark that stayed %s further behind would have kept them all.", span(l.worst.excess()))
-	case worst.isOutlier():
+	}
+	if lead, isOutlier := worst.lead(); isOutlier {
 		return text + fmt.Sprintf(" One timestamp lies far in the future: %s is %s ahead of the rows around it. It moved the watermark to %s, which made %s late. %s",
-			worst.name(), span(worst.time-slices.Max(worst.around)), w.time(worst.watermark), rows(l.byMover[worst]), againstOutliers(worst.origin.step))
+			worst.name(), span(lead), w.time(worst.watermark), rows(l.byMover[worst]), againstOutliers(worst.origin.step))
 	}
 	delay := worst.time - worst.watermark
 	if stamp, ok := worst.origin.step.Node.Op.(*plan.Stamp); ok && stamp.Mark == nil {
 		delay = stamp.Delay.Milliseconds()
 	}
 	needed := delay + l.worst.excess()
+	if needed > longestDelay {
+		return text + fmt.Sprintf(" Some lie %s behind %s which no delay can sensibly cover. Check those timestamps, or sort the input, or use batch mode.", span(needed), worst.name())
+	}
 	return text + fmt.Sprintf(" The watermark's delay of %s is too short: %s would have kept them all. %s", span(delay), span(needed), longerDelay(worst.origin.step, needed))
 }
 

@@ -38,12 +38,21 @@ type narrator struct {
 	cut  []*insight.Frame
 	made int
 
-	rowsRead  map[*physical.Step]int64
+	// arrivals lists the rows with event times, and subjects tells how a story names each.
+	arrivals arrivals
+	subjects []string
+
+	rowsRead  map[stepAndSplit]int64
 	dropped   map[stepAndReason]int64
 	state     map[*physical.Step][]*insight.State
 	watermark int64
 	// addedBy lists, for each row of the result, the frames that added its copies.
 	addedBy map[string][]int
+}
+
+type stepAndSplit struct {
+	step  *physical.Step
+	split string
 }
 
 type stepAndReason struct {
@@ -65,20 +74,30 @@ type scene struct {
 	changes []insight.Change
 }
 
+func (s *scene) subject() string {
+	if s.row == "" {
+		return "a row"
+	}
+	return s.cause + ", " + s.row + ","
+}
+
 // role is what one step has done in a scene.
 type role struct {
 	taken, given int
 	// first spells the first row that it gave.
 	first string
-	// window is that of the last row that it took, and late says why that was dropped.
-	window, late string
-	drops        []account.Drop
+	// window is that of the last row that it took, and overdue is set if that came after its deadline.
+	window  string
+	overdue bool
+	// late tells of the rows that it has dropped for that.
+	late  []stop
+	drops []account.Drop
 }
 
 func newNarrator(steps []*physical.Step, zone *time.Location) *narrator {
 	n := &narrator{
 		speller: newSpeller(steps, zone), steps: steps, columns: namesOf(steps[len(steps)-1].Node.Inputs[0]), times: eventTimes{}, watermark: batch.NoWatermark,
-		rowsRead: map[*physical.Step]int64{}, dropped: map[stepAndReason]int64{}, state: map[*physical.Step][]*insight.State{}, addedBy: map[string][]int{},
+		rowsRead: map[stepAndSplit]int64{}, dropped: map[stepAndReason]int64{}, state: map[*physical.Step][]*insight.State{}, addedBy: map[string][]int{},
 	}
 	n.scans = slices.DeleteFunc(slices.Clone(steps), func(step *physical.Step) bool { return len(step.Inputs) > 0 })
 	return n
@@ -104,14 +123,17 @@ func (n *narrator) roleOf(step *physical.Step) *role {
 	return n.scene.roles[step]
 }
 
-func (n *narrator) Read(scan *physical.Step, _ string, b *batch.Batch) {
+func (n *narrator) Read(scan *physical.Step, split string, b *batch.Batch) {
 	if n.scene.row != "" || n.scene.advancing { // a typed row goes to each scan of its table
 		n.endScene()
 	}
 	i := b.Rows()[0]
 	if n.scene.cause = "your row"; !n.byHand {
-		n.rowsRead[scan]++
-		n.scene.cause = fmt.Sprintf("row %s of %s", number(n.rowsRead[scan]), n.sourceName(scan))
+		from := stepAndSplit{scan, split}
+		if n.rowsRead[from]++; len(scan.Splits) == 1 {
+			split = n.sourceName(scan)
+		}
+		n.scene.cause = fmt.Sprintf("row %s of %s", number(n.rowsRead[from]), split)
 	}
 	n.scene.row, n.scene.events = n.row(b, i), n.scene.events|insight.Record
 	if b.Kind(i) != batch.Insert {
@@ -124,7 +146,10 @@ func (n *narrator) Read(scan *physical.Step, _ string, b *batch.Batch) {
 
 func (n *narrator) Stamped(step *physical.Step, _ string, b *batch.Batch, _ int64) {
 	if times := n.times.of(step, b); times != nil {
-		n.time(times[b.Rows()[0]]) // the first row's day is the one to leave out
+		i := b.Rows()[0]
+		n.time(times[i]) // the first row's day is the one to leave out
+		n.arrivals.add(n.speller, b, i, times[i])
+		n.subjects = append(n.subjects, n.scene.subject())
 	}
 }
 
@@ -143,7 +168,9 @@ func (n *narrator) Pushed(step *physical.Step, _ int, b *batch.Batch) {
 	if _, isResult := step.Node.Op.(*plan.Sink); isResult {
 		n.noteChanges(b)
 	} else if step.Streaming && step.Node.WaitsForWatermark() || step.Node.Windows() != "" {
-		if d, _ := deadlineOf(step, b, b.Rows()[0]); d.hasWindow {
+		i := b.Rows()[0]
+		d, ok := deadlineOf(step, b, i)
+		if r.overdue = ok && d.mark <= b.Mark(i) && (d.hasWindow || d.mark < b.Mark(i)); d.hasWindow {
 			r.window = n.window(d.window)
 		}
 	}
@@ -197,11 +224,15 @@ func (n *narrator) Advancing(step *physical.Step, _ int64) {
 func (n *narrator) Watcher(step *physical.Step) operator.Watcher {
 	return watcher{
 		late: func(b *batch.Batch, i int32) {
-			text := "the watermark has reached " + n.time(b.Mark(i))
-			if d, _ := deadlineOf(step, b, i); d.hasWindow {
-				text = fmt.Sprintf("its window %s has closed, and the watermark is at %s", n.window(d.window), n.time(b.Mark(i)))
+			d, _ := deadlineOf(step, b, i)
+			late := stop{subject: n.scene.subject(), does: "is late: it came at watermark " + n.time(b.Mark(i))}
+			if at := n.arrivals.markLate(d, b.Mark(i)); at >= 0 {
+				late.subject = n.subjects[at]
 			}
-			n.roleOf(step).late = text
+			if d.hasWindow {
+				late.does += ", when its window " + n.window(d.window) + " had closed"
+			}
+			n.roleOf(step).late = append(n.roleOf(step).late, late)
 		},
 		timer: func(timer task.Timer, key any) {
 			n.roleOf(step)
@@ -272,7 +303,7 @@ func (n *narrator) noteDrops() {
 			if before := n.dropped[key]; drop.Rows > before {
 				n.dropped[key], drop.Rows, drop.Samples = drop.Rows, drop.Rows-before, drop.Samples[min(int(before), len(drop.Samples)):]
 				n.roleOf(books.Step).drops = append(n.roleOf(books.Step).drops, drop)
-				if n.scene.events |= insight.Dropped; drop.Reason == account.Late {
+				if n.scene.events |= insight.Dropped; drop.Reason == account.Late || drop.Reason == account.Diverted {
 					n.scene.events |= insight.Late
 				}
 			}

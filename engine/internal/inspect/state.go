@@ -79,6 +79,10 @@ func (s *speller) stateRow(step *physical.Step, table state.Table, b *batch.Batc
 			value.Text = []string{"event time", "processing time"}[column.Ints[i]]
 		case isTime && (strings.Contains(name, "window_") || isGo && table.Name == "timers" && name == "time"):
 			value.Text = s.calendar.Spell(column.Ints[i])
+		case isTime && column.Type.Kind == types.KindBigInt && c >= len(b.Columns)-3 && (name == "watermark" || isGo && name == "timestamp"):
+			if value.Text = "none"; isKnown(column.Ints[i]) {
+				value.Text = s.time(column.Ints[i])
+			}
 		case isGo && name == "name":
 			value.Text = strings.TrimPrefix(value.Text, "state ")
 		}

@@ -17,10 +17,10 @@ func (n *narrator) story() string {
 	var sentences []string
 	stops := n.stops()
 	switch {
-	case s.row != "" && len(stops) > 0 && len(s.changes) == 0:
-		sentences, stops = []string{s.cause + ", " + s.row + ", " + stops[0]}, stops[1:]
+	case s.row != "" && len(stops) > 0 && stops[0].subject == s.subject() && len(s.changes) == 0:
+		sentences, stops = []string{stops[0].String()}, stops[1:]
 	case s.row != "":
-		sentences = []string{s.cause + ", " + s.row + ", arrives"}
+		sentences = []string{s.subject() + " arrives"}
 	case s.events&insight.Watermark != 0 && s.cause == raisedByHand:
 		sentences = []string{"you move the watermark to " + n.time(n.watermark)}
 	case s.events&insight.Watermark != 0:
@@ -35,10 +35,11 @@ func (n *narrator) story() string {
 		sentences = []string{"nothing has been read yet"}
 	}
 	sentences = append(sentences, listSome(s.firings, "more fire")...)
-	for _, stop := range stops {
-		sentences = append(sentences, "a row "+stop)
+	told := make([]string, len(stops))
+	for i, stop := range stops {
+		told[i] = stop.String()
 	}
-	sentences = append(sentences, n.outcome()...)
+	sentences = slices.Concat(sentences, listSome(told, "more rows go no further"), n.outcome())
 	for i, sentence := range sentences {
 		sentences[i] = strings.ToUpper(sentence[:1]) + sentence[1:] + "."
 	}
@@ -52,27 +53,44 @@ func listSome(items []string, more string) []string {
 	return items
 }
 
-// stops tells, as what a row does, of each step at which one went no further.
-func (n *narrator) stops() (stops []string) {
+// stop tells of a row that went no further.
+type stop struct{ subject, does string }
+
+func (s stop) String() string { return s.subject + " " + s.does }
+
+func (n *narrator) stops() (stops []stop) {
 	for _, step := range n.steps[:len(n.steps)-1] {
 		r := n.scene.roles[step]
 		if r == nil {
 			continue
 		}
+		stops = append(stops, r.late...)
 		for _, drop := range r.drops {
-			stops = append(stops, dropStory(step, r, drop))
+			subject := "a row"
+			if r.taken == 1 && drop.Rows == 1 && r.given == 0 {
+				subject = n.scene.subject()
+			}
+			switch {
+			case drop.Reason == account.Late && r.late != nil:
+			case drop.Reason == account.Diverted:
+				stops = append(stops, stop{step.Name(), "sends " + rows(drop.Rows) + " to its side output for late ones"})
+			case drop.Rows > 1:
+				stops = append(stops, stop{step.Name(), "drops " + rows(drop.Rows) + ": " + string(drop.Reason)})
+			default:
+				stops = append(stops, stop{subject, dropStory(step, drop)})
+			}
 		}
 		if r.taken > 0 && r.given == 0 && r.drops == nil && n.scene.row != "" {
-			stops = append(stops, n.keptStory(step, r))
+			stops = append(stops, stop{n.scene.subject(), n.keptStory(step, r)})
 		}
 	}
-	return listSome(stops, "more stop on their way")
+	return stops
 }
 
-func dropStory(step *physical.Step, r *role, drop account.Drop) string {
+func dropStory(step *physical.Step, drop account.Drop) string {
 	switch drop.Reason {
 	case account.Late:
-		return strings.TrimSuffix("is late: "+r.late, ": ")
+		return "is late"
 	case account.Filtered:
 		return "is dropped by " + title(step)
 	case account.Unmatched:
@@ -81,8 +99,14 @@ func dropStory(step *physical.Step, r *role, drop account.Drop) string {
 		return "falls outside the rows that " + step.Name() + " keeps"
 	case account.Malformed:
 		return strings.TrimSuffix("is malformed, and skipped: "+strings.Join(drop.Samples, "; "), ": ")
+	case account.NullField:
+		return "gets NULL for a field that cannot be read"
+	case account.Absent:
+		return "takes back what " + step.Name() + " has never had, and is ignored"
+	case account.Unfired:
+		return "is left in a window that never fires"
 	default:
-		return "is counted by " + step.Name() + " as " + string(drop.Reason)
+		return "is dropped by " + step.Name() + ": " + string(drop.Reason)
 	}
 }
 
@@ -91,6 +115,10 @@ func (n *narrator) keptStory(step *physical.Step, r *role) string {
 	overlaps := r.taken > 1 || window != nil && window.Size > window.Slide || strings.HasPrefix(step.Node.Windows(), "sliding")
 	_, aggregates := step.Node.Op.(*plan.Aggregate)
 	switch {
+	case r.overdue:
+		return "is behind the watermark, and waits in " + step.Name() + " to be judged"
+	case r.window != "" && step.Merges:
+		return "waits for its turn in " + step.Name() + ", and is bound for the window " + r.window
 	case r.window != "" && (window != nil && window.Kind == plan.Session || strings.HasPrefix(step.Node.Windows(), "session")):
 		return "goes into a session, which stays open until " + r.window[strings.Index(r.window, "–")+len("–"):] + " at least"
 	case r.window != "" && overlaps:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/runnel/runnel/engine/internal/account"
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/local"
 	"github.com/runnel/runnel/engine/internal/operator"
@@ -30,6 +31,8 @@ type survey struct {
 type facts struct {
 	local.Account
 	keys *joinKeys // nil unless it is a join
+	// tardy counts the rows that came after some of their windows had closed, but not all.
+	tardy account.Drop
 	// waits is set if it had not ended. The rest then tells what it held.
 	waits      bool
 	state      []*insight.State
@@ -124,7 +127,18 @@ func (s *survey) Stamped(step *physical.Step, split string, b *batch.Batch, wate
 
 func (s *survey) Pushed(step *physical.Step, input int, b *batch.Batch) {
 	if keys := s.facts[step].keys; keys != nil && input < len(keys) {
-		keys[input].add(s.speller, b, keyColumns(step, input))
+		keys[input].add(s.speller, step, b, keyColumns(step, input))
+	}
+	if !hasOverlappingWindows(step) {
+		return
+	}
+	tardy := &s.facts[step].tardy
+	for _, i := range b.Rows() {
+		if d, _ := deadlineOf(step, b, i); d.firstMark != 0 && d.firstMark <= b.Mark(i) && b.Mark(i) < d.mark {
+			if tardy.Rows++; tardy.Samples == nil {
+				tardy.Samples = []string{s.late.spell(step, b, i) + " at watermark " + s.time(b.Mark(i))}
+			}
+		}
 	}
 }
 
@@ -151,7 +165,7 @@ func (s *survey) readKeys(stage local.Stage) {
 		seen := eachRow(table, mostExamined, func(b *batch.Batch, i int32) {
 			row := *b
 			row.Selection = []int32{i}
-			keys[side].add(s.speller, &row, table.Keys)
+			keys[side].add(s.speller, stage.Step, &row, table.Keys)
 		})
 		keys[side].overflowed = keys[side].overflowed || seen == mostExamined
 	}

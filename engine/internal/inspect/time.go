@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/clock"
@@ -45,8 +46,9 @@ func (e eventTimes) of(step *physical.Step, b *batch.Batch) []int64 {
 
 // deadline is when a row is too late for a step.
 type deadline struct {
-	// mark is the least watermark that makes it late.
-	mark int64
+	// mark is the least watermark that makes it late. If its windows overlap, it misses
+	// the first of them from firstMark on, which otherwise is 0.
+	mark, firstMark int64
 	// window is the last that would take it, if hasWindow.
 	window    task.Span
 	hasWindow bool
@@ -55,9 +57,16 @@ type deadline struct {
 // deadlineOf looks at a row of a step's first input, or of one with the same roles.
 func deadlineOf(step *physical.Step, b *batch.Batch, i int32) (d deadline, ok bool) {
 	if process, ok := step.Node.Op.(*plan.Process); ok {
-		if process.WindowOf != nil {
-			d.window, d.mark, d.hasWindow = process.WindowOf(b.Time(i))
-			return d, d.hasWindow
+		if process.WindowsOf != nil {
+			windows := process.WindowsOf(b.Time(i))
+			if len(windows) == 0 {
+				return d, false
+			}
+			last := windows[len(windows)-1]
+			if d = (deadline{mark: last.End - 1 + process.Lateness, window: last, hasWindow: true}); len(windows) > 1 {
+				d.firstMark = windows[0].End - 1 + process.Lateness
+			}
+			return d, true
 		}
 		return deadline{mark: b.Time(i) + 1}, b.Time(i) != batch.NoTime
 	}
@@ -70,9 +79,10 @@ func deadlineOf(step *physical.Step, b *batch.Batch, i int32) (d deadline, ok bo
 	input := step.Node.Inputs[at]
 	if span, window := windowAt(input, b, i); window != nil {
 		if step.Sliced && window.Kind != plan.Session { // it has the start of its last window
-			span.End = span.Start + window.Size
+			d.firstMark, span.End = window.CloseTime(span.End), span.Start+window.Size
 		}
-		return deadline{mark: window.CloseTime(span.End), window: span, hasWindow: true}, true
+		d.mark, d.window, d.hasWindow = window.CloseTime(span.End), span, true
+		return d, true
 	}
 	c := slices.IndexFunc(input.Columns, plan.Column.IsEventTime)
 	if c < 0 {
@@ -132,4 +142,9 @@ func withoutWindow(n *plan.Node, b *batch.Batch) *batch.Batch {
 		return b
 	}
 	return &batch.Batch{Columns: b.Pick(own, nil), Size: b.Size}
+}
+
+// hasOverlappingWindows reports whether a step takes a row once for several windows.
+func hasOverlappingWindows(step *physical.Step) bool {
+	return step.Strategy == physical.WindowAggregate && step.Sliced || strings.HasPrefix(step.Node.Windows(), "sliding")
 }

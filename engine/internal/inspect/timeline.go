@@ -21,6 +21,8 @@ type chronicler struct {
 	insight.Timeline
 	times eventTimes
 	limit int
+	// arrivals has an entry for each point.
+	arrivals arrivals
 	// draining is set from the end of a split until the next row.
 	draining bool
 	firings  map[task.Span][]int
@@ -47,11 +49,16 @@ func (subject Subject) Timeline(ctx context.Context, rows int) (*insight.Timelin
 	return &c.Timeline, nil
 }
 
-func (c *chronicler) Watcher(*physical.Step) operator.Watcher {
+func (c *chronicler) Watcher(step *physical.Step) operator.Watcher {
 	return watcher{
-		late: func(*batch.Batch, int32) {
-			if n := len(c.Points); n > 0 {
-				c.Points[n-1].Late = true
+		late: func(b *batch.Batch, i int32) {
+			d, _ := deadlineOf(step, b, i)
+			at := c.arrivals.markLate(d, b.Mark(i))
+			if at < 0 { // its watermark was raised on its way, so it is the one that is passing
+				at = len(c.Points) - 1
+			}
+			if at >= 0 {
+				c.Points[at].Late = true
 			}
 		},
 		fired: func(window task.Span, _, _ bool) { c.fired(window) },
@@ -66,6 +73,7 @@ func (c *chronicler) Stamped(step *physical.Step, split string, b *batch.Batch, 
 	times := c.times.of(step, b)
 	for _, i := range b.Rows() {
 		if times != nil {
+			c.arrivals.add(c.speller, b, i, times[i])
 			c.Points = append(c.Points, insight.Point{Time: c.wall(times[i]), Origin: slices.Index(c.Origins, name)})
 		}
 	}

@@ -196,6 +196,8 @@ func originName(step *physical.Step, split string) string {
 		return step.Tuning.Label
 	case split == "":
 		return sourceOf(step) + placeOf(step)
+	case len(step.Inputs) > 0:
+		return split + " of " + step.Name()
 	case len(step.Splits) > 1:
 		return split + " of " + sourceOf(step)
 	default:

@@ -2,6 +2,7 @@ package local
 
 import (
 	"context"
+	"fmt"
 	"sync"
 	"time"
 
@@ -23,7 +24,7 @@ type Stage struct {
 
 // Origin is a file, a partition or a stream of records that has a watermark of its own.
 type Origin struct {
-	// Split is empty if the step is no scan.
+	// Split names a scan's split, or else the subtask if there are several.
 	Split     string
 	Watermark int64
 	Rows      int64
@@ -50,7 +51,11 @@ func (s *stage) origins() (origins []Origin) {
 		return time.Duration(s.owner.now()-max(lastRow, s.owner.job.started.UnixMilli())) * time.Millisecond
 	}
 	if _, stamps := s.op.(operator.Raisable); stamps && !s.ended {
-		return []Origin{{Watermark: s.sent, Rows: s.ledger.In.Load(), Silence: since(s.lastRow), Idle: s.idle}}
+		origin := Origin{Watermark: s.sent, Rows: s.ledger.In.Load(), Silence: since(s.lastRow), Idle: s.idle}
+		if s.step.Parallelism > 1 {
+			origin.Split = fmt.Sprint("subtask ", s.owner.index+1)
+		}
+		return []Origin{origin}
 	}
 	scanner := s.owner.scanner
 	if scanner == nil || scanner.stage != s || scanner.stamp == nil {

@@ -15,9 +15,12 @@ type Step struct {
 	Name, Detail string
 	// Windows describes those that it gathers records in, if any.
 	Windows string
-	// WindowOf is set with it. It gives the last window in event time that a timestamp
-	// is in, and the watermark from which that takes no more records.
-	WindowOf func(timestamp int64) (window task.Span, closeTime int64, ok bool)
+	// WindowsOf is set with it, and gives those in event time that a timestamp is in,
+	// the earliest first. They take records for Lateness milliseconds after their end.
+	WindowsOf func(timestamp int64) []task.Span
+	Lateness  int64
+	// LateOutput names the side output for records that come after that, if any.
+	LateOutput string
 	// Out is the type of the records that it emits.
 	Out   reflect.Type
 	Funcs []*gofn.Func

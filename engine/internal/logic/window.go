@@ -23,7 +23,8 @@ func Window(w Windowing, contents Contents) (*Step, error) {
 		funcs = append(slices.Clip(funcs), w.when)
 	}
 	return &Step{
-		Name: "Window" + contents.Name, Detail: w.String(), Windows: w.String(), WindowOf: w.lastWindow, Out: contents.Out, Funcs: funcs,
+		Name: "Window" + contents.Name, Detail: w.String(), Windows: w.String(), WindowsOf: w.eventTimeSpans,
+		Lateness: w.Lateness.Milliseconds(), LateOutput: w.LateOutput.Name, Out: contents.Out, Funcs: funcs,
 		SeesTime: true, Alone: true, VisitsKeys: !w.InEventTime(), Untimed: w.Domain == task.ProcessingTime,
 		New: func(ctx *task.Context) Logic {
 			l := &windows{Windowing: w, ctx: ctx, holder: contents.open(ctx), open: ctx.Cell("windows"), when: w.when.NewCaller(ctx)}
@@ -35,13 +36,11 @@ func Window(w Windowing, contents Contents) (*Step, error) {
 	}, w.check()
 }
 
-func (w Windowing) lastWindow(timestamp int64) (span task.Span, closeTime int64, ok bool) {
-	spans := w.spans(nil, timestamp)
-	if !w.InEventTime() || len(spans) == 0 {
-		return span, 0, false
+func (w Windowing) eventTimeSpans(timestamp int64) []task.Span {
+	if !w.InEventTime() {
+		return nil
 	}
-	span = spans[len(spans)-1]
-	return span, span.End - 1 + w.Lateness.Milliseconds(), true
+	return w.spans(nil, timestamp)
 }
 
 // windows follows Flink. A window in time fires when time reaches its last
@@ -149,6 +148,8 @@ func (w *windows) reject(record any, timestamp int64) {
 		out.Drop(account.Filtered, 1, record)
 	case w.LateOutput.Type == nil || !out.EmitSide(w.LateOutput, record):
 		out.Drop(account.Late, 1, record)
+	default:
+		out.Drop(account.Diverted, 1, record)
 	}
 }
 

@@ -145,7 +145,9 @@ func (j *intervalJoin) expire(side int, watermark int64) error {
 		case own.outer:
 			j.add(state.None, e.ID, e.At-1)
 		case row.time < row.mark:
-			late = append(late, e.ID)
+			if late = append(late, e.ID); j.env.Watcher != nil {
+				j.env.Watcher.Late(markAll(fill(j.scratch[side], []int32{e.ID}, own.rows.Read), row.mark), 0)
+			}
 		default:
 			j.unmatched = append(j.unmatched, e.ID)
 		}

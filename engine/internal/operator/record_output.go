@@ -106,7 +106,7 @@ func (b *recordBuffer) flush() error {
 }
 
 func (o *recordOutput) Drop(reason account.Reason, records int, sample any) {
-	if p := o.owner; reason == account.Late && p.env.Watcher != nil {
+	if p := o.owner; (reason == account.Late || reason == account.Diverted) && p.env.Watcher != nil {
 		p.env.Watcher.Late(p.rows, p.row)
 	}
 	if reason != o.reason {
