@@ -1,4 +1,4 @@
-//go:build integration
+//go:build integration && unix
 
 package connectors
 
@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -77,7 +78,13 @@ func TestKafkaToKafkaSurvivesKills(t *testing.T) {
 		start()
 		feed(round*rowsPerRound, (round+1)*rowsPerRound)
 		if round == *kills/2 {
+			// A lone Kafka 4.4 that is killed while it writes a commit's markers may never write
+			// them, though it logs the commit as complete. The job pauses, so that the broker
+			// finishes those that it has accepted; open and prepared transactions stay as they are.
+			must(t, job.Process.Signal(syscall.SIGSTOP))
+			time.Sleep(time.Second)
 			must(t, exec.Command("../setup.sh", "restart-kafka").Run())
+			must(t, job.Process.Signal(syscall.SIGCONT))
 			newTopic(t, 1) // which waits for the broker
 			time.Sleep(2 * time.Second)
 		}

@@ -162,7 +162,8 @@ func (e *exactlyOnce) Recover(keep []string) error {
 	kept := parsePending(keep)
 	return e.talk(e.delivery, "list the transactions of", func(ctx context.Context, c *client) error {
 		request := kmsg.NewPtrListTransactionsRequest()
-		request.StateFilters = []string{"Ongoing"}
+		// An empty one may yet be opened, by a request that a dead process had already sent.
+		request.StateFilters = []string{"Ongoing", "Empty"}
 		listed, err := insist(ctx, c, request, func(r *kmsg.ListTransactionsResponse) int16 { return r.ErrorCode })
 		for i := 0; err == nil && i < len(listed.TransactionStates); i++ {
 			id := listed.TransactionStates[i].TransactionalID
