@@ -2,11 +2,11 @@ package render
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/runnel/runnel/engine"
+	"github.com/runnel/runnel/internal/insight"
 )
 
 // Footer says how many rows there were, how they were computed, and what may
@@ -50,13 +50,7 @@ func Count(n int64, thing string) string {
 }
 
 // Number writes a count in groups of three digits.
-func Number(n int64) string {
-	digits := strconv.FormatInt(n, 10)
-	for at := len(digits) - 3; at > 0; at -= 3 {
-		digits = digits[:at] + "," + digits[at:]
-	}
-	return digits
-}
+func Number(n int64) string { return insight.Number(n) }
 
 // Duration writes a time with as many digits as a person cares about.
 func Duration(d time.Duration) string {

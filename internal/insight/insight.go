@@ -4,6 +4,7 @@ package insight
 
 import (
 	"context"
+	"strconv"
 	"time"
 
 	"github.com/runnel/runnel/internal/diagram"
@@ -87,3 +88,12 @@ func (c *Calendar) Spell(millis int64) string {
 
 // Day returns the date that it leaves out, or "".
 func (c *Calendar) Day() string { return c.day }
+
+// Number writes a count in groups of three digits.
+func Number(n int64) string {
+	digits := strconv.FormatInt(n, 10)
+	for at := len(digits) - 3; at > 0; at -= 3 {
+		digits = digits[:at] + "," + digits[at:]
+	}
+	return digits
+}

@@ -33,9 +33,9 @@ func (j *Job) Steps() (*diagram.Plan, []StepMetrics) {
 	if run == nil {
 		return &diagram.Plan{Stage: diagram.Physical}, nil
 	}
-	steps, zone := make([]StepMetrics, len(run.Steps())), j.watermarkZone()
+	steps, zone := make([]StepMetrics, len(run.Graph().Steps)), j.watermarkZone()
 	for _, books := range run.Accounts() {
-		steps[slices.Index(run.Steps(), books.Step)] = measure(run, books, zone)
+		steps[slices.Index(run.Graph().Steps, books.Step)] = measure(run, books, zone)
 	}
 	return explain.Physical(run.Graph(), nil, diagram.Options{}), steps
 }

@@ -105,12 +105,12 @@ func (f Field) in(record reflect.Value, detach bool) (reflect.Value, error) {
 				return v, errNilRecord
 			}
 			if detach {
-				v.Set(addressable(v.Elem()).Addr())
+				v.Set(gotype.Addressable(v.Elem()).Addr())
 			}
 			v = v.Elem()
 		}
 		if v.Kind() == reflect.Struct {
-			v = structField(v, index)
+			v = gotype.Field(v, index)
 			continue
 		}
 		if index >= v.Len() {
@@ -122,23 +122,6 @@ func (f Field) in(record reflect.Value, detach bool) (reflect.Value, error) {
 		v = v.Index(index)
 	}
 	return v, nil
-}
-
-// structField returns a field of an addressable struct, usable even if its name
-// is in lower case, as names typed at a prompt often are.
-func structField(v reflect.Value, index int) reflect.Value {
-	field := v.Field(index)
-	if field.CanSet() {
-		return field
-	}
-	return reflect.NewAt(field.Type(), field.Addr().UnsafePointer()).Elem()
-}
-
-// addressable returns a copy of v that can be set.
-func addressable(v reflect.Value) reflect.Value {
-	copied := reflect.New(v.Type()).Elem()
-	copied.Set(v)
-	return copied
 }
 
 // slot is a variable through which boxed records are reached, one at a time.

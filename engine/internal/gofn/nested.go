@@ -81,13 +81,13 @@ func (m mapper) row(t reflect.Type) (mapping, bool) {
 		sql: types.Row(fields...).Required(),
 		write: func(from reflect.Value, to *batch.Vector, i int) (err error) {
 			for c := 0; c < len(parts) && err == nil; c++ {
-				err = parts[c].write(structField(from, c), to.Children[c], i)
+				err = parts[c].write(gotype.Field(from, c), to.Children[c], i)
 			}
 			return err
 		},
 		read: func(from *batch.Vector, i int, to reflect.Value) (err error) {
 			for c := 0; c < len(parts) && err == nil; c++ {
-				err = parts[c].load(from.Children[c], i, structField(to, c))
+				err = parts[c].load(from.Children[c], i, gotype.Field(to, c))
 			}
 			return err
 		},
@@ -149,10 +149,10 @@ func (m mapper) dictionary(t reflect.Type) (mapping, bool) {
 func writeMap(key, value mapping, from reflect.Value, to *batch.Vector, i int) error {
 	keys, values := batch.NewVector(key.sql), batch.NewVector(value.sql)
 	for k, v := range from.Seq2() {
-		if err := key.write(addressable(k), keys, keys.Grow(1)); err != nil {
+		if err := key.write(gotype.Addressable(k), keys, keys.Grow(1)); err != nil {
 			return err
 		}
-		if err := value.write(addressable(v), values, values.Grow(1)); err != nil {
+		if err := value.write(gotype.Addressable(v), values, values.Grow(1)); err != nil {
 			return err
 		}
 	}

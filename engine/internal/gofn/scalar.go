@@ -148,5 +148,5 @@ func Constant(value any) (*batch.Vector, error) {
 		return nil, fmt.Errorf("SQL has no type for %s", Describe(value))
 	}
 	out := batch.NewVector(mapped.sql)
-	return out, mapped.write(addressable(reflect.ValueOf(value)), out, out.Grow(1))
+	return out, mapped.write(gotype.Addressable(reflect.ValueOf(value)), out, out.Grow(1))
 }

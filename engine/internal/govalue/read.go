@@ -141,7 +141,7 @@ func (r *reader) readStruct(v reflect.Value) error {
 			continue
 		}
 		found++
-		if err := r.read(fieldOf(v, fields[at].index), fields[at].lazy); err != nil {
+		if err := r.read(gotype.Field(v, fields[at].index), fields[at].lazy); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 	}

@@ -131,21 +131,6 @@ func marshals(t reflect.Type) bool {
 
 var timeType = reflect.TypeFor[time.Time]()
 
-// fieldOf returns a field of an addressable struct, usable even if it is unexported.
-func fieldOf(v reflect.Value, i int) reflect.Value {
-	field := v.Field(i)
-	if field.CanSet() {
-		return field
-	}
-	return reflect.NewAt(field.Type(), field.Addr().UnsafePointer()).Elem()
-}
-
-func addressable(v reflect.Value) reflect.Value {
-	copied := reflect.New(v.Type()).Elem()
-	copied.Set(v)
-	return copied
-}
-
 // layout is what is written of a struct.
 type layout struct {
 	marshals bool

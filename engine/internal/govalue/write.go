@@ -83,7 +83,7 @@ func (w *writer) writeContainer(v reflect.Value, lazy bool, depth int) (err erro
 	case kind == reflect.Map:
 		w.count(tagMap, v.Len())
 		for entry := v.MapRange(); err == nil && entry.Next(); {
-			err = errors.Join(w.write(addressable(entry.Key()), lazy, depth), w.write(addressable(entry.Value()), lazy, depth))
+			err = errors.Join(w.write(gotype.Addressable(entry.Key()), lazy, depth), w.write(gotype.Addressable(entry.Value()), lazy, depth))
 		}
 	case kind == reflect.Pointer:
 		w.buf = append(w.buf, tagPointer)
@@ -108,7 +108,7 @@ func (w *writer) writeTyped(v reflect.Value, lazy bool, depth int) error {
 		return fmt.Errorf("an interface holds a %s, a type that a restored job could not find; use it without the interface", name)
 	}
 	w.text(tagTyped, name)
-	return w.write(addressable(v), false, depth)
+	return w.write(gotype.Addressable(v), false, depth)
 }
 
 func (w *writer) writeStruct(v reflect.Value, depth int) error {
@@ -130,7 +130,7 @@ func (w *writer) writeStruct(v reflect.Value, depth int) error {
 	w.count(tagStruct, len(layout.fields))
 	for _, field := range layout.fields {
 		w.name(field.name)
-		if err := w.write(fieldOf(v, field.index), field.lazy, depth); err != nil {
+		if err := w.write(gotype.Field(v, field.index), field.lazy, depth); err != nil {
 			return err
 		}
 	}

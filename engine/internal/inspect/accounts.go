@@ -9,6 +9,7 @@ import (
 	"github.com/runnel/runnel/engine/internal/physical"
 	"github.com/runnel/runnel/engine/internal/plan"
 	"github.com/runnel/runnel/internal/diagram"
+	"github.com/runnel/runnel/internal/insight"
 )
 
 // graphOf returns a node for each step that does more than pick columns, and those steps.
@@ -41,10 +42,10 @@ func (s *survey) accounts() *diagram.Plan {
 	for id, step := range steps {
 		f, node := s.facts[step], &p.Nodes[id]
 		if len(step.Inputs) > 0 {
-			node.Properties = append(node.Properties, diagram.Property{Name: "in", Text: number(f.In) + " in", Value: float64(f.In)})
+			node.Properties = append(node.Properties, diagram.Property{Name: "in", Text: insight.Number(f.In) + " in", Value: float64(f.In)})
 		}
 		if id < len(steps)-1 {
-			node.Properties = append(node.Properties, diagram.Property{Name: "out", Text: number(f.Out) + " out", Value: float64(f.Out)})
+			node.Properties = append(node.Properties, diagram.Property{Name: "out", Text: insight.Number(f.Out) + " out", Value: float64(f.Out)})
 		}
 		node.Remarks = slices.Concat(s.drops(step, f), s.partnerless(step, f), s.held(step, f))
 	}
@@ -72,7 +73,7 @@ func (s *survey) drops(step *physical.Step, f *facts) (remarks []diagram.Propert
 				samples = append(samples, s.late.explain(row))
 			}
 		}
-		remarks = append(remarks, fate(string(drop.Reason), drop.Rows, number(drop.Rows)+" "+string(drop.Reason), isLoss(drop.Reason), samples)...)
+		remarks = append(remarks, fate(string(drop.Reason), drop.Rows, insight.Number(drop.Rows)+" "+string(drop.Reason), isLoss(drop.Reason), samples)...)
 	}
 	return remarks
 }
@@ -94,7 +95,7 @@ func (s *survey) partnerless(step *physical.Step, f *facts) (remarks []diagram.P
 				samples = append(samples, sample)
 			}
 		}
-		text := number(n) + " on the " + name + " with a key that the other side lacks"
+		text := insight.Number(n) + " on the " + name + " with a key that the other side lacks"
 		if join.Outer[side] {
 			text += ", padded with NULL"
 		}
@@ -109,14 +110,14 @@ func (s *survey) held(step *physical.Step, f *facts) (remarks []diagram.Property
 		for _, drop := range f.Drops {
 			taken -= drop.Rows
 		}
-		remarks = fate("aggregated", taken, number(taken)+" aggregated", false, nil)
+		remarks = fate("aggregated", taken, insight.Number(taken)+" aggregated", false, nil)
 	}
 	for _, table := range f.state {
 		var samples []string
 		for _, row := range table.Rows {
 			samples = append(samples, "("+strings.Join(row, ", ")+")")
 		}
-		text := number(table.Total) + " still held in its " + table.Name + " (" + strings.Join(table.Columns, ", ") + ")"
+		text := insight.Number(table.Total) + " still held in its " + table.Name + " (" + strings.Join(table.Columns, ", ") + ")"
 		remarks = append(remarks, fate("held", table.Total, text, false, samples)...)
 	}
 	for _, origin := range f.origins[:min(len(f.origins), 4*samplesShown)] {

@@ -15,6 +15,7 @@ import (
 	"github.com/runnel/runnel/engine/internal/physical"
 	"github.com/runnel/runnel/engine/internal/plan"
 	"github.com/runnel/runnel/engine/internal/task"
+	"github.com/runnel/runnel/internal/insight"
 )
 
 func isLeftBehind(err error) bool { return errors.Is(err, local.ErrLeftBehind) }
@@ -152,7 +153,7 @@ func (s *survey) waiting(step *physical.Step, f *facts) string {
 	case len(f.windows) > 0:
 		first := slices.MinFunc(slices.Collect(maps.Keys(f.windows)), func(a, b task.Span) int { return cmp.Compare(a.End, b.End) })
 		if text = "1 window is open. It ends at "; len(f.windows) > 1 {
-			text = number(int64(len(f.windows))) + " windows are open. The first ends at "
+			text = insight.Number(int64(len(f.windows))) + " windows are open. The first ends at "
 		}
 		text += s.calendar.Spell(first.End) + ", but "
 	case f.firstTimer != batch.FinalWatermark:

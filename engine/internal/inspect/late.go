@@ -7,6 +7,7 @@ import (
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/physical"
 	"github.com/runnel/runnel/engine/internal/plan"
+	"github.com/runnel/runnel/internal/insight"
 )
 
 // mover is a row that has moved a watermark.
@@ -224,7 +225,7 @@ func (w *lateWatch) explain(l lateRow) string {
 }
 
 func (m *mover) name() string {
-	return fmt.Sprintf("row %s of %s, %s,", number(m.number), originName(m.origin.step, m.origin.split), m.row)
+	return fmt.Sprintf("row %s of %s, %s,", insight.Number(m.number), originName(m.origin.step, m.origin.split), m.row)
 }
 
 // longestDelay is the longest that is worth advising.

@@ -133,7 +133,7 @@ func (n *narrator) Read(scan *physical.Step, split string, b *batch.Batch) {
 		if n.rowsRead[from]++; len(scan.Splits) == 1 {
 			split = n.sourceName(scan)
 		}
-		n.scene.cause = fmt.Sprintf("row %s of %s", number(n.rowsRead[from]), split)
+		n.scene.cause = fmt.Sprintf("row %s of %s", insight.Number(n.rowsRead[from]), split)
 	}
 	n.scene.row, n.scene.events = n.row(b, i), n.scene.events|insight.Record
 	if b.Kind(i) != batch.Insert {
@@ -356,7 +356,7 @@ func (n *narrator) graph() *diagram.Plan {
 func (r *role) summary(isResult bool) string {
 	var parts []string
 	for _, drop := range r.drops {
-		parts = append(parts, number(drop.Rows)+" "+string(drop.Reason))
+		parts = append(parts, insight.Number(drop.Rows)+" "+string(drop.Reason))
 	}
 	switch {
 	case isResult:

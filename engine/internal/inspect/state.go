@@ -149,13 +149,5 @@ func windowOfStep(n *plan.Node) *plan.Window {
 	if op, ok := n.Op.(*plan.AssignWindows); ok {
 		return op.Window
 	}
-	if !n.WaitsForWatermark() {
-		return nil
-	}
-	for _, column := range n.Inputs[0].Columns {
-		if column.Window != nil {
-			return column.Window
-		}
-	}
-	return nil
+	return n.AwaitedWindow()
 }

@@ -174,7 +174,7 @@ func (s *stepper) Forms() (forms []string) {
 
 func (s *stepper) Advance(ctx context.Context) (bool, error) {
 	if len(s.frames) >= mostFrames {
-		return false, fmt.Errorf("the stepper keeps at most %s steps; %%why accounts for a longer run", number(mostFrames))
+		return false, fmt.Errorf("the stepper keeps at most %s steps; %%why accounts for a longer run", insight.Number(mostFrames))
 	}
 	for !s.ended && ctx.Err() == nil {
 		if made, err := s.take(ctx, nil); made || err != nil {

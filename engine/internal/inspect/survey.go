@@ -94,7 +94,7 @@ func (p Plan) survey(ctx context.Context) (*insight.Report, error) {
 
 // WhyEmpty tells why a running job has given no rows. It reports false if it cannot tell in time.
 func WhyEmpty(ctx context.Context, job *local.Job, zone *time.Location) (string, bool) {
-	s := newSurvey(job.Steps(), zone)
+	s := newSurvey(job.Graph().Steps, zone)
 	seen := job.Visit(ctx, func(stage local.Stage) {
 		s.examine(stage)
 		s.readKeys(stage)

@@ -148,15 +148,7 @@ func counted(n int64, one, many string) string {
 	if n == 1 {
 		return "1 " + one
 	}
-	return number(n) + " " + many
-}
-
-func number(n int64) string {
-	digits := fmt.Sprint(n)
-	for at := len(digits) - 3; at > 0; at -= 3 {
-		digits = digits[:at] + "," + digits[at:]
-	}
-	return digits
+	return insight.Number(n) + " " + many
 }
 
 // span writes milliseconds exactly, or beyond a minute rounded up to two units.
@@ -173,7 +165,7 @@ func span(millis int64) string {
 	case millis < 2*day:
 		return fmt.Sprint(up(hour), " h")
 	default:
-		return number(up(day)) + " days"
+		return insight.Number(up(day)) + " days"
 	}
 }
 

@@ -94,6 +94,3 @@ func (j *Job) WatermarkOf(step *physical.Step) (int64, bool) {
 	}
 	return min(least, greatest), greatest != batch.NoWatermark
 }
-
-// Steps returns the job's steps, each after its inputs.
-func (j *Job) Steps() []*physical.Step { return j.graph.Steps }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/physical"
+	"github.com/runnel/runnel/engine/internal/plan"
 	"github.com/runnel/runnel/engine/internal/state"
 	"github.com/runnel/runnel/engine/internal/types"
 )
@@ -142,7 +143,7 @@ func (l *backlog) queueTurns(p *parked) {
 func (l *backlog) state() (tables []state.Table) {
 	for input := range l.step.Inputs {
 		fields := l.step.Node.Inputs[input].Fields()
-		keys := leading(len(fields))[1:]
+		keys := plan.Leading(len(fields))[1:]
 		columns := append(slices.Clip(fields), types.Field{Name: "timestamp", Type: types.BigInt}, types.Field{Name: "watermark", Type: types.BigInt})
 		tables = append(tables, state.Table{
 			Name: fmt.Sprint("waiting on input ", input+1), Columns: columns, Keys: keys, Replicated: l.step.Node.Inputs[input].IsBroadcast(),

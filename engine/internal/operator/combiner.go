@@ -72,6 +72,6 @@ func (c *combiner) End(int) error {
 
 func (c *combiner) State() []state.Table {
 	table := batchesTable("results", c.columns, func() []*batch.Batch { return []*batch.Batch{c.results} })
-	table.Keys, table.Load = leading(len(c.columns))[1:], func(b *batch.Batch) error { return c.Push(0, b) }
+	table.Keys, table.Load = plan.Leading(len(c.columns))[1:], func(b *batch.Batch) error { return c.Push(0, b) }
 	return []state.Table{table}
 }

@@ -57,10 +57,10 @@ func newExpiring(step *physical.Step, inner forgetful, env *Env) *expiring {
 		case *plan.Rank:
 			key, e.once = op.Partition, op.Last == 1 && !step.Updating
 		case *plan.Join:
-			key = leading(len(edge.From.Columns))
+			key = plan.Leading(len(edge.From.Columns))
 		}
 		if ttl := step.TTL[input]; ttl > 0 {
-			a := &ages{keyed: newKeyed(edge.From.Columns, key), ttl: max(ttl.Milliseconds(), 1), shuffled: leading(len(key))}
+			a := &ages{keyed: newKeyed(edge.From.Columns, key), ttl: max(ttl.Milliseconds(), 1), shuffled: plan.Leading(len(key))}
 			if op, ok := step.Node.Op.(*plan.Join); ok {
 				a.shuffled = op.KeyColumns(input)
 			}

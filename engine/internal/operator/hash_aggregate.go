@@ -4,6 +4,7 @@ import (
 	"github.com/runnel/runnel/engine/internal/agg"
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/physical"
+	"github.com/runnel/runnel/engine/internal/plan"
 	"github.com/runnel/runnel/engine/internal/state"
 )
 
@@ -73,7 +74,7 @@ func fill(out *batch.Batch, ids []int32, read func(ids []int32, columns []*batch
 func groupsTable(spec agg.Spec, groups func() *agg.Groups) []state.Table {
 	columns := spec.SavedColumns()
 	return []state.Table{{
-		Name: "groups", Columns: columns, Keys: leading(len(spec.Keys)),
+		Name: "groups", Columns: columns, Keys: plan.Leading(len(spec.Keys)),
 		Size: func() (int64, int64) { return int64(groups().Len()), groups().Bytes() },
 		Dump: func(emit func(*batch.Batch) error) error {
 			out := newBatch(columns)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/runnel/runnel/engine/internal/batch"
+	"github.com/runnel/runnel/engine/internal/plan"
 	"github.com/runnel/runnel/engine/internal/state"
 	"github.com/runnel/runnel/engine/internal/types"
 )
@@ -61,7 +62,7 @@ func (m *match) attemptsTable() state.Table {
 	width := len(m.keys.fields)
 	columns := withNumbers(append(slices.Clip(m.keys.fields), types.Field{Name: "rows_per_variable", Type: types.Array(types.BigInt)}), "start")
 	return state.Table{
-		Name: "attempts", Columns: columns, Keys: leading(width),
+		Name: "attempts", Columns: columns, Keys: plan.Leading(width),
 		Size: func() (_, _ int64) { return 0, 0 },
 		Dump: func(emit func(*batch.Batch) error) error {
 			return dumpEach(attempts, columns, emit, func(a keyedAttempt, out []*batch.Vector) {

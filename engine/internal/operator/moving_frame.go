@@ -178,7 +178,7 @@ func (f *movingFrame) table() state.Table {
 	}
 	width, columns := len(keys.fields), slices.Concat(keys.fields, f.slots.SavedColumns())
 	return state.Table{
-		Name: "running results", Columns: columns, Keys: leading(width), Size: f.size,
+		Name: "running results", Columns: columns, Keys: plan.Leading(width), Size: f.size,
 		Dump: func(emit func(*batch.Batch) error) error {
 			return dumpEach(keys.all, columns, emit, func(key int32, out []*batch.Vector) {
 				keys.write(key, out)

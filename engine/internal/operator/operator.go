@@ -183,12 +183,3 @@ func (e *Env) emitRows(view, b *batch.Batch, rows []int32) error {
 	}
 	return e.Emit(view)
 }
-
-// leading returns the indexes of the first n columns.
-func leading(n int) []int {
-	columns := make([]int, n)
-	for i := range columns {
-		columns[i] = i
-	}
-	return columns
-}

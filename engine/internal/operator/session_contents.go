@@ -66,7 +66,7 @@ func (t *sessionTallies) table() state.Table {
 	saved := slices.Concat(t.keys.fields, t.slots.SavedColumns())
 	width, columns := len(t.keys.fields), withNumbers(saved, "window_start", "window_end")
 	return state.Table{
-		Name: "open sessions", Columns: columns, Keys: leading(width),
+		Name: "open sessions", Columns: columns, Keys: plan.Leading(width),
 		Size: func() (int64, int64) { return int64(len(t.all) - len(t.free) - 1), t.bytes() + t.slots.Bytes() },
 		Dump: func(emit func(*batch.Batch) error) error {
 			return dumpEach(t.each, columns, emit, func(id int32, out []*batch.Vector) {
@@ -182,7 +182,7 @@ func (r *sessionRows) table() state.Table {
 	width := len(r.keys.fields)
 	columns := withNumbers(slices.Concat(r.keys.fields, r.columns), "copies", "window_start", "window_end")
 	return state.Table{
-		Name: "rows of open sessions", Columns: columns, Keys: leading(width),
+		Name: "rows of open sessions", Columns: columns, Keys: plan.Leading(width),
 		Size: func() (int64, int64) { return int64(r.kept.Len()), r.bytes() + r.kept.Bytes() + r.bySession.Bytes() },
 		Dump: func(emit func(*batch.Batch) error) error {
 			return dumpEach(members, columns, emit, func(m member, out []*batch.Vector) {

@@ -193,7 +193,7 @@ func (o *timeOver) forgetKeys(_ int, b *batch.Batch) {
 func (o *timeOver) State() []state.Table {
 	width, columns := len(o.keys.fields), withNumbers(o.keys.fields, "time", "watermark", "rows", "rank", "dense_rank")
 	tables := []state.Table{{
-		Name: "partitions", Columns: columns, Keys: leading(width),
+		Name: "partitions", Columns: columns, Keys: plan.Leading(width),
 		Size: func() (int64, int64) {
 			return int64(o.keys.Len()), o.keys.Bytes() + o.expiries.Bytes() + int64(48*cap(o.partitions))
 		},

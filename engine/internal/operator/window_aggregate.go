@@ -207,7 +207,7 @@ func (a *windowAggregate) abandon() error {
 func (a *windowAggregate) State() []state.Table {
 	columns := append(a.step.Grouping.SavedColumns(), physical.PaneColumns...)
 	return []state.Table{{
-		Name: "open windows", Columns: columns, Keys: leading(len(a.step.Grouping.Keys)),
+		Name: "open windows", Columns: columns, Keys: plan.Leading(len(a.step.Grouping.Keys)),
 		Size: func() (entries, bytes int64) {
 			for _, p := range a.open {
 				entries, bytes = entries+int64(p.groups.Len()), bytes+p.groups.Bytes()

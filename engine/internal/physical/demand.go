@@ -76,7 +76,7 @@ func (in *Interests) addOwn(n *plan.Node, input int) {
 		in.addOrder(op.Keys)
 	}
 	if n.Inputs[input].Key() != nil {
-		in.addKeys(count(len(n.Inputs[input].Columns))[1:])
+		in.addKeys(plan.Leading(len(n.Inputs[input].Columns))[1:])
 	}
 }
 

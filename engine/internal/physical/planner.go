@@ -166,12 +166,3 @@ func writesVariable(n *plan.Node) bool {
 		return e.Any(func(e *expr.Expr) bool { return e.Op == expr.OpCall && e.Binding.Serial })
 	})
 }
-
-// count returns the numbers below n.
-func count(n int) []int {
-	numbers := make([]int, n)
-	for i := range numbers {
-		numbers[i] = i
-	}
-	return numbers
-}

@@ -89,7 +89,7 @@ func (p *Planner) edgeFrom(input *plan.Node) (edge Edge, err error) {
 		return edge, err
 	}
 	if input.Key() != nil {
-		edge.Ship, edge.Keys = plan.Hash, count(len(input.Columns))[1:]
+		edge.Ship, edge.Keys = plan.Hash, plan.Leading(len(input.Columns))[1:]
 	}
 	edge.From, err = p.cheapest(input)
 	return edge, err

@@ -130,7 +130,7 @@ func (p *Planner) inTwoPhases(step, input *Step) {
 	local.forward(input)
 	local.Estimate.Rows = condensedRows(input, step.Estimate.Rows)
 	step.Phase = Global
-	step.partition(p.TableParallelism, &local, count(len(step.Grouping.Keys)))
+	step.partition(p.TableParallelism, &local, plan.Leading(len(step.Grouping.Keys)))
 }
 
 // comesAtTheEnd reports whether a step's rows are those of a finished table.

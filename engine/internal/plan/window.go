@@ -167,15 +167,23 @@ func (n *Node) Windows() string {
 	if op, ok := n.Op.(*Process); ok {
 		return op.Windows
 	}
+	if window := n.AwaitedWindow(); window != nil {
+		return window.String()
+	}
+	return ""
+}
+
+// AwaitedWindow returns the window of its input's rows, if the step waits for the watermark. Otherwise it is nil.
+func (n *Node) AwaitedWindow() *Window {
 	if !n.WaitsForWatermark() {
-		return ""
+		return nil
 	}
 	for _, column := range n.Inputs[0].Columns {
 		if column.Window != nil {
-			return column.Window.String()
+			return column.Window
 		}
 	}
-	return ""
+	return nil
 }
 
 // windowColumns returns the columns of n for a step that holds each row until a

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/runnel/runnel/engine/internal/account"
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/checkpoint"
 	"github.com/runnel/runnel/engine/internal/connector"
@@ -59,20 +58,5 @@ func (r reader) Next() (connector.Chunk, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", r.Snapshot.Path, err)
 	}
-	return &chunk{rows: &batch.Batch{Columns: all.Pick(r.read, nil), Size: all.Size}, left: all.Rows()}, nil
-}
-
-type chunk struct {
-	rows *batch.Batch
-	left []int32
-}
-
-func (*chunk) Bytes() int64 { return 0 }
-
-func (c *chunk) Decode(b *batch.Batch, limit int, _ *account.Ledger) (more bool, _ error) {
-	n := min(limit, len(c.left))
-	b.Reset(0)
-	b.Append(c.rows, c.left[:n])
-	c.left = c.left[n:]
-	return len(c.left) > 0, nil
+	return connector.ChunkOf(&batch.Batch{Columns: all.Pick(r.read, nil), Size: all.Size}), nil
 }
