@@ -50,14 +50,58 @@ start_servers() {
 	start_kafka
 }
 
-kill_kafka() {
-	[ -f "$servers/kafka.pid" ] || return 0
-	pid=$(cat "$servers/kafka.pid")
-	# The number may have gone to another process since.
-	while ps -ww -o args= -p "$pid" | grep -qF "$servers/server.properties"; do
+# kill_server takes a file with a process's number, and a word of its command line,
+# as the number may have gone to another process since.
+kill_server() {
+	[ -f "$1" ] || return 0
+	pid=$(cat "$1")
+	while ps -ww -o args= -p "$pid" | grep -qF "$2"; do
 		kill -9 "$pid" 2>/dev/null || true
 		sleep 0.1
 	done
+}
+
+kill_kafka() { kill_server "$servers/kafka.pid" "$servers/server.properties"; }
+
+# The JobManager answers on this port, and the gateway on the next. A third is for Flink itself.
+flink_port=${RUNNEL_FLINK_PORT:-18081}
+flink=${TMPDIR:-/tmp}/runnel-test-flink-$(id -u)-$flink_port
+flink_processes='jobmanager taskmanager1 taskmanager2 gateway'
+
+launch_flink() {
+	name=$1
+	case $name in
+	jobmanager) set -- org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint --configDir "$flink" ;;
+	taskmanager[12]) set -- org.apache.flink.runtime.taskexecutor.TaskManagerRunner --configDir "$flink" -D "taskmanager.resource-id=$name" ;;
+	gateway) set -- org.apache.flink.table.gateway.SqlGateway ;;
+	*) echo "test/setup.sh: Flink's processes are $flink_processes" >&2 && exit 2 ;;
+	esac
+	jars=$PWD/.tools/flink/lib
+	(
+		cd "$flink"
+		FLINK_CONF_DIR=$flink java -Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmn256m -XX:MetaspaceSize=256m \
+			--add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED \
+			-Dfile.encoding=UTF-8 -Duser.timezone=UTC -Djava.io.tmpdir="$flink/tmp" -Dlog4j2.configurationFile="$flink/log4j2.properties" \
+			-cp "$jars/*" "$@" </dev/null >>"$name.log" 2>&1 &
+		echo $! >"$name.pid"
+	)
+}
+
+kill_flink() { kill_server "$flink/$1.pid" "$flink/tmp"; }
+
+# The tests wait for the cluster, too.
+start_flink() {
+	stop_flink
+	mkdir -p "$flink/tmp"
+	sed "s|@FOLDER@|$flink|; s|@REST@|$flink_port|; s|@GATEWAY@|$((flink_port + 1))|; s|@RPC@|$((flink_port + 2))|" \
+		test/flink/config.yaml >"$flink/config.yaml"
+	cp test/flink/log4j2.properties "$flink"
+	for process in ${1:-$flink_processes}; do launch_flink "$process"; done
+}
+
+stop_flink() {
+	for process in $flink_processes; do kill_flink "$process"; done
+	rm -rf "$flink"
 }
 
 stop_servers() {

@@ -1,8 +1,13 @@
 #!/bin/sh
-# Installs what the integration tests need: Jupyter, Playwright, DuckDB, tpchgen and Kafka into .tools/,
+# Installs what the integration tests need: Jupyter, Playwright, DuckDB, tpchgen, Kafka and Flink into .tools/,
 # and Debian's Chromium, PostgreSQL, Java and Maven where they are missing.
 # Running it again does nothing. With "start", it then starts PostgreSQL and Kafka,
 # empty and on loopback; "stop" stops them. A test calls "restart-kafka".
+#
+# "start-flink" starts a JobManager, two TaskManagers and the SQL gateway on loopback, or
+# just the processes that it is given, and "stop-flink" stops them. RUNNEL_FLINK_PORT moves
+# the cluster, so that several can run. A test calls "kill-flink" and "launch-flink" with
+# one of jobmanager, taskmanager1, taskmanager2 and gateway.
 set -eu
 cd "$(dirname "$0")/.."
 . test/servers.sh
@@ -17,9 +22,22 @@ restart-kafka)
 	launch_kafka
 	exit
 	;;
-start | "") ;;
+stop-flink)
+	stop_flink
+	exit
+	;;
+kill-flink)
+	kill_flink "$2"
+	exit
+	;;
+launch-flink)
+	kill_flink "$2"
+	launch_flink "$2"
+	exit
+	;;
+start | start-flink | "") ;;
 *)
-	echo "usage: test/setup.sh [start | stop | restart-kafka]" >&2
+	echo "usage: test/setup.sh [start | stop | restart-kafka | start-flink [PROCESS...] | stop-flink | kill-flink PROCESS | launch-flink PROCESS]" >&2
 	exit 2
 	;;
 esac
@@ -45,7 +63,7 @@ fi
 
 has chromium || has chromium-browser || has google-chrome || install chromium fonts-dejavu-core
 [ -n "$(postgres_programs)" ] || install postgresql
-has java || install default-jre-headless
+has javac || install default-jdk-headless
 has openssl || install openssl
 
 if ! cmp -s test/kafka/pom.xml .tools/kafka/pom.xml; then
@@ -55,4 +73,18 @@ if ! cmp -s test/kafka/pom.xml .tools/kafka/pom.xml; then
 	cp test/kafka/pom.xml .tools/kafka/pom.xml
 fi
 
-[ "${1-}" != start ] || start_servers
+if ! cmp -s test/flink/pom.xml .tools/flink/pom.xml; then
+	has mvn || install maven
+	rm -rf .tools/flink .tools/pyflink
+	version=$(sed -n 's|.*<flink.version>\(.*\)</flink.version>.*|\1|p' test/flink/pom.xml)
+	.tools/python/bin/python -m pip install --quiet --disable-pip-version-check --no-deps --target .tools/pyflink "apache-flink-libraries==$version"
+	mv .tools/pyflink/pyflink .tools/flink
+	rm -r .tools/pyflink
+	mvn --quiet --batch-mode -f test/flink/pom.xml dependency:copy-dependencies -DincludeScope=runtime -DexcludeGroupIds=org.slf4j -DoutputDirectory="$PWD/.tools/flink/lib"
+	cp test/flink/pom.xml .tools/flink/pom.xml
+fi
+
+case "${1-}" in
+start) start_servers ;;
+start-flink) shift && start_flink "$*" ;;
+esac
