@@ -23,6 +23,7 @@ import (
 )
 
 func main() {
+	interp.ServeIfWorker()
 	os.Exit(run(os.Args[1:], repl.Streams{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}))
 }
 

@@ -19,6 +19,7 @@ import (
 	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/internal/host"
 	"github.com/runnel/runnel/internal/insight"
+	"github.com/runnel/runnel/internal/parcel"
 	"github.com/runnel/runnel/interp/internal/gocell"
 	"github.com/runnel/runnel/render"
 )
@@ -163,6 +164,7 @@ func (s *Session) hostOptions(w *workspace) []engine.Option {
 			h.Site = func() diag.Span { return s.activity().site }
 			h.Cell = func() *host.Cell { return s.activity().run }
 			h.Variable = func(name string) (any, bool) { return w.golang.Variable(name) }
+			h.Cells = func() parcel.Cells { return w.golang.Cells() }
 			if s.options.DryRun {
 				h.DryRun = func(plan *engine.Plan) { s.show(render.Diagram{Plan: plan}) }
 			}

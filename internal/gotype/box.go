@@ -66,3 +66,8 @@ func Receiver(word unsafe.Pointer) func(value unsafe.Pointer) {
 	}
 	return (*Func)(word).receive
 }
+
+// At returns the type that has its descriptor at an address.
+func At(descriptor unsafe.Pointer) reflect.Type {
+	return reflect.TypeOf(*(*any)(unsafe.Pointer(&words{descriptor: descriptor})))
+}

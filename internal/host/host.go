@@ -13,6 +13,7 @@ import (
 	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/internal/diagram"
 	"github.com/runnel/runnel/internal/insight"
+	"github.com/runnel/runnel/internal/parcel"
 )
 
 // Host is the program that uses an environment.
@@ -35,6 +36,10 @@ type Host struct {
 	DryRun func(*diagram.Plan)
 	// Inspect is set by the environment. It takes a stream, a data set or a table.
 	Inspect func(dataflow any) insight.Subject
+	// Cells returns the session's Go code, and is nil in a compiled program. NewCells
+	// is set if a worker can compile such code, which then prints to output.
+	Cells    func() parcel.Cells
+	NewCells func(output io.Writer) parcel.Cells
 	// Config is the internal form of a configuration to share, or nil.
 	Config any
 }

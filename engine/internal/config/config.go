@@ -64,6 +64,8 @@ type Settings struct {
 	Recovery  Recovery
 	Memory    Memory
 	CPUCores  float64
+	// Worker is the path of the binary that runs Go functions on a cluster, or empty.
+	Worker string
 }
 
 // Config is a set of keys and values. It is safe for concurrent use.

@@ -159,7 +159,7 @@ var Keys = sync.OnceValue(func() []Key {
 			return parseInt(value, -1, math.MaxInt, &s.TaskSlots) && s.TaskSlots != 0
 		},
 	}}
-	keys = slices.Concat(keys, optimizerKeys(), checkpointKeys(), restartKeys(), memoryKeys())
+	keys = slices.Concat(keys, optimizerKeys(), checkpointKeys(), workerKeys(), restartKeys(), memoryKeys())
 	slices.SortFunc(keys, func(a, b Key) int { return strings.Compare(a.Name, b.Name) })
 	return keys
 })

@@ -34,9 +34,10 @@ type Env struct {
 	once map[any]*source.Once
 }
 
-// NewEnv returns an environment.
+// NewEnv returns an environment. In a worker, it takes the process over instead.
 func NewEnv(batch bool, options []host.Option) *Env {
 	e := &Env{Host: host.New(options...), Batch: batch, once: map[any]*source.Once{}}
+	serveAsWorker(e.Host)
 	e.output.w, e.Host.Inspect = e.Host.Output, subjectOf
 	if e.Config, _ = e.Host.Config.(*config.Config); e.Config == nil {
 		e.Config = config.New()

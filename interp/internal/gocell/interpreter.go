@@ -29,6 +29,8 @@ type Interpreter struct {
 	undeclared []Variable
 	scopes     []*gotype.Scope // of the cells that have run
 	running    *check.Cell     // or nil
+	// compiled numbers the cells, and defined the variables that no cell declares.
+	compiled, defined int
 }
 
 // New returns an interpreter. It loads nothing until the first cell.
@@ -47,7 +49,8 @@ func (in *Interpreter) lock() {
 		})
 	}
 	for _, v := range in.undeclared {
-		in.scope.Insert(in.machine.Define(in.scope.Package(), v.Name, v.Value))
+		in.defined++
+		in.scope.Insert(in.machine.Define(in.scope.Package(), in.defined, v.Name, v.Value))
 	}
 	in.undeclared = nil
 }
@@ -92,6 +95,8 @@ func (in *Interpreter) compile(span diag.Span) (*check.Cell, *script.Script, err
 	if err != nil {
 		return nil, nil, err
 	}
+	in.compiled++
+	cell.Number = in.compiled
 	in.calls.add(cell)
 	compiled, err := script.Compile(in.machine, cell)
 	if err != nil {

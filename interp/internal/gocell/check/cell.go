@@ -12,8 +12,10 @@ import (
 
 // Cell is a cell that has been checked. It must be committed or abandoned.
 type Cell struct {
-	Span diag.Span
-	Info *types.Info
+	// Number is set by whoever compiles it, and rises from one cell to the next.
+	Number int
+	Span   diag.Span
+	Info   *types.Info
 	// Funcs holds the functions and methods that the cell declares.
 	Funcs []Func
 	// Globals holds the variables that outlive the cell.

@@ -109,3 +109,8 @@ func bestPackage(name string, members []string) (first *types.Package, err error
 	}
 	return first, nil
 }
+
+// HasDotImport reports whether the cell gives later ones the names of a package.
+func (c *Cell) HasDotImport() bool {
+	return slices.ContainsFunc(c.declarations.Imports, func(spec *ast.ImportSpec) bool { return spec.Name != nil && spec.Name.Name == "." })
+}

@@ -205,3 +205,15 @@ func earliest(problems []error) (first error) {
 	}
 	return first
 }
+
+// Compare tells whether the cell lies before a position, around it or after it.
+func (c *Cell) Compare(pos token.Pos) int {
+	switch {
+	case c.statements.FileEnd < pos:
+		return -1
+	case c.declarations.FileStart > pos:
+		return 1
+	default:
+		return 0
+	}
+}

@@ -339,6 +339,7 @@ func (c *compiler) functionValue(e ast.Expr) value {
 	target := c.callee(e)
 	t := types.Type(target.signature)
 	if len(target.receiver) == 0 && target.static != nil {
+		c.history.addValue(target.static)
 		return c.funcValue(t, newClosure(target.static, nil).word())
 	}
 	if len(target.receiver) == 0 {

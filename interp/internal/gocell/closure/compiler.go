@@ -47,7 +47,7 @@ type compiler struct {
 func (u *Unit) newCompiler(from source, flat *types.Signature) *compiler {
 	c := &compiler{
 		Unit: u, source: from,
-		fn:   &function{machine: u.Machine, id: functionIDs.Add(1), layout: u.newLayout(flat)},
+		fn:   &function{machine: u.Machine, id: functionIDs.Add(1), layout: u.newLayout(flat), origin: origin{cell: u.history.compiling}},
 		vars: map[*types.Var]value{}, boxes: map[*types.Var]uintptr{}, boxed: map[*types.Var]bool{},
 		captured: map[*types.Var]int{}, aliases: map[*types.Var]*types.Var{},
 		labels: map[string]flow{}, lastJump: firstJump,
@@ -70,7 +70,7 @@ func slotsOf(fields []field, block uintptr) []value {
 // inner returns a compiler for a function that is made within c's.
 func (c *compiler) inner(signature *types.Signature) *compiler {
 	in := c.newCompiler(c.source, signatureOf(TypesOf(signature.Params()), TypesOf(signature.Results())))
-	in.parent, in.subst, in.boxed = c, c.subst, c.boxed
+	in.parent, in.subst, in.boxed, in.fn.origin.path = c, c.subst, c.boxed, c.fn.pathWithin()
 	return in
 }
 
@@ -203,7 +203,9 @@ func LastEffect(info *types.Info, node ast.Node) (end token.Pos) {
 func (c *compiler) site(node ast.Node) *diag.Span { return c.span(node.Pos(), node.End()) }
 
 func (c *compiler) typeOf(e ast.Expr) types.Type {
-	return c.subst.apply(types.Default(c.info.TypeOf(e)))
+	t := c.subst.apply(types.Default(c.info.TypeOf(e)))
+	c.noteType(t)
+	return t
 }
 
 // temporary returns a new slot. It keeps its content from one turn of a loop to the next.

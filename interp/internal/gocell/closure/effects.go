@@ -17,6 +17,8 @@ import (
 // the analysis says that it does, which costs only speed.
 type effects struct {
 	writes string // the name of such a variable
+	// callsFrom names an outer variable that holds a function which it calls.
+	callsFrom string
 	// writesArguments is set if it changes what a parameter points to.
 	writesArguments bool
 	calls           []effectCall
@@ -40,14 +42,15 @@ var anyParameter = types.NewVar(token.NoPos, nil, "", nil)
 
 // Writes names an outer variable that the closure may change, or returns "".
 func (cl *closure) Writes() string {
-	name := cl.writes(map[any]bool{})
+	name := cl.writes(map[any]bool{}, true)
 	if name != "" {
 		cl.fn.machine.concurrent.Store(true) // cells may use it while a job does
 	}
 	return name
 }
 
-func (cl *closure) writes(seen map[any]bool) string {
+// writes, if it is cautious, suspects every function that is kept in a field or element.
+func (cl *closure) writes(seen map[any]bool, cautious bool) string {
 	if seen[cl] {
 		return ""
 	}
@@ -56,20 +59,23 @@ func (cl *closure) writes(seen map[any]bool) string {
 	if e.writes != "" {
 		return e.writes
 	}
+	if cautious && e.callsFrom != "" {
+		return e.callsFrom
+	}
 	for _, call := range e.calls {
 		if call.shared != "" && call.fn.writesArguments(map[*function]bool{}) {
 			return call.shared
 		}
 		if !seen[call.fn] {
 			seen[call.fn] = true
-			if name := (&closure{fn: call.fn}).writes(seen); name != "" {
+			if name := (&closure{fn: call.fn}).writes(seen, cautious); name != "" {
 				return name
 			}
 		}
 	}
 	for _, find := range e.funcVariables {
 		if word := *(*unsafe.Pointer)(find(cl)); word != nil && closureOf(word) != nil {
-			if name := closureOf(word).writes(seen); name != "" {
+			if name := closureOf(word).writes(seen, cautious); name != "" {
 				return name
 			}
 		}
@@ -201,6 +207,16 @@ func (c *compiler) noteWrite(e ast.Expr, indirect bool) {
 	})
 }
 
+func (c *compiler) noteStoredCall(fun ast.Expr) {
+	c.reach(fun, true, func(e *effects, v *types.Var) {
+		if v == anyParameter {
+			e.writesArguments = true
+		} else {
+			e.callsFrom = v.Name()
+		}
+	})
+}
+
 // noteAlias records that a local variable may lead to the same memory as e.
 func (c *compiler) noteAlias(local, e ast.Expr) {
 	to, _ := c.root(local)
@@ -217,7 +233,7 @@ func (c *compiler) noteCall(e *ast.CallExpr, target callee) {
 	switch ast.Unparen(e.Fun).(type) {
 	case *ast.SelectorExpr, *ast.IndexExpr:
 		if target.object == nil { // a function kept in a field or element might do anything
-			c.noteWrite(e.Fun, true)
+			c.noteStoredCall(e.Fun)
 		}
 	}
 	if isLibrary(target.object) && library.InEngine(target.object) && strings.HasPrefix(target.object.Name(), "Load") {

@@ -45,6 +45,7 @@ type function struct {
 	// looks through it.
 	wrapper bool
 	effects effects
+	origin  origin
 }
 
 var functionIDs atomic.Uint32

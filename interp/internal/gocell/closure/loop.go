@@ -186,7 +186,7 @@ func (c *compiler) rangeOverFunc(s *ast.RangeStmt, label string, seq value) {
 	state := c.temporary(pointerType)
 	current := func(f *frame) *iteration { return *(**iteration)(f.at(state.slot)) }
 	c.emit(store(state, func(f *frame) *iteration { return &iteration{frame: f} }))
-	yield.capture(pointerType, read[unsafe.Pointer](state))
+	yield.capture(nil, pointerType, read[unsafe.Pointer](state))
 	site := callSite{span: c.site(s.X), depth: callDepth + 2*c.nesting}
 	c.invoke(callee{signature: signature, fn: seq}, []value{c.closureValue(yieldType, yield)}, site)
 	c.emit(func(f *frame) flow {

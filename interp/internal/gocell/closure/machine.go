@@ -45,8 +45,9 @@ type Machine struct {
 	globals   map[*types.Var]unsafe.Pointer
 	// pinned holds the variables that declared functions use. Any cell may have
 	// to compile those again.
-	pinned map[*types.Var]bool
-	bodies map[*types.Func]body
+	pinned  map[*types.Var]bool
+	bodies  map[*types.Func]body
+	history *history
 	// concurrent is set once cell code may run on several goroutines at once.
 	concurrent atomic.Bool
 }
@@ -68,18 +69,18 @@ type source struct {
 func NewMachine(options Options) *Machine {
 	m := &Machine{
 		options: options,
-		types:   new(typeMap),
+		history: newHistory(),
 		console: newConsole(options),
 		globals: map[*types.Var]unsafe.Pointer{},
 		pinned:  map[*types.Var]bool{},
 		bodies:  map[*types.Func]body{},
 	}
-	m.overrides = m.replacements()
+	m.types, m.overrides = &typeMap{history: m.history}, m.replacements()
 	return m
 }
 
-// Define makes a variable that holds value.
-func (m *Machine) Define(pkg *types.Package, name string, value any) *types.Var {
+// Define makes a variable that holds value. Its number tells it from others of its name.
+func (m *Machine) Define(pkg *types.Package, number int, name string, value any) *types.Var {
 	held := reflect.ValueOf(&value).Elem()
 	t := types.Universe.Lookup("any").Type()
 	if value != nil {
@@ -90,7 +91,7 @@ func (m *Machine) Define(pkg *types.Package, name string, value any) *types.Var 
 	storage := reflect.New(held.Type())
 	storage.Elem().Set(held)
 	v := types.NewVar(0, pkg, name, t)
-	m.globals[v] = storage.UnsafePointer()
+	m.globals[v], m.history.given[v] = storage.UnsafePointer(), givenVariable{number, held.Type()}
 	return v
 }
 
@@ -127,6 +128,7 @@ func (m *Machine) Collect(current func(*types.Var) bool) {
 
 // Abandon forgets a cell that has failed.
 func (m *Machine) Abandon(cell *check.Cell) {
+	m.history.abandon(cell)
 	m.types.renew(cell.Extended)
 	for _, fn := range cell.Funcs {
 		delete(m.bodies, fn.Object)
@@ -144,6 +146,8 @@ func (m *Machine) Compile(cell *check.Cell, statements func(*Unit)) error {
 	}
 	u := m.newUnit()
 	u.source = source{cell.Info, cell}
+	m.history.begin(cell)
+	defer func() { m.history.compiling = nil }()
 	m.types.renew(cell.Extended)
 	for _, fn := range cell.Funcs {
 		m.bodies[fn.Object] = body{fn.Decl, fn.Signature, u.source}

@@ -18,6 +18,7 @@ import (
 
 // typeMap gives each of the checker's types its run-time form.
 type typeMap struct {
+	history *history
 	current typeutil.Map // to reflect.Type
 	// earlier holds the forms that a type had before its methods changed.
 	earlier typeutil.Map // to []reflect.Type
@@ -62,6 +63,7 @@ func (m *typeMap) of(t types.Type) reflect.Type {
 
 func (m *typeMap) record(t types.Type, rt reflect.Type) {
 	m.current.Set(t, rt)
+	m.history.addForm(t, rt)
 	m.added = append(m.added, t)
 }
 

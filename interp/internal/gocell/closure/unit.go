@@ -100,6 +100,7 @@ func (u *Unit) declared(obj *types.Func, signature *types.Signature, args []type
 	b, _ := u.bodyOf(obj)
 	c := u.newCompiler(b.source, flatten(signature))
 	c.subst, c.fn.site = newSubstitution(b, args), c.site(b.decl.Name)
+	c.fn.origin.path = u.history.instancePath(obj, args)
 	u.instances[obj] = append(u.instances[obj], instance{args, c.fn})
 	at := u.at
 	u.queue = append(u.queue, func() {
@@ -126,6 +127,9 @@ func (u *Unit) bind(m unboundMethod) {
 	if b, ok := u.bodies[m.method.Origin()]; ok {
 		c.fn.site = b.source.span(b.decl.Name.Pos(), b.decl.Name.End())
 	}
+	if base := check.Receiver(m.method); base != nil {
+		u.history.methods[base] = append(u.history.methods[base], c.fn)
+	}
 	m.entry.Set(newClosure(c.fn, nil).word())
 }
 
@@ -149,6 +153,7 @@ func (u *Unit) Constant(e ast.Expr) reflect.Value {
 // expression, its values are stored in the variables results.
 func (u *Unit) Statements(list []ast.Stmt, results []*types.Var) func() {
 	c := u.newCompiler(u.source, signatureOf(nil, nil))
+	c.fn.origin.path = u.root.fn.pathWithin()
 	c.findBoxed(&ast.BlockStmt{List: list})
 	c.finish(func() {
 		c.statements(list, func(last *ast.ExprStmt) {
@@ -164,6 +169,7 @@ func (u *Unit) Statements(list []ast.Stmt, results []*types.Var) func() {
 // the given types.
 func (u *Unit) Expression(e ast.Expr, to []types.Type) reflect.Value {
 	c := u.newCompiler(u.source, signatureOf(nil, to))
+	c.fn.origin.path = u.root.fn.pathWithin()
 	c.findBoxed(e)
 	c.finish(func() {
 		c.begin(e)

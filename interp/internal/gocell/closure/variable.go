@@ -118,7 +118,9 @@ func (c *compiler) variable(v *types.Var) value {
 		return known
 	}
 	if p := c.globals[v]; p != nil {
-		return c.fixed(v.Type(), p)
+		found := c.fixed(v.Type(), p)
+		c.noteGlobal(v, found, p)
+		return found
 	}
 	if !check.InCell(v) && v.Parent() == v.Pkg().Scope() {
 		symbol, _ := library.Symbol(v)
@@ -126,17 +128,18 @@ func (c *compiler) variable(v *types.Var) value {
 	}
 	outer := c.parent.variable(v)
 	c.captured[v] = len(c.captures)
-	c.vars[v] = c.capture(outer.typ, outer.address())
+	c.vars[v] = c.capture(v, outer.typ, outer.address())
 	return c.vars[v]
 }
 
 // capture returns a variable of the closure. It is found in the parent's frame
 // when the closure is made.
-func (c *compiler) capture(t types.Type, find func(*frame) unsafe.Pointer) value {
+func (c *compiler) capture(declared *types.Var, t types.Type, find func(*frame) unsafe.Pointer) value {
 	i := len(c.captures)
 	c.captures = append(c.captures, find)
 	v := c.located(t, func(f *frame) unsafe.Pointer { return f.closure.captured[i] })
 	v.cheap = true
+	c.fn.origin.captured = append(c.fn.origin.captured, usedVariable{v: declared, rt: v.rt, site: c.at})
 	return v
 }
 
@@ -145,12 +148,13 @@ func (c *compiler) captureCopy(outer value) value {
 	if outer.constant {
 		return outer
 	}
-	return c.capture(outer.typ, onHeap(outer))
+	return c.capture(nil, outer.typ, onHeap(outer))
 }
 
 // closureValue returns the function that an inner compiler has compiled.
 func (c *compiler) closureValue(t types.Type, in *compiler) value {
 	fn, captures := in.fn, in.captures
+	c.history.addValue(fn)
 	if len(captures) == 0 {
 		return c.funcValue(t, newClosure(fn, nil).word())
 	}
