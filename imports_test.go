@@ -37,7 +37,7 @@ var layers = [][]string{
 	{"engine/internal/connector/filesystem", "engine/internal/connector/printer", "engine/internal/connector/jdbc", "engine/internal/connector/kafka", "engine/internal/connector/replay", "engine/internal/connector/saved"},
 	{"engine/internal/format"},
 	{"engine/internal/connector"},
-	{"engine/internal/spill"},
+	{"engine/internal/spill", "engine/internal/flink"},
 	{"engine/internal/config", "engine/internal/task", "engine/internal/checkpoint"},
 	{"engine/internal/fn", "engine/internal/syntax", "engine/internal/state"},
 	{"engine/internal"},

@@ -20,6 +20,9 @@ func (j *Job) inner() *flow.Job { return (*flow.Job)(j) }
 // Name returns the name that the job was started with.
 func (j *Job) Name() string { return j.inner().Name() }
 
+// ClusterID returns Flink's id of a job that runs on a cluster, and otherwise "".
+func (j *Job) ClusterID() string { return j.inner().ClusterID() }
+
 // Mode returns the runtime mode: "streaming" or "batch".
 func (j *Job) Mode() string {
 	if j.inner().Streaming() {
@@ -59,7 +62,8 @@ func (j *Job) Progress() Progress { return Progress(j.inner().Progress()) }
 
 // Progress is how far a job has come.
 type Progress struct {
-	Elapsed               time.Duration
+	Elapsed time.Duration
+	// RowsRead and RowsWritten are -1 while a cluster does not tell them, here and in Result.
 	RowsRead, RowsWritten int64
 	// BytesTotal is 0 if the size of the input is unknown.
 	BytesRead, BytesTotal int64
@@ -77,7 +81,14 @@ type Result struct {
 }
 
 func (r *Result) String() string {
-	parts := []string{fmt.Sprintf("%s: %d read, %d written, %s, %v", r.Name, r.RowsRead, r.RowsWritten, r.Mode, r.Elapsed.Round(time.Millisecond))}
+	counts := ""
+	if r.RowsRead >= 0 {
+		counts += fmt.Sprint(r.RowsRead, " read, ")
+	}
+	if r.RowsWritten >= 0 {
+		counts += fmt.Sprint(r.RowsWritten, " written, ")
+	}
+	parts := []string{fmt.Sprintf("%s: %s%s, %v", r.Name, counts, r.Mode, r.Elapsed.Round(time.Millisecond))}
 	for _, name := range slices.Sorted(maps.Keys(r.Accumulators)) {
 		parts = append(parts, name+" = "+gotype.Sprint(r.Accumulators[name]))
 	}

@@ -26,6 +26,11 @@ func NewEnvironment(options ...engine.Option) *Environment {
 	return &Environment{flow.NewEnv(true, options).Handle()}
 }
 
+// NewRemoteEnvironment is like stream.NewRemoteEnvironment.
+func NewRemoteEnvironment(url string, options ...engine.Option) *Environment {
+	return &Environment{flow.NewRemoteEnv(true, url, options).Handle()}
+}
+
 // Config returns the environment's settings and job parameters.
 func (e *Environment) Config() *engine.Config { return (*engine.Config)(flow.EnvOf(e).Config) }
 

@@ -28,7 +28,8 @@ type (
 // Environment builds streams and runs them.
 type Environment struct{ envHandle }
 
-// NewEnvironment returns the default environment, which runs jobs in this process.
+// NewEnvironment returns the default environment, which runs jobs in this process
+// until its settings name a cluster. In a session it starts with the session's cluster.
 func NewEnvironment(options ...engine.Option) *Environment {
 	return &Environment{flow.NewEnv(false, options).Handle()}
 }
@@ -40,7 +41,15 @@ func NewLocalEnvironment(parallelism int, options ...engine.Option) *Environment
 	if err := e.SetParallelism(parallelism); err != nil {
 		panic(err)
 	}
+	flow.EnvOf(e).Pin()
 	return e
+}
+
+// NewRemoteEnvironment returns an environment whose jobs run on the Flink cluster
+// with the JobManager at url. Nothing is sent until Execute, which also reports a
+// mistake in url. The settings under 'runnel.cluster.' add a SQL gateway and TLS.
+func NewRemoteEnvironment(url string, options ...engine.Option) *Environment {
+	return &Environment{flow.NewRemoteEnv(false, url, options).Handle()}
 }
 
 // Config returns the environment's settings and job parameters. The methods

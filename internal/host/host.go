@@ -42,6 +42,12 @@ type Host struct {
 	NewCells func(output io.Writer) parcel.Cells
 	// Config is the internal form of a configuration to share, or nil.
 	Config any
+	// Follows is that of one whose cluster a new configuration starts with, or nil.
+	Follows any
+	// Warn, if set, shows a warning about a job that is starting. Otherwise it is among the job's notes.
+	Warn func(string)
+	// Cluster is set by the environment.
+	Cluster Cluster
 }
 
 // Cell is one run of a cell.

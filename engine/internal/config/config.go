@@ -4,6 +4,7 @@ package config
 import (
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -63,6 +64,7 @@ type Settings struct {
 	TaskSlots int
 	Recovery  Recovery
 	Memory    Memory
+	Cluster   Cluster
 	CPUCores  float64
 	// Worker is the path of the binary that runs Go functions on a cluster, or empty.
 	Worker string
@@ -86,7 +88,9 @@ func (c *Config) Set(name, value string) error {
 	if err != nil {
 		return err
 	}
-	if !key.parse(value, &Settings{}) {
+	if fits := key.parse(value, &Settings{}); !fits && (key.secret || strings.HasPrefix(name, clusterPrefix) && strings.Contains(value, "@")) {
+		return diag.Errorf(diag.Span{}, diag.Invalid, "'%s' must be %s", name, key.Takes)
+	} else if !fits {
 		return diag.Errorf(diag.Span{}, diag.Invalid, "'%s' must be %s, not '%s'", name, key.Takes, value)
 	}
 	c.mu.Lock()
@@ -107,21 +111,23 @@ func (c *Config) Reset(name string) error {
 	return nil
 }
 
-// ResetAll gives every key its default again.
+// ResetAll gives every key its default again, but for those that say where jobs run.
 func (c *Config) ResetAll() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	clear(c.values)
+	maps.DeleteFunc(c.values, func(key, _ string) bool { return !strings.HasPrefix(key, clusterPrefix) })
 }
 
-// Get returns the value of a key, or its default.
+// Get returns the value of a key, or its default. For a secret it returns stars.
 func (c *Config) Get(name string) (string, error) {
 	key, err := findKey(name)
 	if err != nil {
 		return "", err
 	}
 	values, _ := c.chosen()
-	if value, ok := values[key.Name]; ok {
+	if value, ok := values[key.Name]; ok && key.secret && value != "" {
+		return "******", nil
+	} else if ok {
 		return value, nil
 	}
 	return key.Default, nil

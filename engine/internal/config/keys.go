@@ -25,7 +25,8 @@ type Key struct {
 	Takes string
 	Doc   string
 
-	parse func(value string, into *Settings) bool
+	secret bool
+	parse  func(value string, into *Settings) bool
 }
 
 const (
@@ -159,7 +160,7 @@ var Keys = sync.OnceValue(func() []Key {
 			return parseInt(value, -1, math.MaxInt, &s.TaskSlots) && s.TaskSlots != 0
 		},
 	}}
-	keys = slices.Concat(keys, optimizerKeys(), checkpointKeys(), workerKeys(), restartKeys(), memoryKeys())
+	keys = slices.Concat(keys, optimizerKeys(), checkpointKeys(), workerKeys(), restartKeys(), memoryKeys(), clusterKeys())
 	slices.SortFunc(keys, func(a, b Key) int { return strings.Compare(a.Name, b.Name) })
 	return keys
 })

@@ -20,6 +20,8 @@ type Memory struct {
 	Folder string
 }
 
+const stateBackendKey = "state.backend.type"
+
 func memoryKeys() []Key {
 	const automatic, size = "automatic", "a size such as '512 mb', or 'automatic'"
 	return []Key{{
@@ -40,7 +42,7 @@ func memoryKeys() []Key {
 			return ok && s.Memory.StepLimit > 0 || value == automatic
 		},
 	}, {
-		Name: "state.backend.type", Aliases: []string{"state.backend"}, Default: "hashmap", Takes: "'hashmap' or 'pebble'; 'heap' and 'rocksdb' mean the same",
+		Name: stateBackendKey, Aliases: []string{"state.backend"}, Default: "hashmap", Takes: "'hashmap' or 'pebble'; 'heap' and 'rocksdb' mean the same",
 		Doc: "Where streams keep their state. With pebble, what does not fit in memory goes to disk.",
 		parse: func(value string, s *Settings) bool {
 			s.Memory.Pebble = slices.Contains([]string{"pebble", "rocksdb"}, strings.ToLower(value))

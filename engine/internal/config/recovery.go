@@ -56,6 +56,11 @@ const (
 	RecoveryPathKey       = "execution.state-recovery.path"
 )
 
+const (
+	ignoreUnclaimedKey = "execution.state-recovery.ignore-unclaimed-state"
+	restartKey         = "restart-strategy.type"
+)
+
 func durationKey(name, byDefault, doc string, least time.Duration, field func(*Recovery) *time.Duration) Key {
 	return Key{Name: name, Default: byDefault, Takes: "a duration such as '10 s'", Doc: doc, parse: func(value string, s *Settings) (ok bool) {
 		*field(&s.Recovery), ok = ParseDuration(value)
@@ -70,9 +75,9 @@ func countKey(name, byDefault, doc string, least int, field func(*Recovery) *int
 }
 
 func pathKey(name, alias, doc string, field func(*Recovery) *string) Key {
-	return Key{Name: name, Aliases: []string{alias}, Takes: "a local path", Doc: doc, parse: func(value string, s *Settings) bool {
+	return Key{Name: name, Aliases: []string{alias}, Takes: "a local path, or for a cluster any URI", Doc: doc, parse: func(value string, s *Settings) bool {
 		*field(&s.Recovery) = strings.TrimPrefix(value, "file://")
-		return !strings.Contains(*field(&s.Recovery), "://")
+		return true
 	}}
 }
 
@@ -102,7 +107,7 @@ func checkpointKeys() []Key {
 				return s.Recovery.AtLeastOnce || strings.EqualFold(value, "EXACTLY_ONCE")
 			},
 		}, {
-			Name: "execution.state-recovery.ignore-unclaimed-state", Aliases: []string{"execution.savepoint.ignore-unclaimed-state"},
+			Name: ignoreUnclaimedKey, Aliases: []string{"execution.savepoint.ignore-unclaimed-state"},
 			Default: "false", Takes: "'true' or 'false'", Doc: "Whether a restored job drops saved state that none of its steps claims.",
 			parse: func(value string, s *Settings) bool { return parseBool(value, &s.Recovery.IgnoreUnclaimed) },
 		},
@@ -113,7 +118,7 @@ func restartKeys() []Key {
 	const fixed, rate, backoff = "restart-strategy.fixed-delay.", "restart-strategy.failure-rate.", "restart-strategy.exponential-delay."
 	return []Key{
 		{
-			Name: "restart-strategy.type", Aliases: []string{"restart-strategy"}, Default: DefaultRestart,
+			Name: restartKey, Aliases: []string{"restart-strategy"}, Default: DefaultRestart,
 			Takes: "'default', 'disable', 'fixed-delay', 'failure-rate' or 'exponential-delay'",
 			Doc:   "Whether a failed job starts again. By default, one with checkpoints does after a fault of a source or sink, as with exponential-delay.",
 			parse: func(value string, s *Settings) bool {

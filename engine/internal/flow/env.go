@@ -23,7 +23,10 @@ type Env struct {
 	Batch bool
 
 	// owner is what it is a Layer over, or nil.
-	owner  *Env
+	owner *Env
+	// pinned keeps jobs in this process. unfit is a mistake in the environment's URL.
+	pinned bool
+	unfit  error
 	output lockedWriter
 	// jobKeys holds those of the jobs that run or have finished.
 	jobKeys sync.Map
@@ -41,7 +44,11 @@ func NewEnv(batch bool, options []host.Option) *Env {
 	e.output.w, e.Host.Inspect = e.Host.Output, subjectOf
 	if e.Config, _ = e.Host.Config.(*config.Config); e.Config == nil {
 		e.Config = config.New()
+		if session, ok := e.Host.Follows.(*config.Config); ok {
+			e.Config.FollowCluster(session)
+		}
 	}
+	e.Host.Cluster = clusterOf{e}
 	return e
 }
 

@@ -48,7 +48,7 @@ func (f Flow) planToInspect(ctx context.Context, detail inspect.Detail) (inspect
 const emptyFor = time.Second
 
 // explainEmptiness keeps a note on why a preview has no rows, until it has one.
-func (j *Job) explainEmptiness() {
+func (j *localRun) explainEmptiness() {
 	for j.Progress().RowsWritten == 0 {
 		select {
 		case <-j.done:

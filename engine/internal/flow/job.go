@@ -1,21 +1,15 @@
 package flow
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
-	"github.com/runnel/runnel/engine/internal/account"
-	"github.com/runnel/runnel/engine/internal/checkpoint"
-	"github.com/runnel/runnel/engine/internal/local"
 	"github.com/runnel/runnel/engine/internal/opt"
 	"github.com/runnel/runnel/engine/internal/plan"
-	"github.com/runnel/runnel/engine/internal/source"
-	"github.com/runnel/runnel/engine/internal/task"
-	"github.com/runnel/runnel/internal/insight"
+	"github.com/runnel/runnel/internal/diagram"
 )
 
 // Job is a running or finished job. The public Job is defined as this type, so
@@ -26,9 +20,8 @@ type Job struct {
 	executes, streaming bool
 	zone                *time.Location
 	savepointFolder     string
-	// recovery is nil for a job that only shows rows.
-	recovery   *local.Recovery
-	releaseKey func()
+	releaseKey          func()
+	runner              runner
 
 	ctx      context.Context
 	cancel   context.CancelFunc
@@ -37,25 +30,29 @@ type Job struct {
 	duration time.Duration // set, like err, before done is closed
 	err      error
 
-	mu sync.Mutex
-	// run and shared are those of the last start. They are nil if there was none.
-	run         *local.Job
-	shared      *task.Job
-	latest      *checkpoint.Snapshot
+	mu          sync.Mutex
 	checkpoints Checkpoints
 	remarks     []string
 	restartNote string
 	// recentCheckpoints and recentFailures are bounded by historyKept.
 	recentCheckpoints []Checkpoints
 	recentFailures    []Failure
-	// emptiness says why a live preview has had no rows.
-	emptiness string
 }
 
-func (j *Job) current() *local.Job {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	return j.run
+// runner is where a job runs: in this process, or on a cluster.
+type runner interface {
+	// begin reports false if there is nothing to run. Otherwise await waits for the end.
+	begin(e *Env, o order) (running bool, err error)
+	await(o order) error
+	// close frees what the run holds, and reports whether it was stopped with a savepoint.
+	close() (stopped bool)
+
+	// The rest may be called at any time.
+	progress() Progress
+	accumulators() map[string]any
+	notes() []string
+	steps() (*diagram.Plan, []StepMetrics)
+	savepoint(ctx context.Context, folder string, stop bool) (string, error)
 }
 
 func (j *Job) note(remark string) {
@@ -77,14 +74,7 @@ func (j *Job) Name() string { return j.name }
 func (j *Job) Streaming() bool { return j.streaming }
 
 // Accumulators returns the totals so far.
-func (j *Job) Accumulators() map[string]any {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	if j.shared == nil {
-		return nil
-	}
-	return j.shared.Accumulators.Values()
-}
+func (j *Job) Accumulators() map[string]any { return j.runner.accumulators() }
 
 // Cancel asks the job to stop.
 func (j *Job) Cancel() { j.cancel() }
@@ -108,27 +98,12 @@ type Progress struct {
 
 // Progress may be called while the job runs.
 func (j *Job) Progress() Progress {
-	p := Progress{Elapsed: time.Since(j.started)}
+	p := j.runner.progress()
+	p.Elapsed = time.Since(j.started)
 	select {
 	case <-j.done:
 		p.Elapsed = j.duration
 	default:
-	}
-	run := j.current()
-	if run == nil {
-		return p
-	}
-	for _, books := range run.Accounts() {
-		switch books.Step.Node.Op.(type) {
-		case *plan.Scan:
-			p.RowsRead += books.Out
-		case *plan.Sink:
-			p.RowsWritten += books.Out
-		}
-	}
-	p.BytesRead, p.BytesTotal = run.BytesRead()
-	if millis, ok := run.Watermark(); ok {
-		p.Watermark = time.UnixMilli(millis).In(j.watermarkZone())
 	}
 	return p
 }
@@ -154,55 +129,44 @@ func (j *Job) roots() []*plan.Node {
 
 // Notes tells of rows that were lost so far, and of results that may surprise.
 func (j *Job) Notes() []string {
-	var drops []account.Drop
-	var spilled []string
-	if run := j.current(); run != nil {
-		for _, books := range run.Accounts() {
-			if drops = account.Merge(drops, books.Drops); books.Spills > 0 && !slices.Contains(spilled, books.Step.Name()) {
-				spilled = append(spilled, books.Step.Name())
-			}
-		}
-	}
 	j.mu.Lock()
 	notes := slices.DeleteFunc(append(slices.Clone(j.remarks), j.restartNote), func(note string) bool { return note == "" })
-	emptiness := j.emptiness
 	j.mu.Unlock()
-	if emptiness != "" && j.Progress().RowsWritten == 0 {
-		notes = append(notes, insight.NoRowsYet+emptiness)
-	}
-	if len(spilled) > 0 {
-		notes = append(notes, strings.Join(spilled, " and ")+" went to disk, to stay within 'runnel.memory.limit'")
-	}
-	for _, drop := range drops {
-		if note := lossNote(drop); note != "" {
-			notes = append(notes, note)
-		}
-	}
-	return append(notes, plan.Notes(j.roots()...)...)
+	return slices.Concat(notes, j.runner.notes(), plan.Notes(j.roots()...))
 }
 
-// lossNote leaves out the rows that the query itself asked to drop.
-func lossNote(drop account.Drop) string {
-	rows := fmt.Sprint(drop.Rows, " rows")
-	if drop.Rows == 1 {
-		rows = "1 row"
+// Checkpoints tells of a job's checkpoints, and of the last one.
+type Checkpoints struct {
+	Count, Restarts int
+	Path            string
+	Taken           time.Time
+	Took            time.Duration
+	Bytes           int64
+}
+
+// Checkpoints may be called while the job runs.
+func (j *Job) Checkpoints() Checkpoints {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.checkpoints
+}
+
+// Savepoint writes a savepoint into a folder, or the configured one, and returns its path.
+func (j *Job) Savepoint(ctx context.Context, folder string, stop bool) (string, error) {
+	switch {
+	case !j.executes:
+		return "", errNoState()
+	case !j.streaming:
+		return "", mistake("SET 'execution.runtime-mode' = 'streaming'", "a job in batch mode has no savepoints")
 	}
-	switch drop.Reason {
-	case account.Late:
-		return rows + " came too late; a longer delay in the watermark keeps more, and %why tells how long"
-	case account.Unfired:
-		return rows + " left in windows that were still open when the input ended; in SQL use an event time, and in Go a Trigger with AtEnd"
-	case account.Forgotten:
-		return fmt.Sprintf("%s taken by an earlier preview, beyond the %d that are kept", rows, source.KeptRecords)
-	case account.Malformed:
-		return rows + " skipped as malformed"
-	case account.NullField:
-		return rows + " with NULL for an unreadable field"
-	case account.Unclaimed:
-		return fmt.Sprintf("the saved state %q was never asked for; a state with a new name starts empty", drop.Samples[0])
-	case account.Absent:
-		return rows + " ignored for retracting what never arrived"
-	default:
-		return ""
+	path, err := j.runner.savepoint(ctx, cmp.Or(folder, j.savepointFolder), stop)
+	if err == nil && stop {
+		j.note("stopped with the savepoint " + path)
+		<-j.done
 	}
+	return path, err
+}
+
+func errNoState() error {
+	return mistake("take one of an INSERT or an Execute", "this job has no state to save")
 }

@@ -3,11 +3,10 @@ package flow
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
-	"github.com/runnel/runnel/engine/internal/explain"
-	"github.com/runnel/runnel/engine/internal/local"
 	"github.com/runnel/runnel/internal/diagram"
 )
 
@@ -28,31 +27,7 @@ type StepMetrics struct {
 }
 
 // Steps returns the plan that runs, and the figures of each of its nodes.
-func (j *Job) Steps() (*diagram.Plan, []StepMetrics) {
-	run := j.current()
-	if run == nil {
-		return &diagram.Plan{Stage: diagram.Physical}, nil
-	}
-	steps, zone := make([]StepMetrics, len(run.Graph().Steps)), j.watermarkZone()
-	for _, books := range run.Accounts() {
-		steps[slices.Index(run.Graph().Steps, books.Step)] = measure(run, books, zone)
-	}
-	return explain.Physical(run.Graph(), nil, diagram.Options{}), steps
-}
-
-func measure(run *local.Job, books local.Account, zone *time.Location) StepMetrics {
-	m := StepMetrics{RowsIn: books.In, RowsOut: books.Out, Dropped: map[string]int64{}, StateEntries: books.Held, StateBytes: books.HeldBytes}
-	for _, drop := range books.Drops {
-		m.Dropped[string(drop.Reason)] = drop.Rows
-	}
-	if millis, ok := run.WatermarkOf(books.Step); ok {
-		m.Watermark = time.UnixMilli(millis).In(zone)
-	}
-	if !run.Serial() {
-		m.Backpressure = run.Backpressure(books.Step)
-	}
-	return m
-}
+func (j *Job) Steps() (*diagram.Plan, []StepMetrics) { return j.runner.steps() }
 
 // RecentCheckpoints returns what Checkpoints did after each of the last ones, oldest first.
 func (j *Job) RecentCheckpoints() []Checkpoints {
@@ -81,4 +56,11 @@ func (j *Job) RecentFailures() []Failure {
 	default:
 	}
 	return failures
+}
+
+// recordRestart needs the job's mutex.
+func (j *Job) recordRestart(at time.Time, cause error) {
+	j.checkpoints.Restarts++
+	j.recentFailures = appendRecent(j.recentFailures, Failure{Time: at, Err: cause, Restarted: true})
+	j.restartNote = fmt.Sprintf("restart %d followed this failure: %v", j.checkpoints.Restarts, cause)
 }

@@ -53,13 +53,14 @@ func (f Flow) Read(ctx context.Context, options ReadOptions) (*Reading, error) {
 	q.Root = plan.New(span, &plan.Sink{Table: "the result", Sink: resultSink{batches: r.batches}, Ordered: true}, q.Root)
 	ctx, r.cancel = context.WithCancel(ctx)
 	stopWatching := context.AfterFunc(f.Env.Host.Context, r.cancel)
-	if r.Job, err = f.Env.start(ctx, "preview", []opt.Query{q}, f.Env.howToRead(q)); err != nil {
+	if r.Job, err = f.Env.start(ctx, f.Env.newOrder("preview", []opt.Query{q}, f.Env.howToRead(q)), inProcess); err != nil {
 		stopWatching()
 		r.cancel()
 		return nil, err
 	}
-	if context.AfterFunc(ctx, func() { stopWatching() }); r.Node.Unbounded && r.Job.current() != nil {
-		go r.Job.explainEmptiness()
+	context.AfterFunc(ctx, func() { stopWatching() })
+	if run, ok := r.Job.runner.(*localRun); ok && r.Node.Unbounded && run.current() != nil {
+		go run.explainEmptiness()
 	}
 	return r, nil
 }

@@ -2,7 +2,6 @@ package flow
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"hash/crc32"
 	"os"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/runnel/runnel/engine/internal/checkpoint"
 	"github.com/runnel/runnel/engine/internal/config"
+	"github.com/runnel/runnel/engine/internal/flink"
 	"github.com/runnel/runnel/engine/internal/local"
 	"github.com/runnel/runnel/engine/internal/plan"
 )
@@ -43,8 +43,11 @@ func (e *Env) claimKey(j *Job) (key string, release func()) {
 
 // recover finds where a job's checkpoints go, and what it starts from. It reports
 // false if the job has finished before.
-func (j *Job) recover(settings config.Recovery, key string) (wanted bool, err error) {
+func (j *localRun) recover(settings config.Recovery, key string) (wanted bool, err error) {
 	r := j.recovery
+	if err := checkLocal(settings); err != nil {
+		return false, err
+	}
 	var run *checkpoint.Run
 	switch from := settings.From; {
 	case from == "":
@@ -92,6 +95,19 @@ func (j *Job) recover(settings config.Recovery, key string) (wanted bool, err er
 	return true, err
 }
 
+// checkLocal refuses the paths that only a cluster can use.
+func checkLocal(settings config.Recovery) error {
+	for _, path := range []string{settings.From, settings.Folder, settings.SavepointFolder} {
+		if flink.IsURI(path) {
+			return mistake("give a local path, or run the job on a cluster", "a job that runs here cannot keep its state in %s", path)
+		}
+	}
+	if settings.From != "" && isFlinkSnapshot(settings.From) {
+		return mistake("%connect to a cluster, or start without it", "%s was saved by Flink, and only Flink can start from it", settings.From)
+	}
+	return nil
+}
+
 // program is a checksum of how the job is written, and of where it writes.
 func (j *Job) program() string {
 	sum := crc32.NewIEEE()
@@ -107,7 +123,7 @@ func (j *Job) program() string {
 
 // checkNotSavedIn lets a batch job run ahead of the stream that a savepoint is
 // of, but not in its place, as it would repeat that stream's output.
-func (j *Job) checkNotSavedIn(path string) error {
+func (j *localRun) checkNotSavedIn(path string) error {
 	saved, err := checkpoint.Open(path)
 	if err != nil {
 		return err
@@ -119,7 +135,7 @@ func (j *Job) checkNotSavedIn(path string) error {
 }
 
 // resume starts the job from the newest checkpoint of a run, which may be nil.
-func (j *Job) resume(run *checkpoint.Run, folder string) (err error) {
+func (j *localRun) resume(run *checkpoint.Run, folder string) (err error) {
 	r := j.recovery
 	var damaged []string
 	if run != nil {
@@ -147,7 +163,7 @@ func isWithin(folder, path string) bool {
 	return err == nil && filepath.IsLocal(below)
 }
 
-func (j *Job) newRecovery(settings config.Recovery) *local.Recovery {
+func (j *localRun) newRecovery(settings config.Recovery) *local.Recovery {
 	r := &local.Recovery{
 		MinPause: settings.MinPause, Timeout: settings.Timeout, AtLeastOnce: settings.AtLeastOnce, IgnoreUnclaimed: settings.IgnoreUnclaimed,
 		Completed: func(taken *checkpoint.Snapshot, took time.Duration) {
@@ -162,37 +178,4 @@ func (j *Job) newRecovery(settings config.Recovery) *local.Recovery {
 		r.Interval, r.SuspendAfter = settings.Interval, settings.Drill
 	}
 	return r
-}
-
-// Checkpoints tells of a job's checkpoints, and of the last one.
-type Checkpoints struct {
-	Count, Restarts int
-	Path            string
-	Taken           time.Time
-	Took            time.Duration
-	Bytes           int64
-}
-
-// Checkpoints may be called while the job runs.
-func (j *Job) Checkpoints() Checkpoints {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	return j.checkpoints
-}
-
-// Savepoint writes a savepoint into a folder, or the configured one, and returns its path.
-func (j *Job) Savepoint(ctx context.Context, folder string, stop bool) (string, error) {
-	run := j.current()
-	switch {
-	case run == nil || !j.executes:
-		return "", mistake("take one of an INSERT or an Execute", "this job has no state to save")
-	case !j.streaming:
-		return "", mistake("SET 'execution.runtime-mode' = 'streaming'", "a job in batch mode has no savepoints")
-	}
-	path, err := run.Savepoint(ctx, cmp.Or(folder, j.savepointFolder, "savepoints"), stop)
-	if err == nil && stop {
-		j.note("stopped with the savepoint " + path)
-		<-j.done
-	}
-	return path, err
 }

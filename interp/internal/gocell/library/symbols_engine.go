@@ -44,8 +44,9 @@ func engineSymbols(importPath string) []symbol {
 			{"KeyedStream", (*stream.KeyedStream)(nil)}, {"ListState", (*stream.ListState)(nil)},
 			{"MapState", (*stream.MapState)(nil)}, {"NewEnvironment", stream.NewEnvironment},
 			{"NewLocalEnvironment", stream.NewLocalEnvironment}, {"NewOutputTag", stream.NewOutputTag},
-			{"OutputTag", (*stream.OutputTag)(nil)}, {"Retries", stream.Retries}, {"RuntimeContext", (*stream.RuntimeContext)(nil)},
-			{"Session", stream.Session}, {"Sliding", stream.Sliding}, {"SlidingCount", stream.SlidingCount},
+			{"NewRemoteEnvironment", stream.NewRemoteEnvironment}, {"OutputTag", (*stream.OutputTag)(nil)},
+			{"Retries", stream.Retries}, {"RuntimeContext", (*stream.RuntimeContext)(nil)}, {"Session", stream.Session},
+			{"Sliding", stream.Sliding}, {"SlidingCount", stream.SlidingCount},
 			{"SlotSharingGroup", (*stream.SlotSharingGroup)(nil)}, {"SocketOption", (*stream.SocketOption)(nil)},
 			{"Source", (*stream.Source)(nil)}, {"Stream", (*stream.Stream)(nil)}, {"TTL", (*stream.TTL)(nil)},
 			{"TimeCharacteristic", (*stream.TimeCharacteristic)(nil)}, {"Timer", (*stream.Timer)(nil)},
@@ -58,8 +59,8 @@ func engineSymbols(importPath string) []symbol {
 		return []symbol{
 			{"DataSet", (*dataset.DataSet)(nil)}, {"Environment", (*dataset.Environment)(nil)},
 			{"Grouping", (*dataset.Grouping)(nil)}, {"Join", (*dataset.Join)(nil)}, {"Joined", (*dataset.Joined)(nil)},
-			{"NewEnvironment", dataset.NewEnvironment}, {"Order", (*dataset.Order)(nil)}, {"Set", (*dataset.Set)(nil)},
-			{"SortedGrouping", (*dataset.SortedGrouping)(nil)},
+			{"NewEnvironment", dataset.NewEnvironment}, {"NewRemoteEnvironment", dataset.NewRemoteEnvironment},
+			{"Order", (*dataset.Order)(nil)}, {"Set", (*dataset.Set)(nil)}, {"SortedGrouping", (*dataset.SortedGrouping)(nil)},
 		}
 	case "github.com/runnel/runnel/engine/table":
 		return []symbol{
