@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/runnel/runnel/engine/table"
+	"github.com/runnel/runnel/test/conformance"
 )
 
 // queryMaker writes random queries over the tables l and r of declareRandom.
@@ -125,11 +126,11 @@ func TestStreamsAddUpToTheBatchAnswer(t *testing.T) {
 		}
 		for range 6 {
 			sql := (&queryMaker{Rand: random}).query(1+random.IntN(3), nil)
-			_, changes, err := runStatement(plain, sql)
+			_, changes, err := conformance.Run(plain, sql)
 			if err != nil {
 				t.Fatalf("%s\n%v", sql, err)
 			}
-			want, _ := foldChanges(changes)
+			want, _ := conformance.Fold(changes)
 			expectTable(t, batch, sql, want)
 			expectTable(t, tenv, sql, want)
 		}

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/runnel/runnel/engine/table"
+	"github.com/runnel/runnel/test/conformance"
 )
 
 // event is a row of the random tables. A key or value of 0 is written as NULL.
@@ -64,9 +65,9 @@ func eachSetup(t *testing.T, modes []string, check func(t *testing.T, tenv *tabl
 
 func expectTable(t *testing.T, tenv *table.Environment, sql string, want []string) {
 	t.Helper()
-	_, changes, err := runStatement(tenv, sql)
+	_, changes, err := conformance.Run(tenv, sql)
 	if err == nil {
-		changes, err = foldChanges(changes)
+		changes, err = conformance.Fold(changes)
 	}
 	slices.Sort(changes)
 	if slices.Sort(want); err != nil || !slices.Equal(changes, want) {

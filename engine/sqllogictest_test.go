@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/runnel/runnel/engine/table"
+	"github.com/runnel/runnel/test/conformance"
 )
 
 // TestSQLLogic runs the select files of SQLite's sqllogictest, which are not
@@ -39,20 +40,20 @@ func runSQLLogic(t *testing.T, path string, streaming bool) {
 	_, tenv := newEnvironments(t, "parallelism.default", "2")
 	tables := logicTables{dir: t.TempDir(), streaming: streaming, columns: map[string][]string{}, rows: map[string]string{}}
 	var agreed, differed int
-	for _, block := range readCases(t, path) {
-		sql := strings.Join(block.body, "\n")
-		switch heading := strings.Fields(block.heading); {
+	for _, block := range conformance.Read(t, path) {
+		sql := strings.Join(block.Body, "\n")
+		switch heading := strings.Fields(block.Heading); {
 		case heading[0] == "hash-threshold":
-		case block.heading == "statement ok":
+		case block.Heading == "statement ok":
 			tables.apply(t, tenv, sql)
 		case heading[0] != "query" || strings.Trim(heading[1], "I") != "":
-			t.Fatalf("%s:%d: the driver does not know %q", path, block.line, block.heading)
+			t.Fatalf("%s:%d: the driver does not know %q", path, block.Line, block.Heading)
 		default:
-			if got, err := logicAnswer(tenv, sql, heading[2]); err == nil && sameLogicAnswer(block.answer, got) {
+			if got, err := logicAnswer(tenv, sql, heading[2]); err == nil && sameLogicAnswer(block.Answer, got) {
 				agreed++
 			} else {
 				differed++
-				t.Errorf("%s:%d: %s\nerror %v\ngot  %v\nwant %v", path, block.line, sql, err, got, block.answer)
+				t.Errorf("%s:%d: %s\nerror %v\ngot  %v\nwant %v", path, block.Line, sql, err, got, block.Answer)
 			}
 		}
 	}
@@ -99,11 +100,11 @@ func (l logicTables) apply(t *testing.T, tenv *table.Environment, sql string) {
 
 // logicAnswer returns the values of a query's rows in turn.
 func logicAnswer(tenv *table.Environment, sql, order string) ([]string, error) {
-	_, changes, err := runStatement(tenv, sql)
+	_, changes, err := conformance.Run(tenv, sql)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := foldChanges(changes)
+	rows, err := conformance.Fold(changes)
 	if err != nil || len(rows) == 0 {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/runnel/runnel/engine/table"
+	"github.com/runnel/runnel/test/conformance"
 )
 
 const (
@@ -43,9 +44,9 @@ var timedQueries = []string{
 
 func tableOf(t *testing.T, tenv *table.Environment, sql string) []string {
 	t.Helper()
-	_, changes, err := runStatement(tenv, sql)
+	_, changes, err := conformance.Run(tenv, sql)
 	if err == nil {
-		changes, err = foldChanges(changes)
+		changes, err = conformance.Fold(changes)
 	}
 	if err != nil {
 		t.Fatalf("%s\n%v", sql, err)

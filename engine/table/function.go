@@ -5,6 +5,7 @@ import (
 
 	"github.com/runnel/runnel/engine/internal/agg"
 	"github.com/runnel/runnel/engine/internal/catalog"
+	"github.com/runnel/runnel/engine/internal/fn"
 	"github.com/runnel/runnel/engine/internal/gofn"
 	"github.com/runnel/runnel/engine/internal/types"
 	"github.com/runnel/runnel/internal/diag"
@@ -62,13 +63,24 @@ func (e *Environment) function(name string, f any) (catalog.Function, error) {
 		if err != nil {
 			return catalog.Function{}, err
 		}
-		return catalog.Function{Name: name, Usage: rows.Usage, Doc: rows.Doc, Table: rows}, nil
+		return catalog.Function{Name: name, Usage: rows.Usage, Doc: rows.Doc, Table: markedAs(f, rows)}, nil
 	}
 	scalar, err := gofn.Scalar(name, f)
 	if err != nil {
 		return catalog.Function{}, err
 	}
-	return catalog.Function{Name: name, Usage: scalar.Usage, Doc: scalar.Doc, Scalar: scalar}, nil
+	return catalog.Function{Name: name, Usage: scalar.Usage, Doc: scalar.Doc, Scalar: markedAs(f, scalar)}, nil
+}
+
+// markedAs makes each call of a function tell which Go value it runs.
+func markedAs(f any, function *fn.Scalar) *fn.Scalar {
+	marked := *function
+	marked.Bind = func(call *fn.Call) (fn.Binding, error) {
+		binding, err := function.Bind(call)
+		binding.Go = f
+		return binding, err
+	}
+	return &marked
 }
 
 func (e *Environment) aggregateFunction(name string, given Aggregator) (catalog.Function, error) {
@@ -83,7 +95,7 @@ func (e *Environment) aggregateFunction(name string, given Aggregator) (catalog.
 			argTypes[i] = value.Type
 		}
 		params, fits := checked.Params(argTypes)
-		binding := agg.Binding{Result: checked.ResultType(), Params: params, NoRetract: !retracts, NoMerge: !merges, Serial: writes}
+		binding := agg.Binding{Result: checked.ResultType(), Params: params, NoRetract: !retracts, NoMerge: !merges, Serial: writes, Go: given}
 		zone := e.env.Config.Settings().Zone
 		return binding.FoldedBy(func() agg.Folder { return checked.NewFolder(zone) }), fits
 	}

@@ -40,6 +40,10 @@ type Host struct {
 	// is set if a worker can compile such code, which then prints to output.
 	Cells    func() parcel.Cells
 	NewCells func(output io.Writer) parcel.Cells
+	// Starting, if set, is given each job that writes to sinks, before it starts.
+	Starting func(Frozen)
+	// Exporter is set by the environment.
+	Exporter Exporter
 	// Config is the internal form of a configuration to share, or nil.
 	Config any
 	// Follows is that of one whose cluster a new configuration starts with, or nil.
@@ -48,6 +52,20 @@ type Host struct {
 	Warn func(string)
 	// Cluster is set by the environment.
 	Cluster Cluster
+}
+
+// Frozen is the internal form of a query or a job, with the settings that it had.
+type Frozen interface {
+	// IsRelational reports whether it has no steps on Go values.
+	IsRelational() bool
+}
+
+// Exporter writes what a session has run as Flink SQL.
+type Exporter interface {
+	// Freeze takes a stream, a data set or a table.
+	Freeze(dataflow any) Frozen
+	// FlinkSQL returns one script, and how it may behave differently on Flink.
+	FlinkSQL(work ...Frozen) (script string, notes []string, err error)
 }
 
 // Cell is one run of a cell.

@@ -81,6 +81,8 @@ type Binding struct {
 	// A user's function may be unable to retract or to merge. It is Serial if it
 	// changes a variable outside itself, so that only one subtask may run it.
 	NoRetract, NoMerge, Serial bool
+	// Go is what the user registered, or nil for a built-in function.
+	Go any
 
 	// new returns an accumulator, which must take retractions if told so.
 	new func(retracts bool) accumulator

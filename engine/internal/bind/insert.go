@@ -75,7 +75,7 @@ func (b Binder) Write(w Write, query *plan.Node) (*plan.Node, error) {
 		return nil, err
 	}
 	// A Go function is given one row at a time, in order.
-	return plan.New(w.Span, &plan.Sink{Table: w.Table.Name, Sink: sink, Overwrite: w.Overwrite, Ordered: w.Table.Go != nil}, rows), nil
+	return plan.New(w.Span, &plan.Sink{Table: w.Table.Name, Sink: sink, Overwrite: w.Overwrite, Declared: w.Table, Ordered: w.Table.Go != nil}, rows), nil
 }
 
 // writtenColumns returns the value of each physical column.

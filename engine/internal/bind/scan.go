@@ -19,7 +19,7 @@ func (b Binder) Scan(use diag.Span, table *catalog.Table) (*plan.Node, error) {
 		return nil, diag.At(use, diag.Invalid, err)
 	}
 	scan := plan.NewScan(table.Name, source, columns)
-	scan.Origin, scan.Analyzed = b.originOf(table, columns), analysisOf(table, columns)
+	scan.Declared, scan.Origin, scan.Analyzed = table, b.originOf(table, columns), analysisOf(table, columns)
 	for _, name := range table.PrimaryKey {
 		scan.Key = append(scan.Key, slices.Index(types.NamesOf(columns), name))
 	}

@@ -22,3 +22,9 @@ func (c *Config) chosen() (values, params map[string]string) {
 	maps.Copy(params, c.params)
 	return values, params
 }
+
+// Chosen returns the keys that were set, with their values.
+func (c *Config) Chosen() map[string]string {
+	values, _ := c.chosen()
+	return values
+}

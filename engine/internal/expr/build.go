@@ -28,14 +28,14 @@ type Arg struct {
 func (b Builder) Call(span diag.Span, function *fn.Scalar, args []Arg) (*Expr, error) {
 	call := &fn.Call{Name: function.Name, Span: span, Zone: b.Zone}
 	e := &Expr{Op: OpCall, Span: span, Name: function.Name}
-	for _, arg := range args {
+	for place, arg := range args {
 		if arg.Value == nil {
 			call.Args = append(call.Args, fn.Arg{Span: arg.Span, Symbol: arg.Symbol})
-			e.Symbols = append(e.Symbols, arg.Symbol)
+			e.Symbols, e.SymbolPlaces = append(e.Symbols, arg.Symbol), append(e.SymbolPlaces, place)
 			continue
 		}
 		call.Args = append(call.Args, fn.Arg{Span: arg.Span, Type: arg.Value.Type, Constant: arg.Value.Value})
-		e.Args = append(e.Args, arg.Value)
+		e.Args, e.Given = append(e.Args, arg.Value), append(e.Given, arg.Value.Type)
 	}
 	binding, err := function.Bind(call)
 	if err != nil {

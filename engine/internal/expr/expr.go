@@ -43,6 +43,10 @@ type Expr struct {
 	// Name and Symbols identify a call: its function, and keywords such as YEAR.
 	Name    string
 	Symbols []string
+	// SymbolPlaces holds the position of each symbol among all the arguments.
+	SymbolPlaces []int
+	// Given holds the types that a call's Args had before they were cast to its parameters.
+	Given   []types.Type
 	Binding *fn.Binding
 
 	// Owner is a pointer, by which the binder knows an OpOuter or OpPending.

@@ -41,7 +41,7 @@ type Env struct {
 func NewEnv(batch bool, options []host.Option) *Env {
 	e := &Env{Host: host.New(options...), Batch: batch, once: map[any]*source.Once{}}
 	serveAsWorker(e.Host)
-	e.output.w, e.Host.Inspect = e.Host.Output, subjectOf
+	e.output.w, e.Host.Inspect, e.Host.Exporter = e.Host.Output, subjectOf, exporter{}
 	if e.Config, _ = e.Host.Config.(*config.Config); e.Config == nil {
 		e.Config = config.New()
 		if session, ok := e.Host.Follows.(*config.Config); ok {

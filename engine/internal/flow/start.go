@@ -16,6 +16,9 @@ func (e *Env) Start(name string, queries ...opt.Query) (*Job, error) {
 	if err := checkTargets(queries); err != nil {
 		return nil, err
 	}
+	if e.Host.Starting != nil {
+		e.Host.Starting(e.freeze(queries, nil))
+	}
 	where := inProcess
 	if e.Cluster().Remote() && e.Host.DryRun == nil {
 		where = onCluster

@@ -63,6 +63,8 @@ type Binding struct {
 	MayFail bool
 	// Serial marks kernels that share something, so that only one may run.
 	Serial bool
+	// Go is what the user registered, or nil for a built-in function.
+	Go any
 }
 
 // Kernel computes out at each of in.Rows, and touches no other position. It is

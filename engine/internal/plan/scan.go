@@ -14,6 +14,8 @@ import (
 type Scan struct {
 	Table  string
 	Source connector.Source
+	// Declared is the *catalog.Table that is read, or nil if nobody declared one.
+	Declared any
 	// Origin is comparable, and equal in scans that would read the same rows.
 	Origin any
 	// Analyzed is what ANALYZE TABLE found of all of Physical, or nil.
@@ -113,6 +115,8 @@ type Sink struct {
 	Table     string
 	Sink      connector.Sink
 	Overwrite bool
+	// Declared is the *catalog.Table that is written, or nil if nobody declared one.
+	Declared any
 	// Ordered is set if the sink wants one sequence of rows, as a person does.
 	Ordered bool
 	// Tuning is set for a sink of Go records.

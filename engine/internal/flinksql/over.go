@@ -1,0 +1,143 @@
+package flinksql
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/runnel/runnel/engine/internal/datetime"
+	"github.com/runnel/runnel/engine/internal/expr"
+	"github.com/runnel/runnel/engine/internal/plan"
+	"github.com/runnel/runnel/engine/internal/types"
+)
+
+func (q *query) over(n *plan.Node, op *plan.Over) *block {
+	b := q.block(n.Inputs[0])
+	given := b.columns
+	b = q.beforeOver(b, op.Partitioning)
+	columns := withLiterals(b.columns, given)
+	for _, call := range op.Calls {
+		b.columns = append(slices.Clip(b.columns), written(call.Binding.Result, func() string { return q.overCall(call, op.Partitioning, columns) }))
+	}
+	return b
+}
+
+// beforeOver returns b such that an OVER can be added to it.
+func (q *query) beforeOver(b *block, p plan.Partitioning) *block {
+	isSimple := func(e *expr.Expr) bool { return operations(e) <= longestRepeat && !e.Volatile() }
+	b = q.wrapUnless(b.isOpen() && all(b.columns, isSimple) && (!q.streaming || all(b.pick(p.Columns()), isColumn)), b)
+	b.hasOver = true
+	return b
+}
+
+func (q *query) overCall(call plan.OverCall, p plan.Partitioning, columns []*expr.Expr) string {
+	if call.Function == plan.Aggregated {
+		return q.aggregateCall(call.Call, columns, q.window(p, columns, "", q.frame(call, p, columns)))
+	}
+	var args []string
+	for _, c := range call.Args {
+		args = append(args, q.bare(columns[c], disjunction))
+	}
+	fallback := "PROCTIME()"
+	switch call.Function {
+	case plan.Lag, plan.Lead:
+		args = q.neighbourArgs(call, columns[call.Args[0]], columns[call.Args[1]], columns[call.Args[2]])
+	case plan.SparseRank, plan.DenseRank, plan.PercentRank, plan.CumeDist:
+		if fallback = ""; (&block{columns: columns}).orderKeys(p.Order) == nil {
+			q.refuse(call.Span, "Flink cannot compute "+call.Name+" in an order that is constant", "order by a column")
+		}
+	}
+	return call.Name + "(" + strings.Join(args, ", ") + ")" + q.window(p, columns, fallback, "")
+}
+
+func (q *query) neighbourArgs(call plan.OverCall, value, distance, otherwise *expr.Expr) []string {
+	args := []string{q.sql(value), q.bare(distance, disjunction), q.sql(otherwise)}
+	switch isNull := isLiteral(otherwise) && otherwise.Value.IsNull(0); {
+	case isNull && call.Distance == 1:
+		return args[:1]
+	case isNull:
+		return args[:2]
+	case isLiteral(otherwise) && !value.Type.NotNull:
+		// With a default that cannot be NULL, Flink makes a filler of each NULL that it finds.
+		args[2] = "CASE WHEN TRUE THEN " + args[2] + " END"
+	}
+	return args
+}
+
+// window writes an OVER clause. Without keys to order by, the order is fallback.
+func (q *query) window(p plan.Partitioning, columns []*expr.Expr, fallback, frame string) string {
+	var parts, order []string
+	b := &block{columns: columns}
+	if keys := slices.DeleteFunc(distinctValues(b.pick(p.Partition)), isLiteral); len(keys) > 0 {
+		parts = append(parts, "PARTITION BY "+strings.Join(q.list(keys), ", "))
+	}
+	for _, key := range b.orderKeys(p.Order) {
+		order = append(order, q.sql(key.value)+direction(key.SortKey))
+	}
+	if keys := cmp.Or(strings.Join(order, ", "), fallback); keys != "" {
+		parts = append(parts, "ORDER BY "+keys)
+	}
+	return " OVER (" + strings.Join(parts, " ") + frame + ")"
+}
+
+func (q *query) frame(call plan.OverCall, p plan.Partitioning, columns []*expr.Expr) string {
+	f := call.Frame
+	if !f.Rows && f.Start.Unbounded && f.End == (plan.Bound{}) {
+		return ""
+	}
+	unit, key := " ROWS", types.BigInt
+	if !f.Rows {
+		if unit = " RANGE"; len(p.Order) > 0 {
+			key = columns[p.Order[0].Column].Type
+		}
+	}
+	return unit + " BETWEEN " + q.bound(f.Start, key, "PRECEDING") + " AND " + q.bound(f.End, key, "FOLLOWING")
+}
+
+// bound writes an end of a frame, whose offset is stored as the values of key are.
+func (q *query) bound(b plan.Bound, key types.Type, unbounded string) string {
+	switch {
+	case b.Unbounded:
+		return "UNBOUNDED " + unbounded
+	case b.Offset == nil:
+		return "CURRENT ROW"
+	}
+	distance, isNegative := strings.CutPrefix(q.bare(b.Offset, disjunction), "-")
+	side := " FOLLOWING"
+	if isNegative {
+		side = " PRECEDING"
+	}
+	switch ticks, _ := strconv.ParseInt(distance, 10, 64); {
+	case strings.Trim(distance, "0.E") == "":
+		return "CURRENT ROW"
+	case key.IsTimestamp():
+		distance = millisInterval(ticks / (key.TicksPerSecond() / 1000))
+	case key.Kind == types.KindDate:
+		distance = millisInterval(ticks * datetime.MillisPerDay)
+	}
+	return distance + side
+}
+
+// rank writes the pattern that Flink takes for a Top-N or a deduplication.
+func (q *query) rank(b *block, op *plan.Rank) *block {
+	b = q.beforeOver(b, op.Partitioning)
+	columns, arrival := b.columns, "PROCTIME()"
+	if op.NewestFirst {
+		arrival += " DESC"
+	}
+	number := written(types.BigInt.Required(), func() string { return "ROW_NUMBER()" + q.window(op.Partitioning, columns, arrival, "") })
+	b.columns, b.names = append(slices.Clip(columns), number), append(slices.Clip(b.names), "row_num")
+	b = q.wrap(b)
+	switch number = b.columns[len(columns)]; {
+	case op.First > op.Last:
+		b.where = []*expr.Expr{q.apply("=", number, intLiteral(1)), expr.Bool(false)}
+	case op.First == op.Last:
+		b.where = []*expr.Expr{q.apply("=", number, expr.BigInt(op.Last))}
+	case op.First > 1:
+		b.where = []*expr.Expr{q.apply(">=", number, expr.BigInt(op.First)), q.apply("<=", number, expr.BigInt(op.Last))}
+	default:
+		b.where = []*expr.Expr{q.apply("<=", number, expr.BigInt(op.Last))}
+	}
+	return b
+}
