@@ -32,6 +32,7 @@ type program struct {
 	streams          repl.Streams
 	settings, params []string
 	init, from       string
+	cluster, gateway string
 	status           int
 }
 
@@ -89,8 +90,29 @@ func (p *program) sessionFlags() *pflag.FlagSet {
 	flags.StringArrayVar(&p.settings, "set", nil, "a setting, as `key=value`; may be repeated")
 	flags.StringArrayVar(&p.params, "param", nil, "a job parameter, as `key=value`, which SQL reads as ${key}; may be repeated")
 	flags.StringVar(&p.from, "from", "", "resume from the savepoint at `PATH`, or from the newest checkpoints under that folder")
+	flags.AddFlagSet(p.clusterFlags())
 	flags.StringVar(&p.init, "init", "", "a script `FILE` to run first; the prompt's default is runnel/init.sql in your configuration folder")
 	return flags
+}
+
+func (p *program) clusterFlags() *pflag.FlagSet {
+	flags := pflag.NewFlagSet("cluster", pflag.ContinueOnError)
+	flags.Var(urlFlag{&p.cluster}, "cluster", "run jobs on the Flink cluster whose JobManager is at `URL`")
+	flags.Var(urlFlag{&p.gateway}, "gateway", "run SQL, SELECT included, through the Flink SQL gateway at `URL`")
+	return flags
+}
+
+// urlFlag refuses the empty value that an unset variable gives, with which jobs would run locally.
+type urlFlag struct{ url *string }
+
+func (f urlFlag) String() string { return *f.url }
+func (urlFlag) Type() string     { return "URL" }
+
+func (f urlFlag) Set(url string) error {
+	if *f.url = strings.TrimSpace(url); *f.url == "" {
+		return errors.New("it needs a URL")
+	}
+	return nil
 }
 
 func (p *program) runCommand() *cobra.Command {
@@ -158,7 +180,7 @@ func (p *program) readScript(name string) ([]byte, error) {
 	return os.ReadFile(name)
 }
 
-// configure applies --set and --param. An unknown key is a warning, as in SET.
+// configure applies the flags. An unknown key is a warning, as in SET.
 func (p *program) configure(config *engine.Config) error {
 	for _, pair := range slices.Concat(p.settings, p.params) {
 		if !strings.Contains(pair, "=") {
@@ -169,8 +191,11 @@ func (p *program) configure(config *engine.Config) error {
 		name, value, _ := strings.Cut(pair, "=")
 		config.SetParam(name, value)
 	}
-	if p.from != "" {
-		if err := config.Set("execution.state-recovery.path", p.from); err != nil {
+	for key, value := range map[string]string{"execution.state-recovery.path": p.from, "runnel.cluster.jobmanager": p.cluster, "runnel.cluster.gateway": p.gateway} {
+		if value == "" {
+			continue
+		}
+		if err := config.Set(key, value); err != nil {
 			return err
 		}
 	}

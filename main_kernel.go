@@ -8,7 +8,9 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"github.com/runnel/runnel/engine"
 	"github.com/runnel/runnel/interp"
 	"github.com/runnel/runnel/kernel"
 	"github.com/runnel/runnel/repl"
@@ -24,14 +26,24 @@ func (p *program) kernelCommand() *cobra.Command {
 }
 
 func (p *program) kernelInstallCommand() *cobra.Command {
-	return &cobra.Command{
+	command := &cobra.Command{
 		Use:   "install",
 		Short: "Register the kernels runnel and runnel-sql for this user",
 		Long: "Register the Jupyter kernels runnel (Go and SQL) and runnel-sql (SQL alone) for this user,\n" +
-			"in JUPYTER_DATA_DIR if that is set.",
+			"in JUPYTER_DATA_DIR if that is set. With --cluster or --gateway, their notebooks start connected.",
 		Args: cobra.NoArgs,
-		Run:  func(*cobra.Command, []string) { p.endKernelCommand(kernel.Install(p.streams.Stdout)) },
+		RunE: func(command *cobra.Command, _ []string) error {
+			if err := p.configure(engine.NewConfig()); err != nil {
+				return err
+			}
+			var flags []string
+			command.Flags().Visit(func(flag *pflag.Flag) { flags = append(flags, "--"+flag.Name+"="+flag.Value.String()) })
+			p.endKernelCommand(kernel.Install(p.streams.Stdout, flags...))
+			return nil
+		},
 	}
+	command.Flags().AddFlagSet(p.clusterFlags())
+	return command
 }
 
 func (p *program) kernelStartCommand() *cobra.Command {
@@ -49,10 +61,12 @@ func (p *program) kernelStartCommand() *cobra.Command {
 			signal.Notify(interrupts, os.Interrupt)
 			defer signal.Stop(interrupts)
 			options := kernel.Options{ConnectionFile: args[0], OnlySQL: onlySQL, Init: interp.DefaultInit(), Interrupts: interrupts, Log: p.streams.Stderr}
+			options.Configure = p.configure
 			p.endKernelCommand(kernel.Run(ctx, options))
 		},
 	}
 	command.Flags().BoolVar(&onlySQL, "sql", false, "take cells for SQL")
+	command.Flags().AddFlagSet(p.clusterFlags())
 	return command
 }
 

@@ -154,6 +154,8 @@ func (s *Session) completeCommand(line string, cursor int) (int, []Completion) {
 		candidates = assist.Paths(argument)
 	case "[TOPIC]":
 		names = s.topicNames()
+	case "[URL|local]":
+		names = []string{"local", "http://localhost:8081", "http://localhost:8083"}
 	case "ID":
 		candidates = s.jobs.completions()
 	}

@@ -95,6 +95,8 @@ func (l *jobList) describe(job *engine.Job) string {
 	for _, entry := range l.all() {
 		if entry.job == job && hasEnded(job) {
 			return fmt.Sprintf("job %d: %s", entry.id, entry.state())
+		} else if entry.job == job && job.ClusterID() != "" {
+			return fmt.Sprintf("job %d is running on Flink as %s: %%watch %[1]d follows it, %%cancel %[1]d stops it", entry.id, job.ClusterID())
 		} else if entry.job == job {
 			return fmt.Sprintf("job %d is running: %%watch %[1]d follows it, %%cancel %[1]d stops it", entry.id)
 		}
@@ -193,20 +195,48 @@ func shorten(text string, limit int) string {
 	return string(line)
 }
 
-func (s *Session) listJobs(context.Context, call) error {
+func (s *Session) listJobs(ctx context.Context, _ call) error {
 	var rows [][]string
 	for _, entry := range s.jobs.all() {
 		p := entry.job.Progress()
 		rows = append(rows, []string{
 			strconv.Itoa(entry.id), entry.name, entry.state(), render.Duration(p.Elapsed),
-			render.Count(p.RowsRead, "row"), render.Count(p.RowsWritten, "row"),
+			rowCount(p.RowsRead), rowCount(p.RowsWritten), entry.job.ClusterID(),
 		})
 	}
-	s.showListing([]string{"id", "job", "state", "time", "read", "written"}, rows, "no job has run yet")
-	return nil
+	rows = append(rows, s.otherJobs(ctx)...)
+	headings := []string{"id", "job", "state", "time", "read", "written", "id on Flink"}
+	if last := len(headings) - 1; !slices.ContainsFunc(rows, func(row []string) bool { return row[last] != "" }) {
+		headings = headings[:last]
+		for i := range rows {
+			rows[i] = rows[i][:last]
+		}
+	}
+	s.showListing(headings, rows, "no job has run yet")
+	for _, entry := range s.jobs.all() {
+		if entry.state() == "failed" && entry.job.ClusterID() != "" {
+			_, err := entry.job.Wait()
+			s.show(render.Note(render.Redact(fmt.Sprintf("job %d: %v", entry.id, err))))
+		}
+	}
+	return ctx.Err()
 }
 
-func (s *Session) findJob(c call) (jobEntry, error) {
+// rowCount is empty for a number that the cluster does not tell.
+func rowCount(n int64) string {
+	if n < 0 {
+		return ""
+	}
+	return render.Count(n, "row")
+}
+
+// clusterIDLength tells Flink's id of a job from the session's.
+const clusterIDLength = 32
+
+func (s *Session) findJob(ctx context.Context, c call) (jobEntry, error) {
+	if len(c.argument.Text()) == clusterIDLength {
+		return s.attach(ctx, c.argument)
+	}
 	id, err := strconv.Atoi(c.argument.Text())
 	if err != nil {
 		return jobEntry{}, c.wrongUsage()
@@ -220,14 +250,18 @@ func (s *Session) findJob(c call) (jobEntry, error) {
 }
 
 func (s *Session) cancelJob(ctx context.Context, c call) error {
-	entry, err := s.findJob(c)
+	entry, err := s.findJob(ctx, c)
 	if err != nil {
 		return err
 	}
+	running := !hasEnded(entry.job)
 	entry.job.Cancel()
 	select {
 	case <-entry.job.Done():
-		s.show(render.Note(s.jobs.describe(entry.job)))
+		if s.show(render.Note(s.jobs.describe(entry.job))); running && entry.state() == "failed" {
+			_, err := entry.job.Wait() // on a cluster it may not have been stopped
+			return err
+		}
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
@@ -235,7 +269,7 @@ func (s *Session) cancelJob(ctx context.Context, c call) error {
 }
 
 func (s *Session) watchJob(ctx context.Context, c call) error {
-	entry, err := s.findJob(c)
+	entry, err := s.findJob(ctx, c)
 	if err != nil {
 		return err
 	}
@@ -252,8 +286,12 @@ func (s *Session) watchJob(ctx context.Context, c call) error {
 
 func (e jobEntry) status() render.Footer {
 	p := e.job.Progress()
-	return append(render.Footer{
-		fmt.Sprint("job ", e.id, " ", e.state()), render.Count(p.RowsRead, "row") + " read",
-		render.Count(p.RowsWritten, "row") + " written", e.job.Mode(), render.Duration(p.Elapsed),
-	}, e.job.Notes()...)
+	status := render.Footer{fmt.Sprint("job ", e.id, " ", e.state())}
+	if p.RowsRead >= 0 {
+		status = append(status, rowCount(p.RowsRead)+" read")
+	}
+	if p.RowsWritten >= 0 {
+		status = append(status, rowCount(p.RowsWritten)+" written")
+	}
+	return append(append(status, e.job.Mode(), render.Duration(p.Elapsed)), e.job.Notes()...)
 }

@@ -13,7 +13,7 @@ import (
 func (s *Session) savepoint(ctx context.Context, c call) error {
 	id, folder, _ := strings.Cut(c.argument.Text(), " ")
 	c.argument = c.argument.Slice(0, len(id))
-	entry, err := s.findJob(c)
+	entry, err := s.findJob(ctx, c)
 	if err != nil {
 		return err
 	}

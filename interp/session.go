@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"slices"
 	"strings"
 	"sync"
 
@@ -107,7 +108,7 @@ type workspace struct {
 	initialized bool
 	// ctx ends everything that runs in the workspace.
 	ctx    context.Context
-	cancel context.CancelFunc
+	cancel context.CancelCauseFunc
 }
 
 // activity is the statement that is running.
@@ -127,16 +128,27 @@ func New(options Options) (*Session, error) {
 
 func (s *Session) openWorkspace() error {
 	w := &workspace{config: engine.NewConfig()}
-	w.ctx, w.cancel = context.WithCancel(context.Background())
-	// An environment that a cell makes for itself belongs to the session too.
+	w.ctx, w.cancel = context.WithCancelCause(context.Background())
+	// An environment that a cell makes for itself belongs to the session too, and a default one starts with its cluster.
+	following := []engine.Option{func(h *host.Host) {
+		if w.host != nil {
+			h.Follows = w.host.Config
+		}
+	}}
 	newStream := func(options ...engine.Option) *stream.Environment {
-		return stream.NewEnvironment(append(s.hostOptions(w), options...)...)
+		return stream.NewEnvironment(slices.Concat(s.hostOptions(w), following, options)...)
 	}
 	newLocal := func(parallelism int, options ...engine.Option) *stream.Environment {
 		return stream.NewLocalEnvironment(parallelism, append(s.hostOptions(w), options...)...)
 	}
 	newBatch := func(options ...engine.Option) *dataset.Environment {
-		return dataset.NewEnvironment(append(s.hostOptions(w), options...)...)
+		return dataset.NewEnvironment(slices.Concat(s.hostOptions(w), following, options)...)
+	}
+	newRemote := func(url string, options ...engine.Option) *stream.Environment {
+		return stream.NewRemoteEnvironment(url, append(s.hostOptions(w), options...)...)
+	}
+	newRemoteBatch := func(url string, options ...engine.Option) *dataset.Environment {
+		return dataset.NewRemoteEnvironment(url, append(s.hostOptions(w), options...)...)
 	}
 	w.env, w.benv = newStream(engine.WithConfig(w.config)), newBatch(engine.WithConfig(w.config))
 	w.tenv = table.NewEnvironment(w.env)
@@ -145,7 +157,8 @@ func (s *Session) openWorkspace() error {
 		Variables: []gocell.Variable{{Name: "env", Value: w.env}, {Name: "benv", Value: w.benv}, {Name: "tenv", Value: w.tenv}},
 		Overrides: map[string]any{
 			enginePackage + "/stream.NewEnvironment": newStream, enginePackage + "/stream.NewLocalEnvironment": newLocal,
-			enginePackage + "/dataset.NewEnvironment": newBatch,
+			enginePackage + "/dataset.NewEnvironment":      newBatch,
+			enginePackage + "/stream.NewRemoteEnvironment": newRemote, enginePackage + "/dataset.NewRemoteEnvironment": newRemoteBatch,
 		},
 		BeforeCall: s.announce, AfterCall: mistakeIn,
 	})
@@ -165,6 +178,7 @@ func (s *Session) hostOptions(w *workspace) []engine.Option {
 			h.Cell = func() *host.Cell { return s.activity().run }
 			h.Variable = func(name string) (any, bool) { return w.golang.Variable(name) }
 			h.Cells = func() parcel.Cells { return w.golang.Cells() }
+			h.Warn = func(warning string) { s.show(render.Problem{Err: errors.New(warning), Warning: true}) }
 			if s.options.DryRun {
 				h.DryRun = func(plan *engine.Plan) { s.show(render.Diagram{Plan: plan}) }
 			}
@@ -187,11 +201,13 @@ func (s *Session) announce(site diag.Span) {
 }
 
 // Close stops every job and goroutine of the session, and waits for the jobs.
+// Those that write to sinks on a cluster go on there.
 func (s *Session) Close() {
-	s.cancel()
+	s.cancel(host.ErrLeft)
 	s.ui.stop()
 	s.golang.Close()
 	s.jobs.waitAll()
+	s.tellOfJobsLeft()
 }
 
 // Run runs a cell's statements, one each time the loop asks, and yields the

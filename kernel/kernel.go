@@ -8,6 +8,7 @@ import (
 	"log"
 	"os"
 
+	"github.com/runnel/runnel/engine"
 	"github.com/runnel/runnel/kernel/internal/parent"
 	"github.com/runnel/runnel/kernel/internal/spec"
 	"github.com/runnel/runnel/kernel/internal/wire"
@@ -19,6 +20,8 @@ type Options struct {
 	ConnectionFile string
 	// OnlySQL takes cells for SQL, unless %%go says otherwise.
 	OnlySQL bool
+	// Configure, if set, applies the user's settings.
+	Configure func(*engine.Config) error
 	// Init is the path of a script to run before the first cell, or empty.
 	Init string
 	// Each value from Interrupts interrupts the cell that is running.
@@ -39,15 +42,15 @@ func Run(ctx context.Context, options Options) error {
 		return err
 	}
 	s := newServer(ctx, connection.Key, options.OnlySQL, log.New(options.Log, "runnel: ", 0))
-	s.init = options.Init
+	s.init, s.configure = options.Init, options.Configure
 	defer s.stop()
 	go parent.Watch(s.ctx, s.stop)
 	return s.serve(ports, options.Interrupts)
 }
 
 // Install registers the kernels "runnel" and "runnel-sql" for this user, and
-// reports where. Jupyter will start them as "runnel kernel start [--sql] FILE".
-func Install(report io.Writer) error {
+// reports where. Jupyter will start them as "runnel kernel start [--sql] FILE FLAGS...".
+func Install(report io.Writer, flags ...string) error {
 	dataDir, err := spec.DataDir()
 	if err != nil {
 		return err
@@ -67,6 +70,7 @@ func Install(report io.Writer) error {
 		{Name: "runnel", DisplayName: "runnel", Language: "go", Arguments: []string{"kernel", "start", "{connection_file}"}},
 		{Name: "runnel-sql", DisplayName: "runnel SQL", Language: "sql", Arguments: []string{"kernel", "start", "--sql", "{connection_file}"}},
 	} {
+		k.Arguments = append(k.Arguments, flags...)
 		dir, err := spec.Write(dataDir, k, lasting)
 		if err != nil {
 			return cannotInstall(err)

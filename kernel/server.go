@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/runnel/runnel/engine"
 	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/interp"
 	"github.com/runnel/runnel/kernel/internal/output"
@@ -40,6 +41,7 @@ type server struct {
 	area         *output.Area
 	input        *input
 	init         string
+	configure    func(*engine.Config) error
 	session      *interp.Session
 	history      history
 
@@ -65,7 +67,7 @@ func (s *server) serve(p ports, interrupts <-chan os.Signal) (err error) {
 	}
 	defer s.stop()
 	s.session, err = interp.New(interp.Options{
-		Display: s.area, Stdin: s.input, Init: s.init, ShortValues: true,
+		Display: s.area, Stdin: s.input, Init: s.init, Configure: s.configure, ShortValues: true,
 		Stdout: s.area.Stream("stdout"), Stderr: s.area.Stream("stderr"), Printed: render.SafeWriter(s.area.Stream("stdout")),
 	})
 	if err != nil {

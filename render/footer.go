@@ -34,6 +34,9 @@ func (f Footer) Text(s Style) string {
 // JobFooter sums up a job that wrote to sinks.
 func JobFooter(result *engine.Result) Footer {
 	written := Count(result.RowsWritten, "row") + " written"
+	if result.RowsWritten < 0 { // a cluster has not counted them
+		written = "finished"
+	}
 	return append(Footer{result.Name, written, result.Mode, Duration(result.Elapsed)}, result.Notes...)
 }
 

@@ -16,7 +16,7 @@ func (m Meter) fraction() float64 { return min(float64(m.BytesRead)/float64(m.By
 // Pace gives the mean rate of reading, and the watermark if there is one.
 func (m Meter) Pace() Footer {
 	var parts Footer
-	if m.Elapsed > 0 {
+	if m.Elapsed > 0 && m.RowsRead >= 0 {
 		parts = append(parts, Count(int64(float64(m.RowsRead)/m.Elapsed.Seconds()+0.5), "row")+"/s")
 	}
 	if !m.Watermark.IsZero() {
@@ -27,6 +27,9 @@ func (m Meter) Pace() Footer {
 
 func (m Meter) footer() Footer {
 	parts := Footer{Count(m.RowsRead, "row") + " read"}
+	if m.RowsRead < 0 {
+		parts = Footer{"running on Flink"}
+	}
 	if m.RowsWritten > 0 {
 		parts = append(parts, Count(m.RowsWritten, "row")+" written")
 	}

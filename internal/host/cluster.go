@@ -16,8 +16,8 @@ type Cluster interface {
 	Probe(ctx context.Context, url string) (Server, error)
 	// Jobs lists the cluster's jobs that have not ended, oldest first. Without a cluster there are none.
 	Jobs(ctx context.Context) ([]ClusterJob, error)
-	// Attach returns the internal form of a job that follows one of the cluster's.
-	Attach(ctx context.Context, id string) (job any, err error)
+	// Attach gives JobStarted a job that follows one of the cluster's.
+	Attach(ctx context.Context, id string) error
 }
 
 // Server is a JobManager or a SQL gateway of Flink.

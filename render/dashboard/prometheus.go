@@ -38,8 +38,12 @@ func (x exposition) addJob(e Entry) {
 		x.add("job_state", "1 for the state that the job is in.", labels+","+label("state", state), value)
 	}
 	x.add("job_elapsed_seconds", "How long the job has run.", labels, p.Elapsed.Seconds())
-	x.add("job_rows_read_total", "Rows that the sources have read.", labels, float64(p.RowsRead))
-	x.add("job_rows_written_total", "Rows that the sinks have written.", labels, float64(p.RowsWritten))
+	if p.RowsRead >= 0 {
+		x.add("job_rows_read_total", "Rows that the sources have read.", labels, float64(p.RowsRead))
+	}
+	if p.RowsWritten >= 0 {
+		x.add("job_rows_written_total", "Rows that the sinks have written.", labels, float64(p.RowsWritten))
+	}
 	x.add("job_restarts_total", "Restarts after a failure.", labels, float64(checkpoints.Restarts))
 	x.add("job_checkpoints_total", "Completed checkpoints.", labels, float64(checkpoints.Count))
 	if checkpoints.Count > 0 {

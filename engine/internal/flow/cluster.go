@@ -64,13 +64,17 @@ func (c clusterOf) Jobs(ctx context.Context) (jobs []host.ClusterJob, _ error) {
 	return jobs, err
 }
 
-func (c clusterOf) Attach(ctx context.Context, id string) (any, error) {
+func (c clusterOf) Attach(ctx context.Context, id string) error {
 	if !c.env.Cluster().Remote() || !flink.IsID(id) {
-		return nil, mistake("%connect to its cluster, where %jobs lists it", "no job %s", id)
+		return mistake("%connect to its cluster, where %jobs lists it", "no job %s", id)
 	}
-	return c.env.start(c.env.Host.Context, c.env.newOrder(id, nil, toExecute), func(j *Job) runner {
+	job, err := c.env.start(c.env.Host.Context, c.env.newOrder(id, nil, toExecute), func(j *Job) runner {
 		return attachedRun{&remoteRun{Job: j, id: id}, ctx}
 	})
+	if err == nil {
+		c.env.Host.JobStarted(job)
+	}
+	return err
 }
 
 // attachedRun follows a job that someone else has started.

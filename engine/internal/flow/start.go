@@ -56,7 +56,8 @@ func (e *Env) start(ctx context.Context, o order, where func(*Job) runner) (*Job
 		streaming: slices.ContainsFunc(o.queries, func(q opt.Query) bool { return q.Streaming }), started: time.Now(), done: make(chan struct{}),
 	}
 	j.ctx, j.cancel = context.WithCancel(ctx)
-	if j.executes { // starting may wait for a server, which an interrupt must end
+	isNew := j.executes && len(j.queries) > 0 // or else it follows one of a cluster
+	if isNew {                                // starting may wait for a server, which an interrupt must end
 		defer context.AfterFunc(e.Host.Waiting(), j.cancel)()
 	}
 	j.releaseKey, j.runner = func() {}, where(j)
@@ -67,7 +68,7 @@ func (e *Env) start(ctx context.Context, o order, where func(*Job) runner) (*Job
 		j.end(nil)
 		return j, nil
 	}
-	if j.executes && j.streaming && len(j.queries) > 0 && isSnapshot(settings.From) {
+	if isNew && j.streaming && isSnapshot(settings.From) {
 		_ = e.Config.Set(config.RecoveryPathKey, "") // a savepoint is of one job; the key takes this value
 	}
 	go func() { j.end(j.runner.await(o)) }()

@@ -6,7 +6,7 @@ export const NONE = "–";
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 
 /** @param {number} n */
-export const count = (n) => n.toLocaleString("en");
+export const count = (n) => (n < 0 ? NONE : n.toLocaleString("en")); // a cluster may not tell
 
 /** @param {number} n @param {string} one @param {string} many */
 export const counted = (n, one, many = `${one}s`) => `${count(n)} ${n === 1 ? one : many}`;

@@ -36,6 +36,7 @@ export class Trend {
    */
   rate(total) {
     const last = this.#samples.at(-1);
+    if (last && total(last) < 0) return undefined;
     if (!last || last.state === "running") return this.rates(total).at(-1);
     return last.restarts === 0 && last.seconds > 0 ? total(last) / last.seconds : undefined;
   }

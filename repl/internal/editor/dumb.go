@@ -13,7 +13,8 @@ func (e *Editor) readLines() (string, error) {
 	defer interrupt()
 	e.terminal.Keyboard.OnInterrupt(interrupt)
 	defer e.terminal.Keyboard.OnInterrupt(nil)
-	for text, prompt := "", firstPrompt; ; prompt = morePrompt {
+	first, more := e.prompts()
+	for text, prompt := "", first; ; prompt = more {
 		e.terminal.Print(prompt)
 		line, err := e.terminal.ReadLine(ctx)
 		switch {

@@ -15,12 +15,15 @@ import (
 const (
 	firstPrompt = "runnel> "
 	morePrompt  = "   ...> "
+	// remoteMark precedes the prompt while jobs run on a cluster.
+	remoteMark = "[flink] "
 )
 
 // Assistant knows what can be typed. *interp.Session is one.
 type Assistant interface {
 	Complete(text string, cursor int, onlySQL bool) (start int, candidates []interp.Completion)
 	Inspect(text string, cursor int, onlySQL bool) (string, bool)
+	Remote() bool
 }
 
 // Editor reads cells.
@@ -67,6 +70,14 @@ func New(terminal *tty.Terminal, assistant Assistant, past *history.History, bro
 		e.loop = newLoop(e)
 	}
 	return e
+}
+
+// prompts returns those of a cell's first line and of the others.
+func (e *Editor) prompts() (first, more string) {
+	if e.assistant.Remote() {
+		return remoteMark + firstPrompt, strings.Repeat(" ", len(remoteMark)) + morePrompt
+	}
+	return firstPrompt, morePrompt
 }
 
 // Read returns the next cell, or io.EOF if the user leaves or the terminal ends.

@@ -39,7 +39,9 @@ func shown(text string) string { return render.Safe(strings.ReplaceAll(text, "\t
 
 // layout breaks text into painted rows.
 type layout struct {
-	painter tty.Painter
+	// first and more are the prompts.
+	first, more string
+	painter     tty.Painter
 	// width is 0 if rows are left for the terminal to wrap.
 	width  int
 	tokens []interp.Token // those that do not end before the text laid out so far
@@ -54,6 +56,7 @@ type layout struct {
 
 func (e *Editor) newLayout(width int) *layout {
 	l := &layout{painter: e.terminal.Painter, width: width}
+	l.first, l.more = e.prompts()
 	if l.painter.Color && len(e.text) <= highlightLimit {
 		l.tokens = interp.Highlight(e.text, false)
 	}
@@ -64,9 +67,9 @@ func (e *Editor) newLayout(width int) *layout {
 func (l *layout) lines(b buffer, start, end int) {
 	for line := range strings.SplitSeq(b.text[start:end], "\n") {
 		if start == 0 {
-			l.put(tty.Bold.With(tty.Green), firstPrompt, len(firstPrompt))
+			l.put(tty.Bold.With(tty.Green), l.first, len(l.first))
 		} else {
-			l.put(tty.Faint, morePrompt, len(morePrompt))
+			l.put(tty.Faint, l.more, len(l.more))
 		}
 		for state := -1; line != ""; {
 			var character string

@@ -12,6 +12,7 @@ type brokenAssistant struct{}
 
 func (brokenAssistant) Complete(string, int, bool) (int, []interp.Completion) { panic("broken") }
 func (brokenAssistant) Inspect(string, int, bool) (string, bool)              { panic("broken") }
+func (brokenAssistant) Remote() bool                                          { return false }
 
 func TestABugInCompletionOrHelpIsShownAndKeepsTheDraft(t *testing.T) {
 	for _, key := range []string{"tab", "f1"} {

@@ -74,10 +74,16 @@ func (m *model) state() string {
 	_, total := m.source()
 	now := m.recent[len(m.recent)-1]
 	parts := []string{render.Count(m.rate(), "row") + "/s read"}
+	if now.RowsRead < 0 {
+		parts = nil
+	}
 	if !now.Watermark.IsZero() {
 		parts = append(parts, "watermark "+now.Watermark.Format(time.DateTime))
 	}
 	parts = append(parts, render.Count(total, m.unit()), render.Duration(now.Elapsed), m.live.Job().Mode())
+	if m.live.Job().ClusterID() != "" {
+		parts = append([]string{"on Flink"}, parts...)
+	}
 	lead := m.painter.Paint(look.With(tty.Reverse), " "+badge+" ") + " " + m.painter.Paint(tty.Bold, view) + " · "
 	return lead + fitting(parts, " · ", m.width-tty.Width(lead))
 }
