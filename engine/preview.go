@@ -47,7 +47,7 @@ type Cursor struct {
 
 // Preview runs just the steps that lead to x, and writes to no sink. A record
 // becomes a row of its fields. The job runs only as fast as the cursor is read,
-// until ctx ends or the cursor is closed.
+// until ctx ends or the cursor is closed. With a SQL gateway, a query runs on Flink.
 func Preview(ctx context.Context, x Dataflow, options PreviewOptions) (*Cursor, error) {
 	f := flow.Of(x)
 	var fields *gofn.Extractor
@@ -57,7 +57,7 @@ func Preview(ctx context.Context, x Dataflow, options PreviewOptions) (*Cursor, 
 			return &plan.Extract{Extractor: fields}, err
 		})
 	}
-	read := flow.ReadOptions{Changes: options.Changelog}
+	read := flow.ReadOptions{Changes: options.Changelog, OnCluster: true}
 	if options.Limit > 0 {
 		read.Limit = int64(options.Limit) + 1 // the extra one tells whether there are more
 	}

@@ -29,6 +29,8 @@ type ReadOptions struct {
 	Changes bool
 	// Limit stops the job after so many rows, unless it is 0.
 	Limit int64
+	// OnCluster lets a SQL gateway run the query, if there is one. The limit is then the caller's to apply.
+	OnCluster bool
 }
 
 // smallInput is the size up to which more cores would not be noticed, but a
@@ -41,28 +43,43 @@ func (f Flow) Read(ctx context.Context, options ReadOptions) (*Reading, error) {
 	if err != nil {
 		return nil, err
 	}
+	r := &Reading{batches: make(chan *batch.Batch, 2)}
+	remote, note := f.whereToRead(q)
+	where := inProcess
+	if !remote || !options.OnCluster {
+		q = r.readLocally(q, options)
+	} else if q, where, err = r.readRemotely(q, options); err != nil {
+		return nil, err
+	}
+	ctx, r.cancel = context.WithCancel(ctx)
+	stopWatching := context.AfterFunc(f.Env.Host.Context, r.cancel)
+	if r.Job, err = f.Env.start(ctx, f.Env.newOrder("preview", []opt.Query{q}, f.Env.howToRead(q)), where); err != nil {
+		stopWatching()
+		r.cancel()
+		return nil, err
+	}
+	if context.AfterFunc(ctx, func() { stopWatching() }); note != "" {
+		r.Job.note(note)
+	}
+	if run, ok := r.Job.runner.(*localRun); ok && r.Node.Unbounded && run.current() != nil {
+		go run.explainEmptiness()
+	}
+	return r, nil
+}
+
+// readLocally returns the query of the job that gives r its rows.
+func (r *Reading) readLocally(q opt.Query, options ReadOptions) opt.Query {
 	span := q.Root.Span
 	if q.Updating() && !q.Root.Unbounded && !options.Changes {
 		q.Root = plan.New(span, &plan.Fold{}, q.Root)
 	}
-	r := &Reading{Node: q.Root, Updating: q.Updating(), batches: make(chan *batch.Batch, 2)}
+	r.Node, r.Updating = q.Root, q.Updating()
 	// A limit on changes is the caller's to apply: here it would rank them.
 	if options.Limit > 0 && !r.Updating {
 		q.Root = plan.New(span, &plan.Sort{Limit: options.Limit}, q.Root)
 	}
 	q.Root = plan.New(span, &plan.Sink{Table: "the result", Sink: resultSink{batches: r.batches}, Ordered: true}, q.Root)
-	ctx, r.cancel = context.WithCancel(ctx)
-	stopWatching := context.AfterFunc(f.Env.Host.Context, r.cancel)
-	if r.Job, err = f.Env.start(ctx, f.Env.newOrder("preview", []opt.Query{q}, f.Env.howToRead(q)), inProcess); err != nil {
-		stopWatching()
-		r.cancel()
-		return nil, err
-	}
-	context.AfterFunc(ctx, func() { stopWatching() })
-	if run, ok := r.Job.runner.(*localRun); ok && r.Node.Unbounded && run.current() != nil {
-		go run.explainEmptiness()
-	}
-	return r, nil
+	return q
 }
 
 // CheckEnds returns the flow's mistake, or says that it cannot be collected.

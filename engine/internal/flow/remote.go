@@ -47,12 +47,16 @@ func (j *Job) ClusterID() string {
 
 func (j *remoteRun) clusterID() string { return j.id }
 
-func (j *remoteRun) begin(e *Env, o order) (running bool, err error) {
+func (j *remoteRun) prepare(e *Env, o order) (err error) {
 	j.site, j.status.RowsRead, j.status.RowsWritten = e.Host.Site(), flink.Uncounted, flink.Uncounted
-	if j.shipment, err = o.pack(j.ctx, e); err != nil {
-		return false, err
+	if j.shipment, err = o.pack(j.ctx, e); err == nil {
+		j.cluster, err = flink.Open(o.settings.Cluster)
 	}
-	if j.cluster, err = flink.Open(o.settings.Cluster); err != nil {
+	return err
+}
+
+func (j *remoteRun) begin(e *Env, o order) (running bool, err error) {
+	if err := j.prepare(e, o); err != nil {
 		return false, err
 	}
 	var key string
@@ -68,7 +72,7 @@ func (j *remoteRun) begin(e *Env, o order) (running bool, err error) {
 	j.warn(e, o)
 	if statements := j.shipment.statements; statements != nil {
 		statements.Config = j.configure(settings, statements.Config, o)
-		return true, j.cluster.Insert(j.ctx, j.id, *statements)
+		return true, j.explain(j.cluster.Insert(j.ctx, j.id, *statements))
 	}
 	program := j.shipment.program
 	program.Config, j.shipment.program = j.configure(settings, program.Config, o), flink.Program{} // it may be large

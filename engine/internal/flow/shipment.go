@@ -7,6 +7,7 @@ import (
 
 	"github.com/runnel/runnel/engine/internal/config"
 	"github.com/runnel/runnel/engine/internal/flink"
+	"github.com/runnel/runnel/engine/internal/flinksql"
 )
 
 // shipment is a job that is packed for Flink.
@@ -31,7 +32,10 @@ type shipment struct {
 }
 
 // pack refuses what cannot travel.
-func (o order) pack(ctx context.Context, _ *Env) (shipment, error) {
+func (o order) pack(ctx context.Context, e *Env) (shipment, error) {
+	if flinksql.IsRelational(o.queries...) {
+		return o.packSQL(e)
+	}
 	if o.settings.Cluster.JobManager == "" {
 		return shipment{}, mistake("give --cluster, or %connect to it", "a job with Go records needs the cluster's JobManager, and only its gateway is known")
 	}
