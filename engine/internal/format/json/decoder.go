@@ -26,12 +26,22 @@ type decoder struct {
 	// fatal the first that ends the scan.
 	misfit, fatal misfit
 	scratch       []byte
+
+	// layout is nil until one is learnt. The general decoder takes paused more records,
+	// and pause says for how many that last went on.
+	layout        *layout
+	paused, pause int
 }
 
 // NewDecoder returns a decoder of the columns at the given indexes.
 func (f *Format) NewDecoder(columns []int) format.Decoder {
-	readsDecimal := slices.ContainsFunc(columns, func(c int) bool { return hasDecimal(f.columns[c]) })
-	return &decoder{Format: f, root: newRoot(f.columns, columns), readsDecimal: readsDecimal}
+	return &decoder{Format: f, root: newRoot(f.columns, columns), readsDecimal: f.Respells(columns)}
+}
+
+// Respells reports whether reading some columns together changes how a number is
+// spelt in a STRING, as it does in Flink if one is a DECIMAL.
+func (f *Format) Respells(columns []int) bool {
+	return !f.guessed && slices.ContainsFunc(columns, func(c int) bool { return hasDecimal(f.columns[c]) })
 }
 
 func hasDecimal(c field.Column) bool {
@@ -47,6 +57,10 @@ func (d *decoder) Decode(b *batch.Batch, limit int, ledger *account.Ledger) (mor
 	b.Reset(min(limit, len(d.data)))
 	rows := 0
 	for rows < limit && err == nil && d.nextRecord() {
+		if n := d.readRun(b, rows, min(limit, b.Size)); n > 0 {
+			rows += n
+			continue
+		}
 		var kept bool
 		if kept, err = d.record(b, rows, ledger); kept {
 			rows++

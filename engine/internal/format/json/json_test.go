@@ -2,6 +2,7 @@ package json
 
 import (
 	stdjson "encoding/json"
+	"fmt"
 	"math/rand/v2"
 	"reflect"
 	"strings"
@@ -152,5 +153,39 @@ func BenchmarkRead(b *testing.B) {
 	for name, data := range map[string]string{"lines": lines, "array": "[" + strings.ReplaceAll(strings.TrimSpace(lines), "\n", ",") + "]"} {
 		b.Run(name+"/integers", func(b *testing.B) { formattest.Benchmark(b, declare(b, columns), columns, batch.All(2), data) })
 		b.Run(name+"/all", func(b *testing.B) { formattest.Benchmark(b, declare(b, columns), columns, batch.All(5), data) })
+	}
+}
+
+// TestRunsAgreeWithTheGeneralDecoder spoils a few of many like records. With a key of its own
+// in each, no two follow one layout.
+func TestRunsAgreeWithTheGeneralDecoder(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	columns := []types.Type{types.Int, types.String, types.Double, types.Timestamp(3), types.Boolean}
+	usual := []string{"12", `"é x"`, "-1.5", `"2025-03-01 10:00:00.5"`, "true"}
+	odd := []string{"null", "0", "007", "1e2", "12.7", "12345678", "99999999999", "-", `""`, `"7"`, `"a\"b"`, "\"\xff\"", `"`, "[1]", `{"a":1}`, "nul", "false", " 1", "1 ", `1,"a":2`, ""}
+	for range 300 {
+		order, spaces, rarity := random.Perm(len(usual))[random.IntN(2):], " "[:random.IntN(2)], 1+random.IntN(100)
+		var alike, unlike []string
+		for k := range 60 {
+			var members []string
+			for _, c := range order {
+				value := usual[c]
+				if random.IntN(rarity) == 0 {
+					value = odd[random.IntN(len(odd))]
+				}
+				members = append(members, fmt.Sprintf(`"%c":%s%s`, 'a'+c, spaces, value))
+			}
+			rest := "," + strings.Join(members, ","+spaces) + "}"
+			alike, unlike = append(alike, `{"a_key_that_nobody_wants":[0]`+rest), append(unlike, fmt.Sprintf(`{"z%d":[0]`, k)+rest)
+		}
+		for _, lenient := range []string{"true", "false"} {
+			f := declare(t, columns, "json.ignore-parse-errors", lenient)
+			for _, frame := range [][3]string{{"", "\n", "\n"}, {"[", ",\n", "]"}} {
+				text := func(records []string) string { return frame[0] + strings.Join(records, frame[1]) + frame[2] }
+				if got, want := formattest.Read(t, f, columns, text(alike)), formattest.Read(t, f, columns, text(unlike)); !reflect.DeepEqual(got, want) {
+					t.Fatalf("read\n%s\nas %v, want %v", text(alike), got, want)
+				}
+			}
+		}
 	}
 }
