@@ -24,6 +24,7 @@ import (
 
 func main() {
 	interp.ServeIfWorker()
+	spareCollector()
 	os.Exit(run(os.Args[1:], repl.Streams{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}))
 }
 

@@ -101,7 +101,7 @@ func TestEachRuleFiresOnlyWhereItMay(t *testing.T) {
 		"find-join-keys": {"SELECT * FROM a JOIN b ON a.k = b.k + 1", "SELECT * FROM b JOIN c ON b.k = c.k OR b.v = c.v"},
 		"split-distinct": {
 			"SELECT v, COUNT(DISTINCT k), COUNT(*), COUNT(w), SUM(w), MAX(w) FILTER (WHERE k < 9), AVG(DISTINCT k) FROM wide WHERE v < 9 GROUP BY ROLLUP (v)",
-			"SELECT COUNT(DISTINCT k), COUNT(DISTINCT v) FROM wide"},
+			"SELECT COUNT(DISTINCT k), AVG(v) FROM wide"},
 		"offer-filters": {"SELECT * FROM parted WHERE p = 1", "SELECT * FROM parted WHERE p = 1 OR k = 2"},
 		"offer-limits":  {"SELECT * FROM stored LIMIT 1", "SELECT * FROM stored ORDER BY k LIMIT 1"},
 		"share-subplans": {
@@ -301,5 +301,22 @@ func TestAGoSourceCanTellItsSize(t *testing.T) {
 	must(t, tenv.RegisterTableSource("s", table.Source{Read: func(emit func(tick)) {}, Rows: 42}))
 	if rows := valueOf(nodeNamed(t, planOf(t, tenv, "TABLE s", engine.PlanOptions{}), "Scan"), "rows"); rows != 42 {
 		t.Errorf("got an estimate of %d rows", rows)
+	}
+}
+
+func TestSeveralDistinctCallsAreSplitOverOneScan(t *testing.T) {
+	tenv := newTables(t, map[string]int{"wide": 140_000})
+	for query, want := range map[string]string{
+		"SELECT COUNT(DISTINCT k), COUNT(DISTINCT w), COUNT(*), SUM(DISTINCT v) FILTER (WHERE k < 5), MAX(w) FROM wide": "+I[140000, 6, 140000, 10, 6]",
+		"SELECT v, COUNT(DISTINCT k), COUNT(DISTINCT w, v), COUNT(w) FROM wide GROUP BY v HAVING MIN(k) = 3":            "+I[3, 14000, 6, 12000]",
+		"SELECT COUNT(DISTINCT k), COUNT(DISTINCT v), COUNT(*) FROM wide WHERE FLOOR(RAND()) <> 0":            "+I[0, 0, 0]",
+	} {
+		plan := planOf(t, tenv, query, engine.PlanOptions{Rules: true})
+		if scans := strings.Count(plan.String(), "● Scan"); !hasFired(plan, "split-distinct") || scans != 1 {
+			t.Errorf("%s is not split, or has %d scans:\n%s", query, scans, plan)
+		}
+		if got := sortedRows(t, tenv, query); !slices.Equal(got, []string{want}) {
+			t.Errorf("%s gave %v, want %s", query, got, want)
+		}
 	}
 }

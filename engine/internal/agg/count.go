@@ -35,14 +35,32 @@ type counter struct{ rows []int64 }
 func (c *counter) grow(limit int) { c.rows = state.Extend(c.rows, limit) }
 
 func (c *counter) add(in *input) []int32 {
+	if in.running == nil {
+		countRows(c.rows, in)
+		return in.rows
+	}
 	for _, i := range in.rows {
 		rows := &c.rows[in.groups[i]]
 		*rows += in.sign(i)
-		if in.running != nil {
-			in.running.Ints[i] = *rows
-		}
+		in.running.Ints[i] = *rows
 	}
 	return in.rows
+}
+
+// countRows adds the rows of in to the counts of their groups.
+func countRows(counts []int64, in *input) {
+	switch groups := in.groups; {
+	case len(in.kinds) > 0:
+		for _, i := range in.rows {
+			counts[groups[i]] += in.kinds[i].Sign()
+		}
+	case len(counts) == 1:
+		counts[0] += int64(len(in.rows))
+	default:
+		for _, i := range in.rows {
+			counts[groups[i]]++
+		}
+	}
 }
 
 func (c *counter) result(group int32, out *batch.Vector, i int)  { out.Ints[i] = c.rows[group] }

@@ -33,15 +33,15 @@ func bindExtreme(args []types.Type, direction int) (Binding, bool) {
 	}
 	switch t := args[0].Optional(); t.Storage() {
 	case types.StoreInt:
-		return extreme(t, direction, cmp.Compare[int64], same, stepInts(direction)), true
+		return extreme(t, direction, cmp.Compare[int64], same, stepInts(direction), insertExtremeInts(direction)), true
 	case types.StoreFloat:
-		return extreme(t, direction, batch.CompareFloats, same, nil), true
+		return extreme(t, direction, batch.CompareFloats, same, nil, nil), true
 	case types.StoreDecimal:
-		return extreme(t, direction, decimal.Value.Compare, same, nil), true
+		return extreme(t, direction, decimal.Value.Compare, same, nil, nil), true
 	case types.StoreString:
-		return extreme(t, direction, strings.Compare, strings.Clone, nil), true
+		return extreme(t, direction, strings.Compare, strings.Clone, nil, nil), true
 	case types.StoreBool:
-		return extreme(t, direction, batch.CompareBools, same, nil), true
+		return extreme(t, direction, batch.CompareBools, same, nil, nil), true
 	default:
 		return Binding{}, false
 	}
@@ -63,10 +63,25 @@ func stepInts(direction int) func(*tally[int64], int64, int64) {
 	}
 }
 
+func insertExtremeInts(direction int) func([]tally[int64], []int64, []int32, []int32) {
+	// With all bits flipped, the greatest is the least.
+	flipped := int64(min(direction, 0))
+	return func(tallies []tally[int64], values []int64, rows, groups []int32) {
+		for _, i := range rows {
+			t, best := &tallies[groups[i]], values[i]
+			if t.rows != 0 {
+				best = min(t.value^flipped, best^flipped) ^ flipped
+			}
+			t.value, t.rows = best, t.rows+1
+		}
+	}
+}
+
 // extreme keeps only the best value so far, unless rows may be retracted. Keep
-// detaches a value from its batch. Step may be nil.
+// detaches a value from its batch. Step and insert may be nil.
 func extreme[T batch.Scalar](
-	t types.Type, direction int, compare func(a, b T) int, keep func(T) T, step func(*tally[T], T, int64),
+	t types.Type, direction int, compare func(a, b T) int, keep func(T) T,
+	step func(*tally[T], T, int64), insert func([]tally[T], []T, []int32, []int32),
 ) Binding {
 	order := func(a, b T) int { return direction * compare(a, b) }
 	if step == nil {
@@ -80,7 +95,7 @@ func extreme[T batch.Scalar](
 		if retracts {
 			return &ranked[T]{valueType: t, values: state.NewSorted(order), keep: keep}
 		}
-		return &fixed[T]{valueType: t, step: step, finish: finisher[T]()}
+		return &fixed[T]{valueType: t, step: step, insert: insert, finish: finisher[T]()}
 	}}
 }
 

@@ -20,6 +20,8 @@ type fixed[T batch.Scalar] struct {
 	// step takes a value into a tally, or out of it if sign is negative. The
 	// tally's rows do not count the value yet.
 	step func(t *tally[T], value T, sign int64)
+	// insert, if set, takes in many values that are all inserts, without a call for each.
+	insert func(tallies []tally[T], values []T, rows, groups []int32)
 	// finish writes the result of a tally that has rows.
 	finish func(t *tally[T], out *batch.Vector, i int)
 
@@ -30,6 +32,10 @@ func (f *fixed[T]) grow(limit int) { f.tallies = state.Extend(f.tallies, limit) 
 
 func (f *fixed[T]) add(in *input) []int32 {
 	values := batch.Values[T](in.args[0])
+	if f.insert != nil && len(in.kinds) == 0 && in.running == nil {
+		f.insert(f.tallies, values, in.rows, in.groups)
+		return in.rows
+	}
 	for _, i := range in.rows {
 		t, sign := &f.tallies[in.groups[i]], in.sign(i)
 		f.step(t, values[i], sign)
@@ -59,15 +65,30 @@ func (f *fixed[T]) savedType() types.Type {
 	return types.Row(types.Field{Name: "value", Type: f.valueType}, types.Field{Name: "rows", Type: types.BigInt})
 }
 
-func (f *fixed[T]) save(group int32, out *batch.Vector, i int) {
-	batch.Values[T](out.Children[0])[i] = f.tallies[group].value
-	out.Children[1].Ints[i] = f.tallies[group].rows
+func (f *fixed[T]) save(group int32, out *batch.Vector, i int) { f.saveAll([]int32{group}, out, i) }
+
+func (f *fixed[T]) saveAll(groups []int32, out *batch.Vector, first int) {
+	values, rows := batch.Values[T](out.Children[0])[first:], out.Children[1].Ints[first:]
+	for k, group := range groups {
+		values[k], rows[k] = f.tallies[group].value, f.tallies[group].rows
+	}
 }
 
 func (f *fixed[T]) merge(group int32, saved *batch.Vector, i int) {
-	if rows := saved.Children[1].Ints[i]; rows != 0 {
+	f.mergeTally(group, batch.Values[T](saved.Children[0])[i], saved.Children[1].Ints[i])
+}
+
+func (f *fixed[T]) mergeAll(groups []int32, saved *batch.Vector, rows []int32) {
+	values, counts := batch.Values[T](saved.Children[0]), saved.Children[1].Ints
+	for _, i := range rows {
+		f.mergeTally(groups[i], values[i], counts[i])
+	}
+}
+
+func (f *fixed[T]) mergeTally(group int32, value T, rows int64) {
+	if rows != 0 {
 		t := &f.tallies[group]
-		f.step(t, batch.Values[T](saved.Children[0])[i], 1)
+		f.step(t, value, 1)
 		t.rows += rows
 	}
 }

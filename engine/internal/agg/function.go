@@ -215,6 +215,14 @@ type accumulator interface {
 	bytes() int64
 }
 
+// bulkAccumulator can save and merge a whole column with one call.
+type bulkAccumulator interface {
+	// saveAll writes the state of groups from position first of out on.
+	saveAll(groups []int32, out *batch.Vector, first int)
+	// mergeAll takes the group of each of rows by position.
+	mergeAll(groups []int32, saved *batch.Vector, rows []int32)
+}
+
 // input is rows for an accumulator. None of them has a NULL argument, unless the
 // function sees NULLs.
 type input struct {

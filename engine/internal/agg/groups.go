@@ -108,9 +108,7 @@ func (g *Groups) Add(b *batch.Batch, rows []int32) {
 }
 
 func (g *Groups) add(b *batch.Batch, rows, groups []int32) {
-	for _, i := range rows {
-		g.rows[groups[i]] += b.Kind(i).Sign()
-	}
+	countRows(g.rows, &input{rows: rows, groups: groups, kinds: b.Kinds})
 	for c := range g.accumulators {
 		g.accumulate(c, b, rows, groups, nil)
 	}
@@ -198,6 +196,10 @@ func (g *Groups) Save(groups []int32, columns []*batch.Vector) {
 	}
 	for c, out := range states {
 		out.Grow(len(groups))
+		if bulk, ok := g.accumulators[c].(bulkAccumulator); ok {
+			bulk.saveAll(groups, out, first)
+			continue
+		}
 		for k, group := range groups {
 			g.accumulators[c].save(group, out, first+k)
 		}
@@ -215,6 +217,10 @@ func (g *Groups) merge(columns []*batch.Vector, rows, groups []int32) {
 		g.rows[groups[i]] += counts.Ints[i]
 	}
 	for c, saved := range states {
+		if bulk, ok := g.accumulators[c].(bulkAccumulator); ok {
+			bulk.mergeAll(groups, saved, rows)
+			continue
+		}
 		for _, i := range rows {
 			g.accumulators[c].merge(groups[i], saved, int(i))
 		}

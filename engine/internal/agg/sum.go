@@ -21,16 +21,16 @@ var sum = Function{
 		switch t := args.Values[0].Type.Optional(); {
 		case t.IsInteger():
 			spare := 64 - t.IntegerBits()
-			return tallied(t, types.BigInt, addInt, func(s *tally[int64], out *batch.Vector, i int) {
+			return tallied(t, types.BigInt, addInt, insertInts, func(s *tally[int64], out *batch.Vector, i int) {
 				out.Ints[i] = s.value << spare >> spare
 			}), true
 		case t.Kind == types.KindFloat:
-			return tallied(t, t, addFloat32, copyFloat), true
+			return tallied(t, t, addFloat32, nil, copyFloat), true
 		case t.Kind == types.KindDouble:
-			return tallied(t, t, addFloat, copyFloat), true
+			return tallied(t, t, addFloat, insertFloats, copyFloat), true
 		default:
 			wide := types.Decimal(types.MaxDecimalPrecision, t.Scale)
-			return tallied(wide, wide, addDecimal, func(s *tally[decimal.Value], out *batch.Vector, i int) {
+			return tallied(wide, wide, addDecimal, insertDecimals, func(s *tally[decimal.Value], out *batch.Vector, i int) {
 				setDecimal(out, i, s.value, true)
 			}), true
 		}
@@ -62,11 +62,11 @@ var avg = Function{
 		}
 		switch t := args.Values[0].Type.Optional(); {
 		case t.IsInteger():
-			return tallied(t, types.BigInt, addInt, func(s *tally[int64], out *batch.Vector, i int) {
+			return tallied(t, types.BigInt, addInt, insertInts, func(s *tally[int64], out *batch.Vector, i int) {
 				out.Ints[i] = s.value / s.rows
 			}), true
 		case t.IsApproximate():
-			return tallied(t, types.Double, addFloat, func(s *tally[float64], out *batch.Vector, i int) {
+			return tallied(t, types.Double, addFloat, insertFloats, func(s *tally[float64], out *batch.Vector, i int) {
 				if out.Floats[i] = s.value / float64(s.rows); t.Kind == types.KindFloat {
 					out.Floats[i] = float64(float32(out.Floats[i]))
 				}
@@ -80,23 +80,38 @@ var avg = Function{
 func decimalMean(scale int) Binding {
 	result := types.Decimal(types.MaxDecimalPrecision, max(6, scale))
 	total := types.Decimal(types.MaxDecimalPrecision, scale)
-	return tallied(result, total, addDecimal, func(s *tally[decimal.Value], out *batch.Vector, i int) {
+	return tallied(result, total, addDecimal, insertDecimals, func(s *tally[decimal.Value], out *batch.Vector, i int) {
 		mean, ok := decimal.Div(s.value, scale, decimal.FromInt64(s.rows), 0, result.Scale)
 		setDecimal(out, i, mean, ok && s.value.Fits(types.MaxDecimalPrecision))
 	})
 }
 
 func tallied[T batch.Scalar](
-	result, valueType types.Type, step func(*tally[T], T, int64), finish func(*tally[T], *batch.Vector, int),
+	result, valueType types.Type, step func(*tally[T], T, int64), insert func([]tally[T], []T, []int32, []int32),
+	finish func(*tally[T], *batch.Vector, int),
 ) Binding {
 	return Binding{Result: result, tallies: true, new: func(bool) accumulator {
-		return &fixed[T]{valueType: valueType, step: step, finish: finish}
+		return &fixed[T]{valueType: valueType, step: step, insert: insert, finish: finish}
 	}}
 }
 
 func addInt(t *tally[int64], value, sign int64) { t.value += sign * value }
 
 func addFloat(t *tally[float64], value float64, sign int64) { t.value += float64(sign) * value }
+
+func insertInts(tallies []tally[int64], values []int64, rows, groups []int32) {
+	for _, i := range rows {
+		t := &tallies[groups[i]]
+		t.value, t.rows = t.value+values[i], t.rows+1
+	}
+}
+
+func insertFloats(tallies []tally[float64], values []float64, rows, groups []int32) {
+	for _, i := range rows {
+		t := &tallies[groups[i]]
+		t.value, t.rows = t.value+values[i], t.rows+1
+	}
+}
 
 func addFloat32(t *tally[float64], value float64, sign int64) {
 	t.value = float64(float32(t.value + float64(sign)*value))
@@ -117,6 +132,19 @@ func addDecimal(t *tally[decimal.Value], value decimal.Value, sign int64) {
 		total = overflowed
 	}
 	t.value = total
+}
+
+func insertDecimals(tallies []tally[decimal.Value], values []decimal.Value, rows, groups []int32) {
+	const farFromOverflow = 1 << 61
+	for _, i := range rows {
+		t, value := &tallies[groups[i]], values[i]
+		if uint64(t.value.Hi+farFromOverflow)|uint64(value.Hi+farFromOverflow) < 2*farFromOverflow {
+			t.value, _ = decimal.Add(t.value, value)
+		} else {
+			addDecimal(t, value, 1)
+		}
+		t.rows++
+	}
 }
 
 // setDecimal writes a result, or NULL if it does not fit, as Flink does.

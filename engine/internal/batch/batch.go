@@ -188,6 +188,9 @@ func All(n int) []int32 {
 // BytesPerRow estimates the memory of a position, from a few values.
 func (b *Batch) BytesPerRow() int64 { return bytesOf(b.Columns) / int64(max(b.Size, 1)) }
 
+// Bytes estimates the memory of the values, from a few.
+func (v *Vector) Bytes() int64 { return bytesOf([]*Vector{v}) }
+
 func bytesOf(vectors []*Vector) (bytes int64) {
 	const samples = 16
 	for _, v := range vectors {

@@ -38,6 +38,34 @@ func gather[T any](dst, src []T, rows []int32) {
 	}
 }
 
+// Place stores, at each of rows of v, the value of src at the position that from has there.
+// V must have no other values, and no NULL yet. Src must not change afterwards.
+func (v *Vector) Place(src *Vector, from, rows []int32) {
+	switch storage := v.Type.Storage(); {
+	case storage == types.StoreInt && !src.MayHaveNulls():
+		place(v.Ints, src.Ints, from, rows)
+	case storage == types.StoreFloat && !src.MayHaveNulls():
+		place(v.Floats, src.Floats, from, rows)
+	case storage == types.StoreDecimal && !src.MayHaveNulls():
+		place(v.Decimals, src.Decimals, from, rows)
+	case storage == types.StoreString && !src.MayHaveNulls():
+		place(v.Strings, src.Strings, from, rows)
+	default:
+		for _, i := range rows {
+			v.Set(int(i), src, int(from[i]))
+		}
+	}
+	if v.Type.Storage() == types.StoreString {
+		v.SetCoded(src, from)
+	}
+}
+
+func place[T any](dst, src []T, from, rows []int32) {
+	for _, i := range rows {
+		dst[i] = src[from[i]]
+	}
+}
+
 // appendNested copies value by value, because the parts of a NULL mean nothing
 // and must not be followed.
 func (v *Vector) appendNested(first int, src *Vector, rows []int32) {
@@ -74,7 +102,7 @@ func (v *Vector) CopyRows(src *Vector, rows []int32) {
 
 // Set overwrites position i of v with position j of src.
 func (v *Vector) Set(i int, src *Vector, j int) {
-	if src.IsNull(j) {
+	if v.forgetCodes(); src.IsNull(j) {
 		v.SetNull(i)
 		return
 	}

@@ -2,8 +2,6 @@
 package batch
 
 import (
-	"slices"
-
 	"github.com/runnel/runnel/engine/internal/decimal"
 	"github.com/runnel/runnel/engine/internal/types"
 )
@@ -31,6 +29,9 @@ type Vector struct {
 	// nulls has a set bit for each NULL. It is empty when there are none, and
 	// may end early.
 	nulls []uint64
+	// dictionary is nil unless the values are known to be its, at codes.
+	dictionary *Vector
+	codes      []int32
 }
 
 // Range is the positions from Start up to, but excluding, End.
@@ -100,6 +101,7 @@ func (v *Vector) Truncate(n int) {
 
 func (v *Vector) resize(n int) {
 	v.length = n
+	v.forgetCodes()
 	switch v.Type.Storage() {
 	case types.StoreBool:
 		v.Bools = Resize(v.Bools, n)
@@ -116,15 +118,6 @@ func (v *Vector) resize(n int) {
 	case types.StoreRecord:
 		v.Records = Resize(v.Records, n)
 	}
-}
-
-// Resize returns s with length n. It keeps the elements of s; those beyond
-// them may be left over from earlier use.
-func Resize[T any](s []T, n int) []T {
-	if n > cap(s) {
-		s = slices.Grow(s, max(n, 2*cap(s))-len(s))
-	}
-	return s[:n]
 }
 
 // Scalar is the Go type of a value that has no parts.

@@ -63,7 +63,10 @@ func isNonZero(arg Arg) bool {
 	return n != 0
 }
 
-// addDecimals adds or subtracts values of one scale that cannot overflow.
+// addDecimals adds or subtracts values of one scale that cannot overflow. A copy
+// of its loop within a caller would not have its own calls inlined.
+//
+//go:noinline
 func addDecimals(op byte) func() Kernel {
 	return loop(func(in *Input, out *batch.Vector) {
 		x, y, z := in.Args[0].Decimals, in.Args[1].Decimals, out.Decimals
@@ -79,7 +82,9 @@ func addDecimals(op byte) func() Kernel {
 	})
 }
 
-// multiplyDecimals computes products that need no rounding.
+// multiplyDecimals computes products that need no rounding. It stays apart as addDecimals does.
+//
+//go:noinline
 func multiplyDecimals(precision int, alwaysFits bool) func() Kernel {
 	return loop(func(in *Input, out *batch.Vector) {
 		x, y, z := in.Args[0].Decimals, in.Args[1].Decimals, out.Decimals

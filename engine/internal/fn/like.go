@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/fn/regex"
 	"github.com/runnel/runnel/engine/internal/types"
 	"github.com/runnel/runnel/internal/diag"
@@ -38,9 +39,19 @@ func bindMatcher(compile func(pattern string, escape rune, constant bool) (match
 			}
 			escape, _ = utf8.DecodeRuneInString(written)
 		}
-		return bindPrepared(c, b, 1, "",
-			func(pattern string) (matcher, error) { return compile(pattern, escape, args[1].isConstant()) },
-			func(r *row, matches matcher) { r.setBool(matches(r.text(0))) })
+		pattern, isConstant := args[1].constantText()
+		if !isConstant {
+			return bindPrepared(c, b, 1, "",
+				func(pattern string) (matcher, error) { return compile(pattern, escape, false) },
+				func(r *row, matches matcher) { r.setBool(matches(r.text(0))) })
+		}
+		matches, err := compile(pattern, escape, true)
+		b.NewKernel = loop(func(in *Input, out *batch.Vector) {
+			for _, i := range in.Rows {
+				out.Bools[i] = matches(in.Args[0].Strings[i])
+			}
+		})
+		return diag.At(args[1].Span, diag.Invalid, err)
 	}
 }
 
@@ -90,9 +101,8 @@ func likeMatcher(pieces []likePiece) matcher {
 		}
 	}
 	first, middle, last := pieces[0], pieces[1:len(pieces)-1], pieces[len(pieces)-1]
-	if len(middle) == 0 && len(first) == 1 && len(last) == 1 {
-		prefix, suffix := first[0], last[0]
-		return func(s string) bool { return strings.HasPrefix(s, prefix) && strings.HasSuffix(s[len(prefix):], suffix) }
+	if !slices.ContainsFunc(pieces, func(p likePiece) bool { return len(p) > 1 }) {
+		return literalsMatcher(first[0], slices.Concat(middle...), last[0])
 	}
 	return func(s string) bool {
 		s, ok := first.cutPrefix(s)
@@ -100,6 +110,24 @@ func likeMatcher(pieces []likePiece) matcher {
 			s, ok = middle[k].cutThrough(s)
 		}
 		return ok && last.ends(s)
+	}
+}
+
+// literalsMatcher is for a pattern whose only wildcard is %.
+func literalsMatcher(prefix string, middle []string, suffix string) matcher {
+	return func(s string) bool {
+		if len(s) < len(prefix)+len(suffix) || prefix != "" && s[:len(prefix)] != prefix || suffix != "" && s[len(s)-len(suffix):] != suffix {
+			return false
+		}
+		s = s[len(prefix) : len(s)-len(suffix)]
+		for _, literal := range middle {
+			at := strings.Index(s, literal)
+			if at < 0 {
+				return false
+			}
+			s = s[at+len(literal):]
+		}
+		return true
 	}
 }
 

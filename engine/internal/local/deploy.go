@@ -129,5 +129,5 @@ func (j *Job) link(sender *stage, receiver *subtask, input int) consumer {
 	if j.options.Serial {
 		return directLink{receiver.gate, channel}
 	}
-	return newBufferedLink(sender, receiver, channel)
+	return newBufferedLink(sender, receiver, channel, j.paysToLend(receiver.stages[0].step.Inputs[input]))
 }

@@ -14,6 +14,7 @@ const batchesInFlight = 8
 type message struct {
 	link *bufferedLink
 	rows *batch.Batch // nil if there are none
+	loan *loan        // in place of rows
 	// watermark follows the rows. It is final in a link's last message.
 	watermark int64
 	// A barrier comes in a message of its own. Aligned is for the receiver to close.
@@ -28,6 +29,8 @@ type bufferedLink struct {
 	sender, receiver *subtask
 	channel          int
 	columns          []types.Type
+	// lends is set if batches that are worth a turn of the receiver go as loans.
+	lends bool
 
 	rows            *batch.Batch
 	watermark, sent int64
@@ -36,9 +39,9 @@ type bufferedLink struct {
 	spare   chan *batch.Batch // handed back by the receiver
 }
 
-func newBufferedLink(from *stage, receiver *subtask, channel int) *bufferedLink {
+func newBufferedLink(from *stage, receiver *subtask, channel int, lends bool) *bufferedLink {
 	l := &bufferedLink{
-		sender: from.owner, receiver: receiver, channel: channel, columns: types.TypesOf(from.step.Columns),
+		sender: from.owner, receiver: receiver, channel: channel, columns: types.TypesOf(from.step.Columns), lends: lends,
 		watermark: batch.NoWatermark, sent: batch.NoWatermark, spare: make(chan *batch.Batch, 2*batchesInFlight),
 	}
 	l.sender.links = append(l.sender.links, l)
@@ -50,6 +53,9 @@ func (l *bufferedLink) push(b *batch.Batch) error {
 		l.watermark = batch.NoWatermark // rows end idleness, and tell no more than that
 	}
 	full := l.sender.job.options.BatchRows
+	if l.lends && b.Len() >= full/4 {
+		return l.lend(b)
+	}
 	for rows := b.Rows(); len(rows) > 0; {
 		if l.rows == nil {
 			l.rows = l.emptyBatch()

@@ -172,6 +172,9 @@ func (s *subtask) deliver(m message) error {
 		}
 		m.link.recycle(m.rows)
 	}
+	if m.loan != nil {
+		return m.loan.use(func(b *batch.Batch) error { return s.gate.push(m.link.channel, b) })
+	}
 	if m.barrier != nil {
 		s.gate.aligning, s.gate.channels[m.link.channel].waiting = m.barrier, m.aligned
 		return s.align()

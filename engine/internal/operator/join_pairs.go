@@ -28,8 +28,10 @@ func (p *pairs) clear() { p.current, p.kept, p.kinds = p.current[:0], p.kept[:0]
 // pairing is what both joins share: it finds the kept rows that the rows of a
 // batch match, a bounded number at a time, and emits pairs.
 type pairing struct {
-	env       *Env
-	sides     [2]*joinSide
+	env   *Env
+	sides [2]*joinSide
+	// read appends kept rows of each side to columns.
+	read      [2]func(ids []int32, columns []*batch.Vector)
 	keys      *state.Keys
 	condition *expr.Predicate // nil if equal keys are enough
 	updating  bool
@@ -55,6 +57,9 @@ type pairing struct {
 func newPairing(step *physical.Step, op *plan.Join, env *Env) pairing {
 	p := pairing{env: env, updating: step.Updating, kind: op.Kind, marks: batch.NewVector(types.Boolean)}
 	p.sides, p.keys = newJoinSides(step, op)
+	for side, s := range p.sides {
+		p.read[side] = s.rows.Read
+	}
 	p.out = newBatch(slices.Concat(p.sides[plan.Left].columns, p.sides[plan.Right].columns))
 	if len(op.Condition.Conjuncts()) > 0 {
 		p.condition = expr.NewPredicate(op.Condition, env.Clock)
@@ -172,7 +177,7 @@ func (p *pairing) assemble(list *pairs) {
 	columns := [2][]*batch.Vector{p.out.Columns[:width], p.out.Columns[width:]}
 	p.out.Reset(0)
 	p.out.Size = len(list.kept)
-	p.sides[1-p.side].rows.Read(list.kept, columns[1-p.side])
+	p.read[1-p.side](list.kept, columns[1-p.side])
 	if p.b == nil {
 		for _, column := range columns[p.side] {
 			column.AppendNulls(p.out.Size)

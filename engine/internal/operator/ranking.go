@@ -22,32 +22,53 @@ type ranking struct {
 
 	sets   *state.Keys
 	rows   *state.Rows
-	ranked *state.Sorted[int32] // of ids
-	// By id: the columns that order the rows, and what orders equal ones.
+	ranked rankedIDs
+	// By id: the columns that order the rows, the sortPrefix of the first, and what orders equal rows.
 	sortColumns []*batch.Vector
+	prefixes    []uint64
 	arrivals    []int64
 	arrived     int64
 
 	encoder state.Encoder
 	key     []*batch.Vector
+	// incoming holds the sortPrefix of the batch's rows by position.
+	incoming []uint64
 }
 
-func (r *ranking) init(input *physical.Step, p plan.Partitioning, newestFirst bool) {
+// rankedIDs is a state.Sorted, or state.Shortlists.
+type rankedIDs interface {
+	Len(set int32) int64
+	At(set int32, rank int64) int32
+	Rank(set, id int32) int64
+	Add(set, id int32, n int64)
+	Each(set int32, visit func(id int32, copies int64))
+	Bytes() int64
+}
+
+// init is told how many rows of each partition are wanted.
+func (r *ranking) init(input *physical.Step, p plan.Partitioning, newestFirst bool, wanted int64) {
 	r.columns, r.partition, r.order, r.retracts, r.newestFirst = input.Columns, p.Partition, p.Order, input.Updating, newestFirst
 	var keyTypes []types.Type
 	for _, c := range p.Partition {
 		keyTypes = append(keyTypes, r.columns[c].Type)
 	}
 	r.sets, r.rows, r.sortColumns = state.NewKeys(keyTypes), state.NewRows(r.retracts), newBatch(r.columns).Columns
-	r.ranked = state.NewSorted(func(a, b int32) int {
-		return cmp.Or(r.order.compare(r.sortColumns, int(a), r.sortColumns, int(b)), cmp.Compare(r.arrivals[a], r.arrivals[b]))
-	})
+	if r.ranked = state.NewSorted(r.compare); !r.retracts && wanted <= state.LongestShortlist {
+		r.ranked = state.NewShortlists(r.compare)
+	}
+}
+
+func (r *ranking) compare(a, b int32) int {
+	if r.prefixes[a] != r.prefixes[b] {
+		return cmp.Compare(r.prefixes[a], r.prefixes[b])
+	}
+	return cmp.Or(r.order.compare(r.sortColumns, int(a), r.sortColumns, int(b)), cmp.Compare(r.arrivals[a], r.arrivals[b]))
 }
 
 // begin starts on a batch, and returns the set of each of its rows by position.
 func (r *ranking) begin(b *batch.Batch) []int32 {
 	r.encoder.Encode(b.Columns, b.Rows())
-	r.key = b.Pick(r.partition, r.key)
+	r.key, r.incoming = b.Pick(r.partition, r.key), r.order.prefixes(b, r.incoming)
 	return r.sets.Insert(r.key, b.Rows())
 }
 
@@ -71,6 +92,9 @@ func (r *ranking) find(k int) int32 { return r.rows.Find(r.encoder.Row(k)) }
 
 // precedes reports whether a new row would come before a kept one.
 func (r *ranking) precedes(b *batch.Batch, i, id int32) bool {
+	if r.incoming[i] != r.prefixes[id] {
+		return r.incoming[i] < r.prefixes[id]
+	}
 	order := r.order.compare(b.Columns, int(i), r.sortColumns, int(id))
 	return order < 0 || order == 0 && r.newestFirst
 }
@@ -86,16 +110,26 @@ func (r *ranking) keep(set int32, k int, b *batch.Batch, i int32) int64 {
 func (r *ranking) add(set int32, k int, b *batch.Batch, i int32, arrival int64) int64 {
 	id, isNew := r.rows.Add(r.encoder.Row(k))
 	if isNew {
-		r.arrivals = state.Extend(r.arrivals, r.rows.Limit())
-		r.arrivals[id] = arrival
+		if int(id) >= len(r.arrivals) {
+			r.grow()
+		}
+		r.arrivals[id], r.prefixes[id] = arrival, r.incoming[i]
 		for _, key := range r.order {
-			column := r.sortColumns[key.Column]
-			column.Grow(r.rows.Limit() - column.Len())
-			column.Set(int(id), b.Columns[key.Column], int(i))
+			r.sortColumns[key.Column].Set(int(id), b.Columns[key.Column], int(i))
 		}
 	}
 	r.ranked.Add(set, id, 1)
 	return r.rank(set, id)
+}
+
+// grow makes room for more ids, many at a time once there are many.
+func (r *ranking) grow() {
+	limit := r.rows.Limit() + min(r.rows.Limit()/2, batch.DefaultRows)
+	r.arrivals, r.prefixes = state.Extend(r.arrivals, limit), state.Extend(r.prefixes, limit)
+	for _, key := range r.order {
+		column := r.sortColumns[key.Column]
+		column.Grow(limit - column.Len())
+	}
 }
 
 func (r *ranking) forget(set, id int32) {
@@ -114,7 +148,7 @@ func (r *ranking) tables() []state.Table {
 	return []state.Table{{
 		Name: "ranked rows", Columns: r.columns, Keys: r.partition,
 		Size: func() (int64, int64) {
-			return int64(r.rows.Len()), r.sets.Bytes() + r.rows.Bytes() + r.ranked.Bytes() + int64(8*cap(r.arrivals))
+			return int64(r.rows.Len()), r.sets.Bytes() + r.rows.Bytes() + r.ranked.Bytes() + int64(16*cap(r.arrivals))
 		},
 		Dump: r.dump,
 		Load: func(b *batch.Batch) error {

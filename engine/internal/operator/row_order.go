@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/runnel/runnel/engine/internal/batch"
+	"github.com/runnel/runnel/engine/internal/decimal"
 	"github.com/runnel/runnel/engine/internal/plan"
 	"github.com/runnel/runnel/engine/internal/types"
 )
@@ -57,6 +58,30 @@ func (o rowOrder) sort(b *batch.Batch) []int32 {
 	return rows
 }
 
+// prefixes returns the sortPrefix of each row of b by position, in a list built on scratch.
+func (o rowOrder) prefixes(b *batch.Batch, scratch []uint64) []uint64 {
+	prefixes := batch.Resize(scratch, b.Size)
+	if len(o) == 0 {
+		clear(prefixes)
+		return prefixes
+	}
+	key, v := o[0], b.Columns[o[0].Column]
+	if v.Type.Storage() != types.StoreInt || v.MayHaveNulls() {
+		for _, i := range b.Rows() {
+			prefixes[i] = sortPrefix(key, v, int(i))
+		}
+		return prefixes
+	}
+	flipped := uint64(1 << 63)
+	if key.Descending {
+		flipped = ^flipped
+	}
+	for _, i := range b.Rows() {
+		prefixes[i] = uint64(v.Ints[i]) ^ flipped
+	}
+	return prefixes
+}
+
 // sortPrefix returns a number that never decreases along the key's order.
 func sortPrefix(key plan.SortKey, v *batch.Vector, i int) uint64 {
 	var prefix uint64
@@ -71,6 +96,8 @@ func sortPrefix(key plan.SortKey, v *batch.Vector, i int) uint64 {
 		var first [8]byte
 		copy(first[:], v.Strings[i])
 		prefix = binary.BigEndian.Uint64(first[:])
+	case v.Type.Storage() == types.StoreDecimal:
+		prefix = decimalPrefix(v.Decimals[i])
 	case v.Type.Storage() == types.StoreFloat:
 		prefix = floatPrefix(v.Floats[i])
 	}
@@ -88,5 +115,16 @@ func floatPrefix(f float64) uint64 {
 		return ^math.Float64bits(f)
 	default:
 		return math.Float64bits(f) | 1<<63 // the same for both zeros
+	}
+}
+
+func decimalPrefix(d decimal.Value) uint64 {
+	switch n, isShort := d.Int64(); {
+	case isShort:
+		return uint64(n) ^ 1<<63
+	case d.Sign() < 0:
+		return 0
+	default:
+		return math.MaxUint64
 	}
 }

@@ -2,6 +2,7 @@ package operator
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/runnel/runnel/engine/internal/account"
@@ -28,7 +29,7 @@ type runningOver struct {
 
 func newRunningOver(step *physical.Step, op *plan.Over, env *Env) *runningOver {
 	o := &runningOver{env: env, with: newBatch(step.Columns), without: newBatch(step.Columns), out: newBatch(step.Columns)}
-	o.init(step.Inputs[0].From, op.Partitioning, false)
+	o.init(step.Inputs[0].From, op.Partitioning, false, math.MaxInt64)
 	o.calls = newOverCalls(o.columns, op)
 	return o
 }

@@ -32,8 +32,9 @@ type sorter struct {
 	runs    []*batch.Batch // each sorted
 	pending *batch.Batch   // not yet sorted
 	// worst is the row, of pending, that a new row must beat; or -1.
-	worst int
-	rows  []int32
+	worst    int
+	rows     []int32
+	prefixes []uint64
 }
 
 func newSort(step *physical.Step, op *plan.Sort, env *Env) *sorter {
@@ -47,9 +48,10 @@ func newSort(step *physical.Step, op *plan.Sort, env *Env) *sorter {
 func (s *sorter) Push(_ int, b *batch.Batch) error {
 	rows := b.Rows()
 	if s.worst >= 0 {
-		s.rows = s.rows[:0]
+		s.rows, s.prefixes = s.rows[:0], s.order.prefixes(b, s.prefixes)
+		worst := sortPrefix(s.order[0], s.pending.Columns[s.order[0].Column], s.worst)
 		for _, i := range rows {
-			if s.order.compare(b.Columns, int(i), s.pending.Columns, s.worst) < 0 {
+			if s.prefixes[i] <= worst && s.order.compare(b.Columns, int(i), s.pending.Columns, s.worst) < 0 {
 				s.rows = append(s.rows, i)
 			}
 		}

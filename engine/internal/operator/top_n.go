@@ -24,21 +24,24 @@ type topN struct {
 	// byRank updates each rank whose row changes, and final emits only at the end.
 	byRank, final bool
 	out           *batch.Batch
-	ids           []int32 // the rows that out has yet to read
-	leaving       []int32
+	// ids and shown are the rows that out has yet to read, and their numbers. Gone
+	// lists the rows that are kept only until then.
+	ids, gone []int32
+	shown     []int64
+	leaving   []int32
 	// released, if set, is told of each row that is forgotten.
 	released func(id int32)
 }
 
 func newTopN(step *physical.Step, op *plan.Sort, env *Env) *topN {
 	t := &topN{env: env, skip: op.Offset, end: op.End(), out: newBatch(step.Columns)}
-	t.init(step.Inputs[0].From, plan.Partitioning{Order: op.Keys}, false)
+	t.init(step.Inputs[0].From, plan.Partitioning{Order: op.Keys}, false, t.end)
 	return t
 }
 
 func newRank(step *physical.Step, op *plan.Rank, env *Env) *topN {
 	t := &topN{env: env, skip: op.First - 1, end: op.Last, final: step.Strategy == physical.FinalRank, out: newBatch(step.Columns)}
-	t.init(step.Inputs[0].From, op.Partitioning, op.NewestFirst)
+	t.init(step.Inputs[0].From, op.Partitioning, op.NewestFirst, t.end)
 	t.numbers, t.unnumbered = t.out.Columns[len(t.columns)], op.Unnumbered
 	t.byRank = !op.Unnumbered || op.First > 1 || op.Last == 1 && !t.retracts // as in Flink
 	return t
@@ -129,29 +132,34 @@ func (t *topN) emit(set int32, rank, shown int64, kind batch.Kind) {
 	if rank >= t.size(set) {
 		return
 	}
-	t.ids = append(t.ids, t.at(set, rank))
+	t.ids, t.shown = append(t.ids, t.at(set, rank)), append(t.shown, shown+1)
 	if t.out.Size++; !t.final {
 		t.out.Kinds = append(t.out.Kinds, kind)
-	}
-	switch {
-	case t.unnumbered:
-		t.numbers.AppendNulls(1)
-	case t.numbers != nil:
-		appendRepeated(t.numbers, shown+1, 1)
 	}
 }
 
 // read copies the emitted rows out of the state.
 func (t *topN) read() {
-	if len(t.ids) > 0 {
-		t.rows.Read(t.ids, t.out.Columns[:len(t.columns)])
-		t.ids = t.ids[:0]
+	t.rows.Read(t.ids, t.out.Columns[:len(t.columns)])
+	switch {
+	case t.unnumbered:
+		t.numbers.AppendNulls(len(t.ids))
+	case t.numbers != nil:
+		first := t.numbers.Grow(len(t.ids))
+		copy(t.numbers.Ints[first:], t.shown)
 	}
+	for _, id := range t.gone {
+		t.rows.Remove(id)
+	}
+	t.ids, t.shown, t.gone = t.ids[:0], t.shown[:0], t.gone[:0]
 }
 
 func (t *topN) release(set, id int32) {
-	t.read()
-	if t.forget(set, id); t.released != nil {
+	t.ranked.Add(set, id, -1)
+	if t.gone = append(t.gone, id); t.rows.IsRetractable() {
+		t.read() // the next row may be its equal
+	}
+	if t.released != nil {
 		t.released(id)
 	}
 }

@@ -17,6 +17,7 @@ type blobs struct {
 	places         []place
 	live, released int
 	scratch        [][]byte
+	offsets        []int
 }
 
 type place struct{ block, start, length uint32 }
@@ -24,7 +25,7 @@ type place struct{ block, start, length uint32 }
 func (b *blobs) set(id int32, data []byte) {
 	last := len(b.blocks) - 1
 	if last < 0 || len(data) > cap(b.blocks[last])-len(b.blocks[last]) {
-		b.blocks = append(b.blocks, make([]byte, 0, max(len(data), min(max(b.live, firstBlock), maxBlock))))
+		b.blocks = append(b.blocks, batch.Allocate[byte](max(len(data), min(max(b.live, firstBlock), maxBlock)))[:0])
 		last++
 	}
 	b.places = Extend(b.places, int(id)+1)
@@ -37,6 +38,9 @@ func (b *blobs) get(id int32) []byte {
 	at := b.places[id]
 	return b.blocks[at.block][at.start : at.start+at.length]
 }
+
+// has reports whether an id holds any bytes.
+func (b *blobs) has(id int32) bool { return int(id) < len(b.places) && b.places[id].length > 0 }
 
 func (b *blobs) remove(id int32) {
 	b.live -= int(b.places[id].length)
@@ -65,7 +69,8 @@ func (b *blobs) read(ids []int32, columns []*batch.Vector) {
 			b.scratch[k] = b.get(id)
 		}
 	}
-	decode(b.scratch, columns)
+	b.offsets = Extend(b.offsets[:0], len(ids))
+	decode(b.scratch, b.offsets, columns)
 }
 
 func (b *blobs) bytes() int64 { return int64(b.live + b.released + 12*cap(b.places)) }

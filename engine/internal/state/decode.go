@@ -10,21 +10,22 @@ import (
 	"github.com/runnel/runnel/engine/internal/types"
 )
 
-// decode appends encoded rows to columns, and uses up the elements of rows. An
-// empty row is all NULLs. Strings are not copied, so the bytes must never change.
-func decode(rows [][]byte, columns []*batch.Vector) {
+// decode appends encoded rows to columns. An empty row is all NULLs. Strings are
+// not copied, so the bytes must never change. Offsets is zero for each row, and is used up.
+func decode(rows [][]byte, offsets []int, columns []*batch.Vector) {
+	offsets = offsets[:len(rows)]
 	for _, column := range columns {
 		first := column.Grow(len(rows))
 		isInt := column.Type.Storage() == types.StoreInt
 		for k, row := range rows {
-			switch {
+			switch at := offsets[k]; {
 			case len(row) == 0:
 				column.SetNull(first + k)
-			case isInt && row[0] == tagValue:
-				column.Ints[first+k] = int64(binary.LittleEndian.Uint64(row[1:]))
-				rows[k] = row[1+8:]
+			case isInt && row[at] == tagValue:
+				column.Ints[first+k] = int64(binary.LittleEndian.Uint64(row[at+1 : at+intBytes]))
+				offsets[k] = at + intBytes
 			default:
-				rows[k] = decodeValue(row, column, first+k)
+				offsets[k] = len(row) - len(decodeValue(row[at:], column, first+k))
 			}
 		}
 	}

@@ -16,6 +16,7 @@ import (
 const (
 	tagNull  = 0
 	tagValue = 1
+	intBytes = 1 + 8
 )
 
 // Encoder turns rows into bytes, a column at a time.
@@ -30,13 +31,17 @@ type Encoder struct {
 func (e *Encoder) Encode(columns []*batch.Vector, rows []int32) {
 	e.ends = batch.Resize(e.ends, len(rows))
 	clear(e.ends)
+	common, total := 0, 0
 	for _, column := range columns {
-		e.measure(column, rows)
+		if isPlainInts(column) {
+			common += intBytes
+		} else {
+			e.measure(column, rows)
+		}
 	}
-	total := 0
 	for k, size := range e.ends {
 		e.ends[k] = total
-		total += size
+		total += common + size
 	}
 	e.data = batch.Resize(e.data, total)
 	for _, column := range columns {
@@ -59,7 +64,7 @@ func (e *Encoder) measure(v *batch.Vector, rows []int32) {
 		case v.IsNull(int(i)):
 			e.ends[k]++
 		case storage == types.StoreInt:
-			e.ends[k] += 1 + 8
+			e.ends[k] += intBytes
 		case storage == types.StoreString:
 			n := len(v.Strings[i])
 			e.ends[k] += 1 + (bits.Len(uint(n)|1)+6)/7 + n
@@ -70,19 +75,31 @@ func (e *Encoder) measure(v *batch.Vector, rows []int32) {
 	}
 }
 
+func isPlainInts(v *batch.Vector) bool {
+	return v.Type.Storage() == types.StoreInt && !v.MayHaveNulls()
+}
+
 // write appends in place: measure has left exactly enough room.
 func (e *Encoder) write(v *batch.Vector, rows []int32) {
-	if v.Type.Storage() == types.StoreInt && !v.MayHaveNulls() {
+	data, ends := e.data, e.ends[:len(rows)]
+	if isPlainInts(v) {
+		values := v.Ints
 		for k, i := range rows {
-			at := e.data[e.ends[k]:][:1+8]
+			at := (*[intBytes]byte)(data[ends[k] : ends[k]+intBytes])
 			at[0] = tagValue
-			binary.LittleEndian.PutUint64(at[1:], uint64(v.Ints[i]))
-			e.ends[k] += len(at)
+			binary.LittleEndian.PutUint64(at[1:], uint64(values[i]))
+			ends[k] += intBytes
 		}
 		return
 	}
+	isText := v.Type.Storage() == types.StoreString && !v.MayHaveNulls()
 	for k, i := range rows {
-		e.ends[k] = len(appendValue(e.data[:e.ends[k]], v, int(i)))
+		if at := ends[k]; isText && len(v.Strings[i]) < 0x80 { // its length takes one byte
+			data[at], data[at+1] = tagValue, byte(len(v.Strings[i]))
+			ends[k] += 2 + copy(data[at+2:], v.Strings[i])
+		} else {
+			ends[k] = len(appendValue(data[:at], v, int(i)))
+		}
 	}
 }
 
@@ -100,11 +117,7 @@ func appendValue(buf []byte, v *batch.Vector, i int) []byte {
 	case types.StoreInt:
 		return binary.LittleEndian.AppendUint64(buf, uint64(v.Ints[i]))
 	case types.StoreFloat:
-		value := v.Floats[i]
-		if math.IsNaN(value) {
-			value = math.NaN() // of the many NaNs, all are one key
-		}
-		return binary.LittleEndian.AppendUint64(buf, math.Float64bits(value))
+		return binary.LittleEndian.AppendUint64(buf, floatBits(v.Floats[i]))
 	case types.StoreDecimal:
 		buf = binary.LittleEndian.AppendUint64(buf, v.Decimals[i].Lo)
 		return binary.LittleEndian.AppendUint64(buf, uint64(v.Decimals[i].Hi))
@@ -128,4 +141,12 @@ func appendChildren(buf []byte, v *batch.Vector, i int) []byte {
 		buf = appendValue(buf, child, i)
 	}
 	return buf
+}
+
+// floatBits makes one key of the many NaNs.
+func floatBits(value float64) uint64 {
+	if math.IsNaN(value) {
+		value = math.NaN()
+	}
+	return math.Float64bits(value)
 }

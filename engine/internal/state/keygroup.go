@@ -25,6 +25,8 @@ type Partitioner struct {
 	owners  []int32 // by key group
 	hashes  []uint64
 	parts   [][]int32
+	dealt   []int32
+	counts  []int
 	encoder Encoder
 }
 
@@ -41,12 +43,16 @@ func (p *Partitioner) Split(keys []*batch.Vector, rows []int32, n int) [][]int32
 	if len(p.parts) != n {
 		p.assignGroups(n)
 	}
-	for owner := range p.parts {
-		p.parts[owner] = p.parts[owner][:0]
-	}
+	// Each part has room for all rows, so that adding one needs no test.
+	p.dealt, p.counts = batch.Resize(p.dealt, n*len(rows)), Extend(p.counts[:0], n)
+	dealt, counts, owners, hashes := p.dealt, p.counts, p.owners, p.hashes[:len(rows)]
 	for k, i := range rows {
-		owner := p.owners[p.hashes[k]>>32*uint64(len(p.owners))>>32]
-		p.parts[owner] = append(p.parts[owner], i)
+		owner := int(owners[hashes[k]>>32*uint64(len(owners))>>32])
+		dealt[owner*len(rows)+counts[owner]] = i
+		counts[owner]++
+	}
+	for owner, count := range counts {
+		p.parts[owner] = dealt[owner*len(rows):][:count]
 	}
 	return p.parts
 }
@@ -59,8 +65,13 @@ func (p *Partitioner) assignGroups(subtasks int) {
 }
 
 func (p *Partitioner) mixIn(key *batch.Vector, rows []int32) {
-	switch key.Type.Storage() {
-	case types.StoreInt:
+	switch {
+	case isPlainInts(key):
+		hashes, values := p.hashes[:len(rows)], key.Ints
+		for k, i := range rows {
+			hashes[k] = mix(hashes[k], uint64(values[i]))
+		}
+	case key.Type.Storage() == types.StoreInt:
 		for k, i := range rows {
 			value := uint64(key.Ints[i])
 			if key.IsNull(int(i)) {

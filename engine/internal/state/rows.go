@@ -1,10 +1,6 @@
 package state
 
-import (
-	"github.com/zeebo/xxh3"
-
-	"github.com/runnel/runnel/engine/internal/batch"
-)
+import "github.com/runnel/runnel/engine/internal/batch"
 
 // Rows keeps whole rows, encoded, so that fetching one costs one cache miss
 // however many columns it has.
@@ -20,6 +16,9 @@ type Rows struct {
 // NewRows returns an empty store. Only a retractable one can Find.
 func NewRows(retractable bool) *Rows { return &Rows{retractable: retractable} }
 
+// IsRetractable reports whether the store keeps equal rows once.
+func (r *Rows) IsRetractable() bool { return r.retractable }
+
 // Add adds a copy of an encoded row, and reports whether its id is new.
 func (r *Rows) Add(row []byte) (id int32, isNew bool) {
 	if !r.retractable {
@@ -28,10 +27,10 @@ func (r *Rows) Add(row []byte) (id int32, isNew bool) {
 		return id, true
 	}
 	r.index.reserve(1)
-	hash := xxh3.Hash(row)
-	s := r.index.probeBytes(hash, row, &r.encoded)
+	tag := tagOfBytes(row)
+	s := r.index.probeBytes(tag, row, &r.encoded)
 	if isNew = s.ref == 0; isNew {
-		r.index.fill(s, hash, r.take())
+		r.index.fill(s, tag, r.take())
 		r.encoded.set(s.ref-1, row)
 		r.copies = Extend(r.copies, r.Limit())
 	}
@@ -42,7 +41,7 @@ func (r *Rows) Add(row []byte) (id int32, isNew bool) {
 // Find returns the id of an encoded row, or None.
 func (r *Rows) Find(row []byte) int32 {
 	r.index.reserve(0)
-	return r.index.probeBytes(xxh3.Hash(row), row, &r.encoded).ref - 1
+	return r.index.probeBytes(tagOfBytes(row), row, &r.encoded).ref - 1
 }
 
 // Copies returns how often a row is present.
@@ -59,7 +58,7 @@ func (r *Rows) Remove(id int32) (gone bool) {
 		if r.copies[id]--; r.copies[id] > 0 {
 			return false
 		}
-		r.index.remove(xxh3.Hash(r.encoded.get(id)), id)
+		r.index.remove(tagOfBytes(r.encoded.get(id)), id)
 	}
 	r.encoded.remove(id)
 	r.release(id)

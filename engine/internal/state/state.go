@@ -28,9 +28,18 @@ type Table struct {
 
 // Extend returns s with at least n elements. New ones are zero.
 func Extend[T any](s []T, n int) []T {
-	if old := len(s); n > old {
-		s = batch.Resize(s, n)
-		clear(s[old:])
+	if n > len(s) {
+		return extend(s, n)
 	}
 	return s
+}
+
+func extend[T any](s []T, n int) []T {
+	longer := batch.Resize(s, n)
+	if n == len(s)+1 { // the usual case is too small for a call
+		longer[n-1] = *new(T)
+	} else {
+		clear(longer[len(s):])
+	}
+	return longer
 }

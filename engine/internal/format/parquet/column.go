@@ -46,6 +46,10 @@ type columnReader struct {
 	// ahead holds the page's repetition levels that were decoded and not yet used.
 	ahead []int32
 
+	// codes holds the index in the dictionary of each string of the batch, while isCoded says that all have one.
+	codes   []int32
+	isCoded bool
+
 	scratch, aheadBuffer            []int32
 	deltas                          []int64
 	unpacked, rewritten, levelBytes []byte
@@ -67,10 +71,18 @@ func (c *columnReader) start(in io.ReaderAt, size int64, chunk *columnChunk) err
 	}
 	c.window = window{in: in, next: start, end: start + meta.Bytes, buffer: c.window.buffer}
 	c.codec, c.inChunk, c.inPage, c.ahead, c.pageBytes, c.dictionaryBytes = meta.Codec, meta.Values, 0, nil, 0, 0
-	if c.dictionary.Reset(0); c.stored == spec.Boolean {
+	if c.replaceDictionary(0); c.stored == spec.Boolean {
 		c.dictionary = batch.Of(types.Boolean, false, true)
 	}
 	return nil
+}
+
+// replaceDictionary makes room for n values. One of strings is not reused, since batches may refer to it.
+func (c *columnReader) replaceDictionary(n int) {
+	if c.natural.Storage() == types.StoreString {
+		c.dictionary, c.isCoded = batch.NewVector(c.natural), c.isCoded && c.dictionary.Len() == 0
+	}
+	c.dictionary.Reset(n)
 }
 
 // read gives v the leaf's values in the next rows. It keeps their levels if asked.
@@ -80,6 +92,7 @@ func (c *columnReader) read(v *batch.Vector, rows int, keepLevels bool) error {
 	if c.top.repetition > 0 {
 		return c.readRepeated(v, rows)
 	}
+	c.isCoded, c.codes = !keepLevels && v.Type.Storage() == types.StoreString, batch.Resize(c.codes, rows)
 	for rows > 0 {
 		if err := c.nextPage(); err != nil {
 			return err
@@ -89,6 +102,9 @@ func (c *columnReader) read(v *batch.Vector, rows int, keepLevels bool) error {
 			return err
 		}
 		rows -= n
+	}
+	if c.isCoded {
+		v.SetCoded(c.dictionary, c.codes)
 	}
 	return nil
 }
@@ -184,7 +200,9 @@ func (c *columnReader) spread(v *batch.Vector, at int, defs []int32) {
 	case types.StoreDecimal:
 		scatter(v.Decimals, at, places)
 	default:
-		scatter(v.Strings, at, places)
+		if scatter(v.Strings, at, places); c.isCoded {
+			scatter(c.codes, at, places)
+		}
 	}
 }
 
@@ -197,6 +215,7 @@ func scatter[T any](values []T, at int, places []int32) {
 // decode stores the page's next n values from position at of v.
 func (c *columnReader) decode(v *batch.Vector, at, n int) error {
 	if !c.indexed {
+		c.isCoded = false
 		return c.decodePlain(v, at, n)
 	}
 	c.scratch = batch.Resize(c.scratch, n)
@@ -213,6 +232,9 @@ func (c *columnReader) decode(v *batch.Vector, at, n int) error {
 	case types.StoreDecimal:
 		return lookUp(v.Decimals[at:], d.Decimals, c.scratch)
 	default:
+		if c.isCoded {
+			copy(c.codes[at:], c.scratch)
+		}
 		return lookUp(v.Strings[at:], d.Strings, c.scratch)
 	}
 }

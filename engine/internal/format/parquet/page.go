@@ -96,7 +96,7 @@ func (c *columnReader) valueBuffer(spare *[]byte, n int) ([]byte, error) {
 		return nil, err
 	}
 	if c.natural.Storage() == types.StoreString {
-		return make([]byte, n, n+padding), nil
+		return batch.Allocate[byte](n + padding)[:n], nil
 	}
 	*spare = batch.Resize((*spare)[:0], n+padding)
 	return (*spare)[:n], nil
@@ -148,7 +148,7 @@ func (c *columnReader) readDictionary(header *spec.PageHeader, packed []byte) (e
 	if err := c.budget.take(&c.dictionaryBytes, count*bytesPerValue); err != nil {
 		return err
 	}
-	c.dictionary.Reset(count)
+	c.replaceDictionary(count)
 	c.notePlain()
 	return c.decodePlain(c.dictionary, 0, count)
 }

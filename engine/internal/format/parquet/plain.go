@@ -40,8 +40,11 @@ func plainUint32(v *batch.Vector, at, n int, data []byte) ([]byte, error) {
 }
 
 func plainInt64(v *batch.Vector, at, n int, data []byte) ([]byte, error) {
-	_, err := binary.Decode(data, le, v.Ints[at:at+n])
-	return data[8*n:], err
+	out := v.Ints[at : at+n]
+	for i := range out {
+		out[i] = int64(le.Uint64(data[8*i : 8*i+8]))
+	}
+	return data[8*n:], nil
 }
 
 func plainUint64(v *batch.Vector, at, n int, data []byte) ([]byte, error) {
@@ -67,18 +70,27 @@ func plainDouble(v *batch.Vector, at, n int, data []byte) ([]byte, error) {
 	return data[8*n:], nil
 }
 
-func plainIntegerDecimal(width int) plainDecoder {
-	return func(v *batch.Vector, at, n int, data []byte) ([]byte, error) {
-		out := v.Decimals[at : at+n]
-		for i := range out {
-			if width == 4 {
-				out[i] = decimal.FromInt64(int64(int32(le.Uint32(data[4*i : 4*i+4]))))
-			} else {
-				out[i] = decimal.FromInt64(int64(le.Uint64(data[8*i : 8*i+8])))
-			}
-		}
-		return data[width*n:], nil
+func plainDecimal32(v *batch.Vector, at, n int, data []byte) ([]byte, error) {
+	out := v.Decimals[at : at+n]
+	for i := range out {
+		out[i] = decimal.FromInt64(int64(int32(le.Uint32(data[4*i : 4*i+4]))))
 	}
+	return data[4*n:], nil
+}
+
+func plainDecimal64(v *batch.Vector, at, n int, data []byte) ([]byte, error) {
+	out := v.Decimals[at : at+n]
+	for i := range out {
+		out[i] = decimal.FromInt64(int64(le.Uint64(data[8*i : 8*i+8])))
+	}
+	return data[8*n:], nil
+}
+
+func plainIntegerDecimal(width int) plainDecoder {
+	if width == 4 {
+		return plainDecimal32
+	}
+	return plainDecimal64
 }
 
 func dividedBy(plain plainDecoder, divisor int64) plainDecoder {
@@ -124,6 +136,9 @@ func plainInt96(t types.Type, exact bool) plainDecoder {
 	})
 }
 
+// A copy of its loop within a caller would not have its own calls inlined.
+//
+//go:noinline
 func plainBytes(width int) plainDecoder {
 	return func(v *batch.Vector, at, n int, data []byte) ([]byte, error) {
 		out := v.Strings[at : at+n]
