@@ -35,7 +35,7 @@ var layers = [][]string{
 	{"engine/internal/agg", "engine/internal/gofn"},
 	{"engine/internal/expr"},
 	{"engine/internal/connector/filesystem", "engine/internal/connector/printer", "engine/internal/connector/jdbc", "engine/internal/connector/kafka", "engine/internal/connector/replay", "engine/internal/connector/saved"},
-	{"engine/internal/format"},
+	{"engine/internal/format", "engine/internal/parsed"},
 	{"engine/internal/connector"},
 	{"engine/internal/spill", "engine/internal/flink"},
 	{"engine/internal/config", "engine/internal/task", "engine/internal/checkpoint"},

@@ -72,6 +72,8 @@ type Cell struct {
 	OnlySQL bool
 	// Unrecorded keeps the cell out of the history and its numbering.
 	Unrecorded bool
+	// Last says that no cell will follow, so that its last query keeps nothing for another.
+	Last bool
 }
 
 // Session runs one cell at a time.
@@ -118,6 +120,8 @@ type activity struct {
 	site diag.Span
 	// async is set if the call at site does not wait for the job that it starts.
 	async bool
+	// isLast is set for a query that ends the session.
+	isLast bool
 }
 
 // New returns a session. It is cheap: Go support loads at the first Go cell.
@@ -176,6 +180,7 @@ func (s *Session) hostOptions(w *workspace) []engine.Option {
 			h.Foreground = func() context.Context { return s.activity().ctx }
 			h.Site = func() diag.Span { return s.activity().site }
 			h.Cell = func() *host.Cell { return s.activity().run }
+			h.IsExploring = func() bool { return !s.activity().isLast }
 			h.Variable = func(name string) (any, bool) { return w.golang.Variable(name) }
 			h.Cells = func() parcel.Cells { return w.golang.Cells() }
 			h.Warn = func(warning string) { s.show(render.Problem{Err: errors.New(warning), Warning: true}) }
@@ -234,7 +239,8 @@ func (s *Session) Run(ctx context.Context, cell Cell) iter.Seq[error] {
 func (s *Session) runStatements(ctx context.Context, cell Cell, yield func(error) bool) {
 	statements, waiting := split(&diag.Source{Name: cell.Name, Text: cell.Text}, cell.OnlySQL)
 	var background diag.Span // a %%bg whose statements have started no job yet
-	for _, next := range statements {
+	for i, next := range statements {
+		next.endsSession = cell.Last && i == len(statements)-1
 		run := &host.Cell{}
 		if cell.ID != "" {
 			s.runs[cell.ID] = append(s.runs[cell.ID], run)
@@ -268,7 +274,7 @@ func unusedDirective(line diag.Span) error {
 func (s *Session) runStatement(ctx context.Context, next statement, run *host.Cell) (err error) {
 	s.mu.Lock()
 	outer := s.current
-	s.current = activity{ctx: ctx, run: run, site: next.span, async: next.background.Known()}
+	s.current = activity{ctx: ctx, run: run, site: next.span, async: next.background.Known(), isLast: next.endsSession && next.language == sqlCode}
 	s.mu.Unlock()
 	defer func() {
 		if value := recover(); value != nil {

@@ -29,7 +29,8 @@ type statement struct {
 	// background is the %%bg that applies to the statement.
 	background diag.Span
 	// open is set if more text could continue the statement.
-	open bool
+	open        bool
+	endsSession bool
 }
 
 // splitter cuts a cell or a script into statements.

@@ -62,6 +62,7 @@ func (s Script) Run(ctx context.Context, cell interp.Cell) int {
 	display.answered = false
 
 	status := Succeeded
+	cell.Last = true
 	for err := range session.Run(ctx, cell) {
 		if errors.Is(err, interp.ErrExit) {
 			break

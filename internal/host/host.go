@@ -30,6 +30,8 @@ type Host struct {
 	Variable func(name string) (any, bool)
 	// Cell returns the run of a cell that is under way, or nil outside a session.
 	Cell func() *Cell
+	// IsExploring reports whether further queries are likely, for which to keep what this one reads.
+	IsExploring func() bool
 	// JobStarted is given the internal form of each job that writes to sinks.
 	JobStarted func(job any)
 	// DryRun, if set, is given the plan of each job, which then does not run.
@@ -81,13 +83,14 @@ type Option func(*Host)
 // New returns the host of a compiled program, with options applied.
 func New(options ...Option) *Host {
 	h := &Host{
-		Context:    context.Background(),
-		Foreground: context.Background,
-		Output:     os.Stdout,
-		Site:       caller,
-		Variable:   func(string) (any, bool) { return nil, false },
-		Cell:       func() *Cell { return nil },
-		JobStarted: func(any) {},
+		Context:     context.Background(),
+		Foreground:  context.Background,
+		Output:      os.Stdout,
+		Site:        caller,
+		Variable:    func(string) (any, bool) { return nil, false },
+		Cell:        func() *Cell { return nil },
+		IsExploring: func() bool { return false },
+		JobStarted:  func(any) {},
 	}
 	for _, option := range options {
 		option(h)

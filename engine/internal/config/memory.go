@@ -15,12 +15,22 @@ type Memory struct {
 	Limit int64
 	// StepLimit, unless it is 0, is what one subtask of a step holds before it goes to disk.
 	StepLimit int64
-	Pebble    bool
+	// Parsed is for the columns that are kept of files, or negative if the user has not chosen.
+	Parsed int64
+	Pebble bool
 	// Folder is empty for that of the system's temporary files.
 	Folder string
 }
 
 const stateBackendKey = "state.backend.type"
+
+// ParsedLimit returns the memory for the columns that are kept of files.
+func (m Memory) ParsedLimit() int64 {
+	if m.Parsed < 0 {
+		return min(m.Limit/4, 2<<30)
+	}
+	return min(m.Parsed, m.Limit)
+}
 
 func memoryKeys() []Key {
 	const automatic, size = "automatic", "a size such as '512 mb', or 'automatic'"
@@ -33,6 +43,16 @@ func memoryKeys() []Key {
 				s.Memory.Limit, ok = machineMemory()/2>>20<<20, true
 			}
 			return ok && s.Memory.Limit > 0
+		},
+	}, {
+		Name: "runnel.memory.parsed-files", Default: automatic, Takes: size,
+		Doc: "The memory in which queries keep the columns that they have read from files, for the next query. With 0 they keep none. " +
+			"By default a session uses a quarter of the memory limit, up to 2 GB, and a compiled program none.",
+		parse: func(value string, s *Settings) (ok bool) {
+			if s.Memory.Parsed, ok = ParseBytes(value); value == automatic {
+				s.Memory.Parsed, ok = -1, true
+			}
+			return ok
 		},
 	}, {
 		Name: "runnel.memory.step-limit", Default: automatic, Takes: size,

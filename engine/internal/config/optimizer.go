@@ -60,8 +60,8 @@ func optimizerKeys() []Key {
 			return slices.Contains([]string{"automatic", "true", "false"}, s.Optimizer.JoinReorder)
 		},
 	}, {
-		Name: "table.optimizer.join.broadcast-threshold", Default: "1048576", Takes: "a number of bytes, or -1",
-		Doc: "The greatest estimated size of a join's side that may be sent to every subtask. With -1 only hints and joins without keys broadcast.",
+		Name: "table.optimizer.join.broadcast-threshold", Default: "33554432", Takes: "a number of bytes, or -1",
+		Doc: "The greatest estimated size of a join's side that may be sent to every subtask. Flink's default is 1 MB, since it has a network to cross. With -1 only hints and joins without keys broadcast.",
 		parse: func(value string, s *Settings) bool {
 			bytes, err := strconv.ParseInt(strings.TrimSpace(value), 10, 64)
 			s.Optimizer.BroadcastThreshold = bytes

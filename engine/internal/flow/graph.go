@@ -36,10 +36,12 @@ type order struct {
 	output         io.Writer
 	// explains is set if people will see the plan.
 	explains bool
+	// isExploring is set if more queries may follow.
+	isExploring bool
 }
 
 func (e *Env) newOrder(name string, queries []opt.Query, why purpose) order {
-	return order{name, queries, why, e.Config.Settings(), e.Config.Params(), e.Config.Values(), &e.output, e.Host.DryRun != nil}
+	return order{name, queries, why, e.Config.Settings(), e.Config.Params(), e.Config.Values(), &e.output, e.Host.DryRun != nil, e.Host.IsExploring()}
 }
 
 // blueprint is a job that is ready to start.
@@ -59,6 +61,7 @@ func (o order) plan(ctx context.Context) (blueprint, error) {
 	b := blueprint{order: o, shared: &task.Job{
 		Name: o.name, Context: ctx, Clock: clock.System{}, Params: o.params, Settings: o.values,
 		KeyGroups: settings.MaxParallelism, Preview: why != toExecute,
+		ParsedLimit: settings.Memory.ParsedLimit(), KeepsParsed: why != toExecute && (o.isExploring || settings.Memory.Parsed > 0),
 	}}
 	b.optimizer = &opt.Optimizer{Settings: settings, Traces: o.explains, Resumable: slices.ContainsFunc(queries, func(q opt.Query) bool { return q.Streaming })}
 	b.optimizer.Samples = o.explains

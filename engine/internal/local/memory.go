@@ -11,6 +11,7 @@ import (
 	"github.com/runnel/runnel/engine/internal/config"
 	"github.com/runnel/runnel/engine/internal/operator"
 	"github.com/runnel/runnel/engine/internal/overflow"
+	"github.com/runnel/runnel/engine/internal/parsed"
 	"github.com/runnel/runnel/engine/internal/spill"
 	"github.com/runnel/runnel/engine/internal/state"
 	"github.com/runnel/runnel/internal/diag"
@@ -92,6 +93,9 @@ func (s *stage) measure(tables []state.Table, canMove bool) (tooLarge bool, _ er
 	all, own, settings := processHeld.Add(growth), job.fixedBytes.Add(fixed-s.memory.fixed), job.options.Memory
 	s.memory.fixed = fixed
 	movable, limit := float64(bytes-s.memory.stays), float64(settings.Limit)
+	if limit > 0 && growth > 0 && (float64(all) > limit*spillFrom || all+parsed.Bytes() > settings.Limit) {
+		parsed.Forget() // state comes first
+	}
 	if tooLarge = float64(all) > limit*spillFrom && movable > limit*worthMoving; settings.StepLimit > 0 {
 		tooLarge = movable >= float64(settings.StepLimit)
 	}

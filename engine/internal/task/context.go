@@ -25,7 +25,10 @@ type Job struct {
 	Settings  map[string]string
 	KeyGroups int
 	// Preview is set if the job only shows or collects rows.
-	Preview      bool
+	Preview bool
+	// ParsedLimit is the memory for columns that are kept of files, to which the job adds if KeepsParsed is set.
+	ParsedLimit  int64
+	KeepsParsed  bool
 	Accumulators Accumulators
 }
 

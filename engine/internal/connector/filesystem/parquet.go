@@ -159,6 +159,9 @@ func (c *groupChunk) Bytes() int64 {
 	return size*(group+1)/groups - size*group/groups
 }
 
+// IsSkipped implements parsed.Skipped.
+func (c *groupChunk) IsSkipped() bool { return !c.reader.wanted[c.group] }
+
 func (c *groupChunk) Decode(b *batch.Batch, limit int, ledger *account.Ledger) (more bool, err error) {
 	r := c.reader
 	if b.Reset(0); c.ended {

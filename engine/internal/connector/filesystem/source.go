@@ -11,6 +11,8 @@ import (
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/connector"
 	"github.com/runnel/runnel/engine/internal/format"
+	"github.com/runnel/runnel/engine/internal/parsed"
+	"github.com/runnel/runnel/engine/internal/task"
 	"github.com/runnel/runnel/engine/internal/types"
 	"github.com/runnel/runnel/internal/diag"
 )
@@ -75,7 +77,7 @@ func (s *source) fileSplits(scan connector.Scan) (splits []*split, err error) {
 	if err != nil {
 		return nil, err
 	}
-	shared := split{source: s, decoded: s.decodedColumns(scan.Columns), conditions: s.heldConditions(scan.Conditions)}
+	shared := split{source: s, job: scan.Job, decoded: s.decodedColumns(scan.Columns), conditions: s.heldConditions(scan.Conditions)}
 	shared.decoders = &sync.Pool{New: func() any { return s.input.NewDecoder(shared.decoded) }}
 	for _, f := range files {
 		if f.size == 0 && (s.parquet != nil || s.partitions.guessed) {
@@ -96,6 +98,7 @@ func (s *source) fileSplits(scan connector.Scan) (splits []*split, err error) {
 type split struct {
 	*source
 	Path
+	job  *task.Job // nil unless a job reads it
 	name string
 	size int64
 	// decoded and conditions count among the columns that files hold.
@@ -116,17 +119,25 @@ func (s *split) Open(wake func()) (connector.Reader, error) {
 	return s.openReader(context.Background())
 }
 
-func (s *split) openReader(ctx context.Context) (_ connector.Reader, err error) {
-	r := paddedReader{split: s}
-	if s.parquet != nil {
-		r.Reader, err = s.openGroups(ctx)
-	} else {
-		r.Reader, err = s.openBlocks(ctx)
+func (s *split) openReader(ctx context.Context) (connector.Reader, error) {
+	reading := parsed.Reading{Job: s.job, Path: s.name, Columns: s.decoded, Way: s.way(), MaySkip: s.parquet != nil && len(s.conditions) > 0}
+	if reading.Open = func() (connector.Reader, error) { return s.openBlocks(ctx) }; s.parquet != nil {
+		reading.Open = func() (connector.Reader, error) { return s.openGroups(ctx) }
 	}
+	if s.updating { // the kinds of changes are not kept
+		reading.Job = nil
+	}
+	r, err := reading.Start()
 	if err != nil {
 		return nil, err
 	}
-	return r, nil
+	return paddedReader{r, s}, nil
+}
+
+// way holds all that decides what a file's chunks hold, beside the file itself.
+func (s *split) way() []any {
+	text, ok := s.input.(interface{ Respells(columns []int) bool })
+	return []any{s.input, s.parquet, s.opening, s.blockBytes, ok && text.Respells(s.decoded)}
 }
 
 func (s *split) openBlocks(ctx context.Context) (*reader, error) {
