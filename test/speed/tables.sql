@@ -1,0 +1,8 @@
+CREATE TABLE person (id BIGINT, name STRING, city STRING, region STRING, ts TIMESTAMP(3),
+  WATERMARK FOR ts AS ts - INTERVAL '4' SECOND);
+
+CREATE TABLE auction (id BIGINT, item STRING, seller BIGINT, category BIGINT, ts TIMESTAMP(3), expires TIMESTAMP(3),
+  WATERMARK FOR ts AS ts - INTERVAL '4' SECOND);
+
+CREATE TABLE bid (auction BIGINT, bidder BIGINT, price BIGINT, channel STRING, url STRING, ts TIMESTAMP(3),
+  WATERMARK FOR ts AS ts - INTERVAL '4' SECOND);
