@@ -23,6 +23,7 @@ var layers = [][]string{
 	{"engine/stream", "engine/dataset"},
 	{"engine"},
 	{"engine/internal/flow"},
+	{"engine/internal/udf"},
 	{"engine/internal/explain", "engine/internal/inspect", "engine/internal/flinksql"},
 	{"engine/internal/local"},
 	{"engine/internal/overflow"},

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"slices"
 	"sync"
 	"time"
 
@@ -112,7 +113,8 @@ type Rows struct {
 	cluster *Cluster
 	id      string
 	query   *operation
-	ended   bool
+	// ended is set after the last row, and flowing after the first or an error.
+	ended, flowing bool
 }
 
 // Query starts the job of a SELECT under an id.
@@ -141,6 +143,7 @@ func (c *Cluster) Query(ctx context.Context, id string, statements Statements) (
 // Next waits for rows. After the last it returns io.EOF.
 func (r *Rows) Next(ctx context.Context) ([]Change, error) {
 	rows, err := r.query.await(ctx, true)
+	r.flowing = r.flowing || len(rows) > 0 || err != nil && ctx.Err() == nil
 	switch r.ended = errors.Is(err, io.EOF); {
 	case r.ended:
 		// The gateway ends the rows of a job that someone has cancelled as if they were all.
@@ -158,8 +161,32 @@ func (r *Rows) Next(ctx context.Context) ([]Change, error) {
 	return rows, err
 }
 
+// awaitStart waits until the job's tasks have started, as Flink 2.2 takes down a
+// TaskManager on which a query's last task is cancelled while it starts.
+func (r *Rows) awaitStart() {
+	ctx, cancel := context.WithTimeout(context.Background(), 15*time.Second)
+	defer cancel()
+	if rows, err := r.query.await(ctx, false); err != nil || len(rows) > 0 {
+		return
+	}
+	const usualStart = 5 * time.Second // for a gateway, which tells nothing of tasks
+	isStarting := func(t Task) bool { return t.State == "DEPLOYING" || t.State == "INITIALIZING" }
+	isRunning := func(t Task) bool { return t.State == "RUNNING" }
+	for since := time.Now(); ; {
+		status, err := r.cluster.Look(ctx, r.id)
+		isOld := time.Since(status.Started) > usualStart && r.cluster.JobManager == nil || time.Since(since) > usualStart
+		started := !slices.ContainsFunc(status.Tasks, isStarting) && (isOld || slices.ContainsFunc(status.Tasks, isRunning))
+		if err != nil || status.Ended() || started || Sleep(ctx, 100*time.Millisecond) != nil {
+			return
+		}
+	}
+}
+
 // Close ends the query's job.
 func (r *Rows) Close() {
+	if !r.flowing {
+		r.awaitStart()
+	}
 	if r.query.close(); !r.ended { // a gateway that has lost the session has not cancelled it
 		ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 		defer cancel()

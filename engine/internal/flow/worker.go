@@ -3,6 +3,7 @@ package flow
 import (
 	"os"
 
+	"github.com/runnel/runnel/engine/internal/udf"
 	"github.com/runnel/runnel/engine/internal/worker"
 	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/internal/host"
@@ -44,6 +45,8 @@ func serveAsWorker(h *host.Host) {
 
 func (a assignment) serve(role string) error {
 	switch role {
+	case udf.Role:
+		return a.serveFunctions()
 	default:
 		return diag.Errorf(diag.Span{}, diag.Invalid, "a worker has no role %q", role)
 	}
