@@ -92,9 +92,7 @@ func (k *KeyedStream) Window(assigner WindowAssigner) *WindowedStream {
 
 // WindowAll puts all records into windows, in one subtask.
 func (s *DataStream) WindowAll(assigner WindowAssigner) *WindowedStream {
-	all := flow.Of(s)
-	all.Keyed = nil
-	return &WindowedStream{all.Window(assigner.spec)}
+	return &WindowedStream{flow.Of(s).Unkeyed().Window(assigner.spec)}
 }
 
 // Err returns the first mistake that was made on the way.

@@ -47,7 +47,11 @@ func failure(verb, path string, err error) error {
 type Snapshot struct {
 	*Manifest
 	Path string
+	// Title is what errors call it, if not by its path.
+	Title string
 }
+
+func (s *Snapshot) String() string { return cmp.Or(s.Title, s.Path) }
 
 // IsSnapshot reports whether a path is meant as one snapshot, not as a folder of them.
 func IsSnapshot(path string) bool {

@@ -61,3 +61,11 @@ type TwoPhase interface {
 	// removes what those runs wrote and left invisible, except for keep.
 	Recover(keep []string) error
 }
+
+// Apart is a TwoPhase whose subtasks may each have a transaction in a process of their own.
+type Apart interface {
+	TwoPhase
+	// Rejoin takes the place of Recover, and leaves other subtasks' output alone. It names
+	// what earlier runs of the subtask left invisible; afresh, it removes all that they wrote.
+	Rejoin(subtask int, afresh bool) (leftovers []string, err error)
+}

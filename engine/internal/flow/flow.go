@@ -26,6 +26,8 @@ type Flow struct {
 	// sorts the records of each key.
 	Keyed *plan.Node
 	Order gofn.Order
+	// made is nil for a table.
+	made *call
 }
 
 // Handle is embedded by the public types that stand for a flow. Only the engine
@@ -111,5 +113,7 @@ func (f Flow) Settle() (opt.Query, error) {
 	case mode == config.Automatic && !f.IsTable:
 		mode = config.Streaming
 	}
-	return opt.Settle(f.Node, mode)
+	q, err := opt.Settle(f.Node, mode)
+	q.Origin = f
+	return q, err
 }

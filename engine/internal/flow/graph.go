@@ -38,10 +38,12 @@ type order struct {
 	explains bool
 	// isExploring is set if more queries may follow.
 	isExploring bool
+	// apart is set if each subtask runs in a process of its own, on a cluster.
+	apart bool
 }
 
 func (e *Env) newOrder(name string, queries []opt.Query, why purpose) order {
-	return order{name, queries, why, e.Config.Settings(), e.Config.Params(), e.Config.Values(), &e.output, e.Host.DryRun != nil, e.Host.IsExploring()}
+	return order{name, queries, why, e.Config.Settings(), e.Config.Params(), e.Config.Values(), &e.output, e.Host.DryRun != nil, e.Host.IsExploring(), false}
 }
 
 // blueprint is a job that is ready to start.
@@ -69,7 +71,7 @@ func (o order) plan(ctx context.Context) (blueprint, error) {
 	planner := &physical.Planner{
 		Optimizer:   b.optimizer,
 		Parallelism: settings.Parallelism, TableParallelism: settings.TableParallelism, Spread: settings.Parallelism,
-		FinalRecords: settings.Mode == config.Batch, Job: b.shared, StateTTL: settings.StateTTL,
+		FinalRecords: settings.Mode == config.Batch, Job: b.shared, StateTTL: settings.StateTTL, Apart: o.apart,
 		KeepsPositions: settings.Recovery.Interval > 0 || settings.Recovery.Drill > 0 || settings.Recovery.From != "",
 	}
 	if planner.TableParallelism < 0 {
@@ -85,7 +87,7 @@ func (o order) plan(ctx context.Context) (blueprint, error) {
 	b.graph, b.planner = jobgraph.Build(sinks, settings.Chaining), planner
 	// Functions that change variables may well share them, so they get one thread.
 	writers, err := b.checkSteps()
-	if b.serial = why == toReadSerially || writers > 1; err == nil && why == toExecute {
+	if b.serial = why == toReadSerially || writers > 1; err == nil && why == toExecute && !o.apart {
 		err = b.checkSlots()
 	}
 	return b, err

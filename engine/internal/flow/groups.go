@@ -21,7 +21,8 @@ func checkReducer(step string, record reflect.Type, argument any) (*gofn.Reducer
 }
 
 // Reduce combines records two at a time.
-func (f Flow) Reduce(step string, argument any) Flow {
+func (f Flow) Reduce(step string, argument any) (next Flow) {
+	defer next.madeBy(Flow.Reduce, f, step, argument)
 	return f.process(func() (*logic.Step, error) {
 		reducer, err := checkReducer(step, f.Node.Record(), argument)
 		if err != nil {
@@ -32,7 +33,8 @@ func (f Flow) Reduce(step string, argument any) Flow {
 }
 
 // SortGroup returns f with a further key by which each group is sorted.
-func (f Flow) SortGroup(selector any, descending bool) Flow {
+func (f Flow) SortGroup(selector any, descending bool) (next Flow) {
+	defer next.madeBy(Flow.SortGroup, f, selector, descending)
 	f.Err = f.attempt(func() (err error) {
 		f.Order, err = f.Order.Then("SortGroup", f.Node.Record(), selector, descending)
 		return err
@@ -41,12 +43,14 @@ func (f Flow) SortGroup(selector any, descending bool) Flow {
 }
 
 // ReduceGroup calls a function with all the records of each group.
-func (f Flow) ReduceGroup(function any) Flow {
+func (f Flow) ReduceGroup(function any) (next Flow) {
+	defer next.madeBy(Flow.ReduceGroup, f, function)
 	return f.withLists("ReduceGroup", function, func(finish logic.Finish) *logic.Step { return logic.Group(finish, f.Order) })
 }
 
 // MapPartition calls a function with all the records of each subtask.
-func (f Flow) MapPartition(function any) Flow {
+func (f Flow) MapPartition(function any) (next Flow) {
+	defer next.madeBy(Flow.MapPartition, f, function)
 	return f.withLists("MapPartition", function, func(finish logic.Finish) *logic.Step { return logic.Partition(finish, nil) })
 }
 
@@ -62,7 +66,8 @@ func (f Flow) withLists(step string, function any, gather func(logic.Finish) *lo
 
 // SortPartition sorts the records of each subtask. Called again at once, it adds
 // a key that decides ties.
-func (f Flow) SortPartition(selector any, descending bool) Flow {
+func (f Flow) SortPartition(selector any, descending bool) (next Flow) {
+	defer next.madeBy(Flow.SortPartition, f, selector, descending)
 	const step = "SortPartition"
 	earlier := &plan.Process{Step: &logic.Step{}, Tuning: &plan.Tuning{}}
 	if f.Err == nil {
@@ -80,7 +85,8 @@ func (f Flow) SortPartition(selector any, descending bool) Flow {
 }
 
 // First keeps the first n records of each group.
-func (f Flow) First(n int) Flow {
+func (f Flow) First(n int) (next Flow) {
+	defer next.madeBy(Flow.First, f, n)
 	return f.process(func() (*logic.Step, error) {
 		switch {
 		case n < 1:
@@ -94,7 +100,8 @@ func (f Flow) First(n int) Flow {
 }
 
 // Distinct keeps the first record of each key, which by default is all of it.
-func (f Flow) Distinct(selectors []any) Flow {
+func (f Flow) Distinct(selectors []any) (next Flow) {
+	defer next.madeBy(Flow.Distinct, f, selectors)
 	const step = "Distinct"
 	keyed := f.keyed(func() (*gofn.Extractor, error) {
 		if len(selectors) == 0 {

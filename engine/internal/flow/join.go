@@ -70,7 +70,8 @@ func (p Pair) pairing() logic.Pairing {
 }
 
 // With joins data sets, and calls a function on each pair of records or of groups.
-func (p Pair) With(function any) Flow {
+func (p Pair) With(function any) (next Flow) {
+	defer next.madeBy(Pair.With, p, function)
 	return p.process(func() (*logic.Step, error) {
 		if p.parts != nil {
 			return nil, mistake("leave out one of them", "With makes the records, so the projection before it would have no effect")
@@ -117,7 +118,8 @@ func (p Pair) Project(input int, selectors []any) Pair {
 
 // Tuples joins data sets into structs: of the projected fields, or else of First
 // and Second.
-func (p Pair) Tuples() Flow {
+func (p Pair) Tuples() (next Flow) {
+	defer next.madeBy(Pair.Tuples, p)
 	return p.process(func() (*logic.Step, error) {
 		params, chosen := p.pairing().Params(), p.parts
 		if p.Groups {
@@ -148,7 +150,8 @@ func (p Pair) Tuples() Flow {
 }
 
 // Between joins streams whose timestamps are near each other.
-func (p Pair) Between(lower, upper time.Duration, function any) Flow {
+func (p Pair) Between(lower, upper time.Duration, function any) (next Flow) {
+	defer next.madeBy(Pair.Between, p, lower, upper, function)
 	return p.process(func() (*logic.Step, error) {
 		switch {
 		case !p.Inputs[0].Node.Timed() || !p.Inputs[1].Node.Timed():

@@ -71,20 +71,25 @@ func measure(run *local.Job, books local.Account, zone *time.Location) StepMetri
 }
 
 func (j *localRun) notes() (notes []string) {
-	var drops []account.Drop
-	var spilled []string
-	if run := j.current(); run != nil {
-		for _, books := range run.Accounts() {
-			if drops = account.Merge(drops, books.Drops); books.Spills > 0 && !slices.Contains(spilled, books.Step.Name()) {
-				spilled = append(spilled, books.Step.Name())
-			}
-		}
-	}
 	j.mu.Lock()
 	emptiness := j.emptiness
 	j.mu.Unlock()
 	if emptiness != "" && j.Progress().RowsWritten == 0 {
 		notes = append(notes, insight.NoRowsYet+emptiness)
+	}
+	if run := j.current(); run != nil {
+		notes = append(notes, accountNotes(run.Accounts())...)
+	}
+	return notes
+}
+
+func accountNotes(accounts []local.Account) (notes []string) {
+	var drops []account.Drop
+	var spilled []string
+	for _, books := range accounts {
+		if drops = account.Merge(drops, books.Drops); books.Spills > 0 && !slices.Contains(spilled, books.Step.Name()) {
+			spilled = append(spilled, books.Step.Name())
+		}
 	}
 	if len(spilled) > 0 {
 		notes = append(notes, strings.Join(spilled, " and ")+" went to disk, to stay within 'runnel.memory.limit'")

@@ -9,12 +9,14 @@ import (
 )
 
 // Partition says how the next step gets f's records.
-func (f Flow) Partition(ship plan.Ship) Flow {
+func (f Flow) Partition(ship plan.Ship) (next Flow) {
+	defer next.madeBy(Flow.Partition, f, ship)
 	return f.Then(func() (plan.Op, error) { return &plan.Partition{Ship: ship}, nil })
 }
 
 // PartitionCustom lets a func(record T, partitions int) int choose each record's subtask.
-func (f Flow) PartitionCustom(function any) Flow {
+func (f Flow) PartitionCustom(function any) (next Flow) {
+	defer next.madeBy(Flow.PartitionCustom, f, function)
 	return f.route("PartitionCustom", plan.Custom, function)
 }
 
@@ -27,13 +29,15 @@ func (f Flow) route(step string, ship plan.Ship, function any) Flow {
 }
 
 // PartitionByHash puts the records of each key into one subtask.
-func (f Flow) PartitionByHash(selectors []any) Flow {
+func (f Flow) PartitionByHash(selectors []any) (next Flow) {
+	defer next.madeBy(Flow.PartitionByHash, f, selectors)
 	const step = "PartitionByHash"
 	return f.KeyBy(step, selectors).process(func() (*logic.Step, error) { return logic.Settle(step, f.Node.Record()), nil })
 }
 
 // PartitionByRange gives each subtask a range of keys, the least to the first.
-func (f Flow) PartitionByRange(selectors []any) Flow {
+func (f Flow) PartitionByRange(selectors []any) (next Flow) {
+	defer next.madeBy(Flow.PartitionByRange, f, selectors)
 	const step = "PartitionByRange"
 	samples := f.process(func() (*logic.Step, error) { return logic.Sample(f.Node.Record()), nil })
 	located := f.process(func() (*logic.Step, error) {

@@ -25,3 +25,9 @@ func (p *printed) Write(text []byte) (int, error) {
 	}
 	return os.Stdout.Write(text)
 }
+
+func (p *printed) soFar() (text string, cut bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return string(p.kept), p.cut
+}

@@ -72,7 +72,8 @@ var (
 )
 
 // Apply calls a function on each record.
-func (f Flow) Apply(method Method, function any) Flow {
+func (f Flow) Apply(method Method, function any) (next Flow) {
+	defer next.madeBy(Flow.Apply, f, method, function)
 	return f.process(func() (*logic.Step, error) {
 		checked, err := method.shape(f.Node.Record()).Check(method.name, function)
 		if err != nil {
@@ -83,7 +84,8 @@ func (f Flow) Apply(method Method, function any) Flow {
 }
 
 // ApplyBoth calls a function on each record of f, and another on each of second.
-func (f Flow) ApplyBoth(method Method, second Flow, onFirst, onSecond any) Flow {
+func (f Flow) ApplyBoth(method Method, second Flow, onFirst, onSecond any) (next Flow) {
+	defer next.madeBy(Flow.ApplyBoth, f, method, second, onFirst, onSecond)
 	return f.process(func() (*logic.Step, error) {
 		if err := checkConnection(f, second); err != nil {
 			return nil, err
@@ -112,7 +114,8 @@ func checkConnection(first, second Flow) error {
 }
 
 // Filter keeps the records for which a func(T) bool is true.
-func (f Flow) Filter(function any) Flow {
+func (f Flow) Filter(function any) (next Flow) {
+	defer next.madeBy(Flow.Filter, f, function)
 	return f.process(func() (*logic.Step, error) {
 		checked, err := gofn.Testing(f.Node.Record()).Check("Filter", function)
 		if err != nil {
@@ -123,7 +126,8 @@ func (f Flow) Filter(function any) Flow {
 }
 
 // KeyBy returns f with a key.
-func (f Flow) KeyBy(step string, selectors []any) Flow {
+func (f Flow) KeyBy(step string, selectors []any) (next Flow) {
+	defer next.madeBy(Flow.KeyBy, f, step, selectors)
 	return f.keyed(func() (*gofn.Extractor, error) { return gofn.NewKey(step, f.Node.Record(), selectors) })
 }
 
@@ -136,7 +140,8 @@ func (f Flow) keyed(build func() (*gofn.Extractor, error)) Flow {
 }
 
 // Union returns the records of all the flows.
-func (f Flow) Union(others []Flow) Flow {
+func (f Flow) Union(others []Flow) (next Flow) {
+	defer next.madeBy(Flow.Union, f, others)
 	return f.Then(func() (plan.Op, error) {
 		for _, other := range others {
 			if own, theirs := f.Node.Record(), other.Node.Record(); own != theirs {
@@ -148,7 +153,8 @@ func (f Flow) Union(others []Flow) Flow {
 }
 
 // Stamp gives the records timestamps, and the flow watermarks.
-func (f Flow) Stamp(strategy gofn.Strategy) Flow {
+func (f Flow) Stamp(strategy gofn.Strategy) (next Flow) {
+	defer next.madeBy(Flow.Stamp, f, strategy)
 	return f.Then(func() (plan.Op, error) {
 		timestamps, err := strategy.Check("AssignTimestampsAndWatermarks", f.Node.Record())
 		return &plan.Stamp{Timestamps: timestamps, Tuning: &plan.Tuning{}}, err
@@ -156,7 +162,8 @@ func (f Flow) Stamp(strategy gofn.Strategy) Flow {
 }
 
 // SideOutput returns what f's last step emits under a tag.
-func (f Flow) SideOutput(tag task.Tag) Flow {
+func (f Flow) SideOutput(tag task.Tag) (next Flow) {
+	defer next.madeBy(Flow.SideOutput, f, tag)
 	return f.Then(func() (plan.Op, error) {
 		if _, ok := f.Node.Op.(*plan.Process); !ok {
 			return nil, mistake("call it on the result of the step that emits them", "%s has no side outputs", f.Node.Op.Name())
@@ -173,7 +180,8 @@ func checkTag(tag task.Tag) error {
 }
 
 // WithBroadcastSet gives the functions of f's last step all records of set.
-func (f Flow) WithBroadcastSet(set Flow, name string) Flow {
+func (f Flow) WithBroadcastSet(set Flow, name string) (next Flow) {
+	defer next.madeBy(Flow.WithBroadcastSet, f, set, name)
 	f.Err = f.attempt(func() error {
 		switch process, ok := f.Node.Op.(*plan.Process); {
 		case !ok || len(process.Funcs) == 0:

@@ -86,6 +86,9 @@ func (j *remoteRun) notes() (notes []string) {
 	if tasks := j.status.Tasks; !j.status.Ended() && len(tasks) > 0 && !slices.ContainsFunc(tasks, placed) && time.Since(j.started) > 10*time.Second {
 		notes = append(notes, "waiting for free slots")
 	}
+	if j.shipment.remarks != nil {
+		notes = append(notes, j.shipment.remarks()...)
+	}
 	return append(notes, j.shipment.notes...)
 }
 

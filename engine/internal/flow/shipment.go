@@ -27,6 +27,8 @@ type shipment struct {
 	report func(accumulators map[string]string, ended bool) map[string]any
 	// explain returns the user's own error if a Java stack trace tells of one.
 	explain func(trace string) error
+	// remarks returns notes that change as the job runs.
+	remarks func() []string
 	// discard is called when the job has ended, or is left.
 	discard func()
 }
@@ -39,7 +41,7 @@ func (o order) pack(ctx context.Context, e *Env) (shipment, error) {
 	if o.settings.Cluster.JobManager == "" {
 		return shipment{}, mistake("give --cluster, or %connect to it", "a job with Go records needs the cluster's JobManager, and only its gateway is known")
 	}
-	return o.packRecords(ctx)
+	return o.packRecords(ctx, e)
 }
 
 // warnings tells of what may go wrong because the cluster is on other machines.

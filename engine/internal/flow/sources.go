@@ -42,7 +42,9 @@ func (e *Env) from(name string, build func(site diag.Span) (connector.Source, re
 }
 
 // FromElements returns a flow of values, which must have one type.
-func (e *Env) FromElements(elements []any) Flow {
+func (e *Env) FromElements(elements []any) (next Flow) {
+	elements = slices.Clone(elements)
+	defer next.madeBy((*Env).FromElements, e, elements)
 	return e.from("FromElements", func(diag.Span) (connector.Source, reflect.Type, error) {
 		if len(elements) == 0 || elements[0] == nil {
 			return nil, nil, mistake("pass at least one value, or a typed slice to FromCollection", "FromElements needs a first element to tell the records' type")
@@ -51,25 +53,37 @@ func (e *Env) FromElements(elements []any) Flow {
 		if at := slices.IndexFunc(elements, func(element any) bool { return reflect.TypeOf(element) != record }); at >= 0 {
 			return nil, nil, mistake("give them all one type", "element %d is %s, but the first is %s", at+1, gofn.Describe(elements[at]), gofn.Describe(elements[0]))
 		}
-		return listed(reflect.ValueOf(elements), false), record, nil
+		return listed(elements, false), record, nil
 	})
 }
 
-// listed is the elements that a slice or array has now.
-func listed(list reflect.Value, parallel bool) source.Indexed {
+// elementsOf returns those that a slice or array has now.
+func elementsOf(list reflect.Value) []any {
 	records := make([]any, list.Len())
 	for i := range records {
 		records[i] = list.Index(i).Interface()
 	}
+	return records
+}
+
+func listed(records []any, parallel bool) source.Indexed {
 	return source.Indexed{Count: int64(len(records)), At: func(i int64) any { return records[i] }, Parallel: parallel}
 }
 
+func (e *Env) fromList(name string, records []any, record reflect.Type, parallel bool) (next Flow) {
+	defer next.madeBy((*Env).fromList, e, name, records, record, parallel)
+	return e.from(name, func(diag.Span) (connector.Source, reflect.Type, error) { return listed(records, parallel), record, nil })
+}
+
 // FromCollection returns a flow of the values of a slice, an iterator or a channel.
-func (e *Env) FromCollection(collection any) Flow {
+func (e *Env) FromCollection(collection any) (next Flow) {
+	v := reflect.ValueOf(collection)
+	if v.Kind() == reflect.Slice || v.Kind() == reflect.Array {
+		return e.fromList("FromCollection", elementsOf(v), v.Type().Elem(), false)
+	}
+	defer next.madeBy((*Env).FromCollection, e, collection)
 	return e.from("FromCollection", func(site diag.Span) (connector.Source, reflect.Type, error) {
-		switch v := reflect.ValueOf(collection); {
-		case v.Kind() == reflect.Slice || v.Kind() == reflect.Array:
-			return listed(v, false), v.Type().Elem(), nil
+		switch {
 		case v.Kind() == reflect.Func && !v.IsNil() && v.Type().CanSeq():
 			return source.Iterator{Site: site, Seq: v}, v.Type().In(0).In(0), nil
 		case v.Kind() == reflect.Chan && e.Batch:
@@ -95,17 +109,17 @@ func (e *Env) readOnce(identity any, renewEnded bool, open func() *source.Once) 
 
 // FromParallelCollection returns a flow of a slice, of which each subtask reads a part.
 func (e *Env) FromParallelCollection(slice any) Flow {
-	return e.from("FromParallelCollection", func(diag.Span) (connector.Source, reflect.Type, error) {
-		v := reflect.ValueOf(slice)
-		if v.Kind() != reflect.Slice && v.Kind() != reflect.Array {
-			return nil, nil, mistake("use FromCollection for an iterator or a channel", "FromParallelCollection needs a slice, but got %s", gofn.Describe(slice))
-		}
-		return listed(v, true), v.Type().Elem(), nil
+	if v := reflect.ValueOf(slice); v.Kind() == reflect.Slice || v.Kind() == reflect.Array {
+		return e.fromList("FromParallelCollection", elementsOf(v), v.Type().Elem(), true)
+	}
+	return Flow{Env: e}.Then(func() (plan.Op, error) {
+		return nil, mistake("use FromCollection for an iterator or a channel", "FromParallelCollection needs a slice, but got %s", gofn.Describe(slice))
 	})
 }
 
 // FromSequence returns a flow of the numbers from first to last.
-func (e *Env) FromSequence(first, last int) Flow {
+func (e *Env) FromSequence(first, last int) (next Flow) {
+	defer next.madeBy((*Env).FromSequence, e, first, last)
 	return e.from("FromSequence", func(diag.Span) (connector.Source, reflect.Type, error) {
 		if first > last {
 			return nil, nil, mistake("give the smaller number first", "FromSequence cannot count from %d to %d", first, last)
@@ -116,7 +130,8 @@ func (e *Env) FromSequence(first, last int) Flow {
 }
 
 // SocketTextStream returns a flow of the text that a server sends.
-func (e *Env) SocketTextStream(host string, port int, socket source.Socket) Flow {
+func (e *Env) SocketTextStream(host string, port int, socket source.Socket) (next Flow) {
+	defer next.madeBy((*Env).SocketTextStream, e, host, port, socket)
 	socket.Address = net.JoinHostPort(host, strconv.Itoa(port))
 	return e.from(socket.Address, func(site diag.Span) (connector.Source, reflect.Type, error) {
 		switch {
@@ -139,7 +154,8 @@ type UserSource struct {
 }
 
 // FromSource returns a flow of the records that a user's functions emit.
-func (e *Env) FromSource(step string, given UserSource) Flow {
+func (e *Env) FromSource(step string, given UserSource) (next Flow) {
+	defer next.madeBy((*Env).FromSource, e, step, given)
 	return e.from(step, func(site diag.Span) (_ connector.Source, _ reflect.Type, err error) {
 		f, reading := source.Function{Site: site, Unbounded: given.Unbounded}, gofn.Shape{Gives: gofn.Emitted}
 		if given.Splits != nil {
@@ -168,6 +184,8 @@ type Files struct {
 	// Watched is set if it is looked at again after each Interval, for ever.
 	Watched  bool
 	Interval time.Duration
+	// listing is set if the job runs in several processes.
+	listing *source.Listing
 }
 
 func (f Files) read(format func(site diag.Span) (source.Format, error)) Flow {
@@ -176,17 +194,19 @@ func (f Files) read(format func(site diag.Span) (source.Format, error)) Flow {
 			return nil, nil, mistake("give the interval a unit, as in time.Second", "a folder cannot be looked at every %v", f.Interval)
 		}
 		chosen, err := format(site)
-		return source.Files{Path: f.Path, Site: site, Format: chosen, Watch: f.Interval}, chosen.Record, err
+		return source.Files{Path: f.Path, Site: site, Format: chosen, Watch: f.Interval, Listing: f.listing}, chosen.Record, err
 	})
 }
 
 // Text returns a flow of the lines.
-func (f Files) Text() Flow {
+func (f Files) Text() (next Flow) {
+	defer next.madeBy(Files.Text, f)
 	return f.read(func(site diag.Span) (source.Format, error) { return source.Lines(site), nil })
 }
 
 // CSV returns a flow of records of the type of example.
-func (f Files) CSV(example any, options source.CSVOptions) Flow {
+func (f Files) CSV(example any, options source.CSVOptions) (next Flow) {
+	defer next.madeBy(Files.CSV, f, example, options)
 	return f.read(func(site diag.Span) (source.Format, error) {
 		if example == nil {
 			return source.Format{}, errNoExample("ReadCSV")
@@ -196,7 +216,8 @@ func (f Files) CSV(example any, options source.CSVOptions) Flow {
 }
 
 // JSON returns a flow of records of the type of example.
-func (f Files) JSON(example any) Flow {
+func (f Files) JSON(example any) (next Flow) {
+	defer next.madeBy(Files.JSON, f, example)
 	return f.read(func(site diag.Span) (source.Format, error) {
 		if example == nil {
 			return source.Format{}, errNoExample("ReadJSON")
@@ -206,7 +227,8 @@ func (f Files) JSON(example any) Flow {
 }
 
 // Parquet returns a flow of records of the type of example.
-func (f Files) Parquet(example any) Flow {
+func (f Files) Parquet(example any) (next Flow) {
+	defer next.madeBy(Files.Parquet, f, example)
 	return f.read(func(site diag.Span) (source.Format, error) {
 		if example == nil {
 			return source.Format{}, errNoExample("ReadParquet")
@@ -220,7 +242,8 @@ func errNoExample(step string) error {
 }
 
 // Parsed returns a flow of what a func(io.Reader, emit func(T)) finds in each file.
-func (f Files) Parsed(parse any) Flow {
+func (f Files) Parsed(parse any) (next Flow) {
+	defer next.madeBy(Files.Parsed, f, parse)
 	return f.read(func(site diag.Span) (source.Format, error) {
 		checked, err := gofn.Shape{Params: []reflect.Type{reflect.TypeFor[io.Reader]()}, Gives: gofn.Emitted}.Check("ReadFile", parse)
 		if err != nil {

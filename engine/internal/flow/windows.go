@@ -23,6 +23,13 @@ type Windows struct {
 // Window puts the records of each key, or all of them, into windows.
 func (f Flow) Window(assigner logic.Assigner) Windows { return Windows{Flow: f}.assign(assigner) }
 
+// Unkeyed returns f without its key.
+func (f Flow) Unkeyed() (next Flow) {
+	defer next.madeBy(Flow.Unkeyed, f)
+	f.Keyed = nil
+	return f
+}
+
 // Window puts the records of both streams into the same windows.
 func (p Pair) Window(assigner logic.Assigner) Windows {
 	w := Windows{Flow: p.Inputs[0], pair: &p}
@@ -109,7 +116,8 @@ func (w Windows) holding(build func() (logic.Contents, error)) Flow {
 }
 
 // Reduce combines each window's records two at a time.
-func (w Windows) Reduce(step string, argument any) Flow {
+func (w Windows) Reduce(step string, argument any) (next Flow) {
+	defer next.madeBy(Windows.Reduce, w, step, argument)
 	return w.holding(func() (logic.Contents, error) {
 		reducer, err := checkReducer(step, w.Flow.Node.Record(), argument)
 		if err != nil {
@@ -120,13 +128,15 @@ func (w Windows) Reduce(step string, argument any) Flow {
 }
 
 // Aggregate folds each window's records into an accumulator.
-func (w Windows) Aggregate(given logic.Aggregator) Flow {
+func (w Windows) Aggregate(given logic.Aggregator) (next Flow) {
+	defer next.madeBy(Windows.Aggregate, w, given)
 	return w.holding(func() (logic.Contents, error) { return logic.Aggregating(w.Flow.Node.Record(), given) })
 }
 
 // Process calls a function with all records of each window, or for a join with
 // each pair of them.
-func (w Windows) Process(function any) Flow {
+func (w Windows) Process(function any) (next Flow) {
+	defer next.madeBy(Windows.Process, w, function)
 	return w.holding(func() (logic.Contents, error) {
 		if w.pair != nil {
 			finish, err := w.pair.finish(function, true)

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"errors"
 	"os"
 
 	"github.com/runnel/runnel/engine/internal/udf"
@@ -37,7 +38,8 @@ func serveAsWorker(h *host.Host) {
 		err = a.serve(role)
 	}
 	if err != nil {
-		a.conn.Fail(err, true, a.Places)
+		_, passes := errors.AsType[passing](err)
+		a.conn.Fail(err, !passes, a.Places)
 		os.Exit(1)
 	}
 	os.Exit(0)
@@ -47,6 +49,8 @@ func (a assignment) serve(role string) error {
 	switch role {
 	case udf.Role:
 		return a.serveFunctions()
+	case subtaskRole:
+		return a.runSubtask()
 	default:
 		return diag.Errorf(diag.Span{}, diag.Invalid, "a worker has no role %q", role)
 	}

@@ -63,6 +63,8 @@ type Job struct {
 	slots        map[slotID]*slot
 	transactions []*transaction
 	coordinator  coordinator
+	// guest is nil unless the process runs one subtask for Flink.
+	guest *guest
 	// named counts the steps that have asked for each name.
 	named     map[string]int
 	sinksLeft atomic.Int64
@@ -89,10 +91,15 @@ func Start(ctx context.Context, graph *jobgraph.Graph, options Options) (*Job, e
 	if err != nil {
 		return nil, err
 	}
+	j.launch()
+	return j, nil
+}
+
+func (j *Job) launch() {
 	go func() {
 		defer close(j.done)
 		var coordinating sync.WaitGroup
-		if options.Recovery != nil {
+		if j.options.Recovery != nil && j.guest == nil {
 			coordinating.Go(func() { j.guard(j.coordinator.run) })
 		}
 		j.driveInterruptibly()
@@ -101,10 +108,9 @@ func Start(ctx context.Context, graph *jobgraph.Graph, options Options) (*Job, e
 		coordinating.Wait()
 		j.err = j.conclude()
 	}()
-	return j, nil
 }
 
-func prepare(ctx context.Context, graph *jobgraph.Graph, options Options) (*Job, error) {
+func newJob(ctx context.Context, graph *jobgraph.Graph, options Options) *Job {
 	j := &Job{
 		options: options, task: options.Task, graph: graph, started: options.Task.Clock.Now(),
 		stages: map[*physical.Step][]*stage{}, slots: map[slotID]*slot{}, named: map[string]int{}, done: make(chan struct{}),
@@ -113,6 +119,11 @@ func prepare(ctx context.Context, graph *jobgraph.Graph, options Options) (*Job,
 	j.ctx, j.stop = context.WithCancelCause(ctx)
 	j.task.Context = j.ctx
 	j.coordinator.Recovery, j.coordinator.job, j.coordinator.requests = cmp.Or(options.Recovery, &Recovery{}), j, make(chan request)
+	return j
+}
+
+func prepare(ctx context.Context, graph *jobgraph.Graph, options Options) (*Job, error) {
+	j := newJob(ctx, graph, options)
 	if err := j.deploy(); err != nil {
 		j.stop(err)
 		return nil, j.conclude()
@@ -143,9 +154,12 @@ func (j *Job) drive() {
 		}
 	}(gotype.CurrentScope())
 	var running sync.WaitGroup
-	if j.options.Serial {
+	switch {
+	case j.guest != nil:
+		running.Go(func() { j.guard(j.guest.run) })
+	case j.options.Serial:
 		running.Go(func() { j.guard(newSerialDriver(j).run) })
-	} else {
+	default:
 		for _, s := range j.subtasks {
 			running.Go(func() { j.guard(s.run) })
 		}

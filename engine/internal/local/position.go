@@ -104,18 +104,22 @@ func (j *Job) restoredSplits(step *physical.Step) (splits []connector.Split, err
 		}
 		splits, err = source.SplitsNamed(names)
 	}
-	switch midway := slices.ContainsFunc(saved.Splits, func(s checkpoint.Split) bool { return s.Rows > 0 && !s.Done }); {
-	case midway && step.Node.Op.(*plan.Scan).Traits.Unordered:
-		err = diag.Errorf(diag.Span{}, diag.Unsupported, "the job was saved while it read this table, whose rows have no order to go on in").
-			Hintf("start afresh, or copy the table to a file and read that")
-	case midway && saved.Skipping != skipping(step):
-		err = diag.Errorf(diag.Span{}, diag.Invalid, "this source skips other rows than when it was saved, so its position would be wrong").
-			Hintf("undo the change to the filter on it")
-	}
 	if err == nil {
-		err = j.checkUnchanged(saved.Splits, splits)
+		err = j.checkResumable(step, saved, splits)
 	}
 	return splits, diag.At(step.Node.Span, diag.IO, err)
+}
+
+func (j *Job) checkResumable(step *physical.Step, saved *checkpoint.Step, splits []connector.Split) error {
+	switch midway := slices.ContainsFunc(saved.Splits, func(s checkpoint.Split) bool { return s.Rows > 0 && !s.Done }); {
+	case midway && step.Node.Op.(*plan.Scan).Traits.Unordered:
+		return diag.Errorf(diag.Span{}, diag.Unsupported, "the job was saved while it read this table, whose rows have no order to go on in").
+			Hintf("start afresh, or copy the table to a file and read that")
+	case midway && saved.Skipping != skipping(step):
+		return diag.Errorf(diag.Span{}, diag.Invalid, "this source skips other rows than when it was saved, so its position would be wrong").
+			Hintf("undo the change to the filter on it")
+	}
+	return j.checkUnchanged(saved.Splits, splits)
 }
 
 // checkUnchanged looks at the splits that the job was in the middle of.

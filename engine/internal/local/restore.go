@@ -53,7 +53,7 @@ func (j *Job) checkClaims() error {
 	if len(unclaimed) == 0 || recovery.IgnoreUnclaimed {
 		return nil
 	}
-	return diag.Errorf(diag.Span{}, diag.Invalid, "%s holds state of %s, and this job has no such step", recovery.From.Path, strings.Join(unclaimed, " and ")).
+	return diag.Errorf(diag.Span{}, diag.Invalid, "%s holds state of %s, and this job has no such step", recovery.From, strings.Join(unclaimed, " and ")).
 		Hintf("give a Go step that UID, or drop the state with SET 'execution.state-recovery.ignore-unclaimed-state' = 'true'")
 }
 
@@ -118,7 +118,7 @@ func (s *stage) restore() error {
 	for i := 0; i < len(s.state) && s.step.Phase != physical.Local; i++ {
 		if err := s.restoreTable(s.state[i], saved); err != nil {
 			from := s.owner.job.options.Recovery.From
-			return diag.Errorf(s.step.Node.Span, diag.Type, "the saved %s of %q in %s no longer fit: %w", s.state[i].Name, s.id, from.Path, err).
+			return diag.Errorf(s.step.Node.Span, diag.Type, "the saved %s of %q in %s no longer fit: %w", s.state[i].Name, s.id, from, err).
 				Hintf("undo the change, or start without the savepoint")
 		}
 	}

@@ -12,6 +12,8 @@ type Query struct {
 	Streaming bool
 	// KeepsTime is set if something beyond Root follows its watermarks.
 	KeepsTime bool
+	// Origin is what the query was settled from, for whoever did so.
+	Origin any
 }
 
 // Updating reports whether the query makes other changes than inserts.

@@ -27,6 +27,8 @@ type Planner struct {
 	// KeepsPositions gives each split of a stream to one subtask, which can then say
 	// how far it has been read.
 	KeepsPositions bool
+	// Apart is set if subtasks run in different processes, and so can share no split.
+	Apart bool
 
 	// Optimizer is the one that has rewritten the queries.
 	Optimizer *opt.Optimizer
@@ -150,7 +152,7 @@ func (p *Planner) scan(step *Step, op *plan.Scan, want order) (err error) {
 	if step.Splits, err = op.Source.Splits(connector.Scan{Columns: op.Read, Conditions: op.Conditions, Limit: op.Limit, Clock: p.Job.Clock, Job: p.Job, Parallelism: limit}); err != nil {
 		return diag.At(step.Node.Span, diag.IO, err)
 	}
-	step.SharedSplits = want == anyOrder && op.Traits.Bytes > 0 && (!p.KeepsPositions || !p.streaming)
+	step.SharedSplits = want == anyOrder && op.Traits.Bytes > 0 && (!p.KeepsPositions || !p.streaming) && !p.Apart
 	if step.Parallelism, step.Distributed = limit, chosen > 0; !step.SharedSplits && chosen == 0 {
 		step.Parallelism = max(1, min(limit, len(step.Splits)))
 	}

@@ -29,13 +29,28 @@ type Files struct {
 	Format
 	// Watch, unless it is 0, is how often to look for new files, for ever.
 	Watch time.Duration
+	// Listing, unless it is nil, stands for what is at Path.
+	Listing *Listing
+}
+
+// Listing is the files at a path, on which all processes of a job must agree.
+type Listing struct {
+	Names []string
+	Sizes []int64
+}
+
+func (f Files) list() (names []string, sizes []int64, err error) {
+	if f.Listing != nil {
+		return f.Listing.Names, f.Listing.Sizes, nil
+	}
+	return filesystem.List(f.Path, f.Site)
 }
 
 // Traits implements connector.Source.
 func (f Files) Traits() connector.SourceTraits {
 	traits := connector.SourceTraits{Unbounded: f.Watch > 0}
 	if f.chunked && f.Watch == 0 {
-		_, sizes, _ := filesystem.List(f.Path, f.Site) // Splits reports the error
+		_, sizes, _ := f.list() // Splits reports the error
 		for _, size := range sizes {
 			traits.Bytes += max(size, 0)
 		}
@@ -48,7 +63,7 @@ func (f Files) Splits(scan connector.Scan) ([]connector.Split, error) {
 	if f.Watch > 0 {
 		return []connector.Split{watched{Files: f, scan: scan}}, nil
 	}
-	names, sizes, err := filesystem.List(f.Path, f.Site)
+	names, sizes, err := f.list()
 	var splits []connector.Split
 	for i, name := range names {
 		if sizes[i] != 0 {

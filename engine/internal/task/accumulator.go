@@ -15,6 +15,7 @@ type Accumulators struct {
 type accumulator struct {
 	mu    sync.Mutex
 	total reflect.Value // addressable, once it has a value
+	merge any           // the first that it was given, or nil
 }
 
 // Values returns the totals so far, or nil if there are none.
@@ -49,7 +50,7 @@ func (c *Context) Accumulate(name string, value, merge any) {
 	all := &c.info.Job.Accumulators.byName
 	held, ok := all.Load(name)
 	if !ok {
-		held, _ = all.LoadOrStore(name, &accumulator{})
+		held, _ = all.LoadOrStore(name, &accumulator{merge: merge})
 	}
 	if known := held.(*accumulator).fold(term, function); known != term.Type() {
 		c.Fail("give it values of one type", "the accumulator %q holds %s, not %s", name, gotype.Name(known), gotype.Name(term.Type()))
@@ -79,4 +80,25 @@ func (a *accumulator) fold(term, merge reflect.Value) reflect.Type {
 		total.SetFloat(total.Float() + term.Float())
 	}
 	return a.total.Type()
+}
+
+// Total is an accumulator's value, with what adds it to that of another process.
+type Total struct {
+	Name         string
+	Value, Merge any
+}
+
+// Totals returns those that have a value.
+func (a *Accumulators) Totals() (totals []Total) {
+	for name, value := range a.Values() {
+		held, _ := a.byName.Load(name)
+		totals = append(totals, Total{name, value, held.(*accumulator).merge})
+	}
+	return totals
+}
+
+// Add folds in another process's total.
+func (a *Accumulators) Add(t Total) {
+	held, _ := a.byName.LoadOrStore(t.Name, &accumulator{merge: t.Merge})
+	held.(*accumulator).fold(reflect.ValueOf(t.Value), reflect.ValueOf(t.Merge))
 }
