@@ -7,7 +7,6 @@ import (
 
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/checkpoint"
-	"github.com/runnel/runnel/engine/internal/physical"
 	"github.com/runnel/runnel/engine/internal/state"
 	"github.com/runnel/runnel/engine/internal/worker"
 	"github.com/runnel/runnel/internal/diag"
@@ -109,7 +108,7 @@ func (g *guest) saveTables(s *stage, own, common *piece) (err error) {
 		table, into := s.state[i], own
 		if table.Replicated {
 			into = common
-		} else if len(table.Keys) > 0 && s.step.Phase != physical.Local {
+		} else if len(table.Keys) > 0 {
 			err = g.saveByKeyGroup(s, table, codec)
 			continue
 		}
