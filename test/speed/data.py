@@ -43,6 +43,12 @@ class Tables:
         return f"read_{self.format}({files}, auto_detect = false, {layout}, columns = {columns})"
 
 
+def database() -> duckdb.DuckDBPyConnection:
+    db = duckdb.connect(config={"threads": 2})
+    db.execute("SET enable_progress_bar = false")
+    return db
+
+
 def name_of(declaration: str) -> str:
     return declaration.split()[2]
 
@@ -75,7 +81,7 @@ def auction(events: int, format: str = "csv") -> Tables:
         script = (HERE / "generate.sql").read_text()
         for name, value in {"EVENTS": events, "STEP_US": 100, "SEED": 1}.items():
             script = script.replace("${" + name + "}", str(value))
-        with duckdb.connect() as db:
+        with database() as db:
             db.execute(script)
             for table in map(name_of, declarations):
                 (folder / table).mkdir()
@@ -91,7 +97,7 @@ def tpch(scale: int) -> Tables:
 
     def make(folder: Path) -> None:
         subprocess.run([ROOT / ".tools/python/bin/tpchgen-cli", "csv", "--scale-factor", str(scale), "--output-dir", folder], check=True)
-        with duckdb.connect() as db:
+        with database() as db:
             for declaration in declarations:
                 table = name_of(declaration)
                 (folder / table).mkdir()

@@ -11,9 +11,7 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-import duckdb
-
-from data import HERE, ROOT, Tables
+from data import HERE, ROOT, Tables, database
 
 # Flink at its best: it reuses objects, and gathers rows into mini-batches.
 FLINK_SETTINGS = [
@@ -80,7 +78,7 @@ class Runnel:
 
 def on_duckdb(tables: Tables, query: str) -> tuple[float, list[tuple[Any, ...]]]:
     """Times just the query, in a database that has read no rows yet."""
-    with duckdb.connect(config={"threads": 2}) as db:
+    with database() as db:
         for view in tables.for_duckdb():
             db.execute(view)
         start = time.perf_counter()

@@ -115,7 +115,7 @@ class Figures:
         self.at_least("two cores against one, mean", geometric_mean(gains), 1.7)
 
     def scale(self) -> None:
-        """Starts from fewer events, so that ten times as many still fit in the system's cache of files."""
+        """Starts from fewer events, so that no query has to go to disk with ten times as many."""
         small, large, times, peaks = data.auction(self.events * 2 // 5), data.auction(self.events * 4), [], []
         table("query", "s", "s with ten times", "growth", "MB", "MB with ten times")
         for name, query in (STREAM | BATCH).items():

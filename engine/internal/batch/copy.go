@@ -55,7 +55,11 @@ func (v *Vector) Place(src *Vector, from, rows []int32) {
 			v.Set(int(i), src, int(from[i]))
 		}
 	}
-	if v.Type.Storage() == types.StoreString {
+	switch {
+	case src.dictionary != nil:
+		v.dictionary, v.codes = src.dictionary, Resize(v.codes, len(from))
+		place(v.codes, src.codes, from, rows)
+	case v.Type.Storage() == types.StoreString:
 		v.SetCoded(src, from)
 	}
 }

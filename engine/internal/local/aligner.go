@@ -8,7 +8,7 @@ import (
 
 // leadInBatches is how far a scanner may read beyond the point where it passed
 // the slowest one. A little lead lets them all work at once.
-const leadInBatches = 16
+const leadInBatches = 8
 
 // aligner keeps the parallel driver's scanners level in event time. Whatever a
 // fast one reads must be held until the slowest one's watermark catches up.

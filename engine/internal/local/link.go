@@ -8,7 +8,7 @@ import (
 
 // batchesInFlight is how far a sender may run ahead of a receiver before
 // backpressure stops it.
-const batchesInFlight = 8
+const batchesInFlight = 4
 
 // message is what one subtask sends another.
 type message struct {

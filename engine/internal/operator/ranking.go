@@ -28,6 +28,8 @@ type ranking struct {
 	prefixes    []uint64
 	arrivals    []int64
 	arrived     int64
+	// bars holds, by set, the complement of a prefix beyond which no row is wanted, or 0.
+	bars []uint64
 
 	encoder state.Encoder
 	key     []*batch.Vector
@@ -69,7 +71,9 @@ func (r *ranking) compare(a, b int32) int {
 func (r *ranking) begin(b *batch.Batch) []int32 {
 	r.encoder.Encode(b.Columns, b.Rows())
 	r.key, r.incoming = b.Pick(r.partition, r.key), r.order.prefixes(b, r.incoming)
-	return r.sets.Insert(r.key, b.Rows())
+	sets := r.sets.Insert(r.key, b.Rows())
+	r.bars = state.Extend(r.bars, r.sets.Limit())
+	return sets
 }
 
 // forgetEmpty ends a batch.
@@ -133,8 +137,13 @@ func (r *ranking) grow() {
 }
 
 func (r *ranking) forget(set, id int32) {
-	r.ranked.Add(set, id, -1)
+	r.unrank(set, id)
 	r.rows.Remove(id)
+}
+
+func (r *ranking) unrank(set, id int32) {
+	r.ranked.Add(set, id, -1)
+	r.bars[set] = 0
 }
 
 // members appends the ids of a set's distinct rows, in order.
@@ -148,7 +157,7 @@ func (r *ranking) tables() []state.Table {
 	return []state.Table{{
 		Name: "ranked rows", Columns: r.columns, Keys: r.partition,
 		Size: func() (int64, int64) {
-			return int64(r.rows.Len()), r.sets.Bytes() + r.rows.Bytes() + r.ranked.Bytes() + int64(16*cap(r.arrivals))
+			return int64(r.rows.Len()), r.sets.Bytes() + r.rows.Bytes() + r.ranked.Bytes() + int64(16*cap(r.arrivals)+8*cap(r.bars))
 		},
 		Dump: r.dump,
 		Load: func(b *batch.Batch) error {

@@ -1,10 +1,8 @@
 package operator
 
 import (
-	"cmp"
 	"encoding/binary"
 	"math"
-	"slices"
 
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/decimal"
@@ -34,30 +32,6 @@ func (o rowOrder) compare(a []*batch.Vector, i int, b []*batch.Vector, j int) in
 	return 0
 }
 
-// sort returns the positions of b in order. It sorts by a number made from the
-// first key, and looks at the columns only when two such numbers are equal.
-func (o rowOrder) sort(b *batch.Batch) []int32 {
-	type entry struct {
-		prefix uint64
-		row    int32
-	}
-	entries := make([]entry, b.Size)
-	for i := range entries {
-		entries[i] = entry{sortPrefix(o[0], b.Columns[o[0].Column], i), int32(i)}
-	}
-	slices.SortFunc(entries, func(x, y entry) int {
-		if x.prefix != y.prefix {
-			return cmp.Compare(x.prefix, y.prefix)
-		}
-		return cmp.Or(o.compare(b.Columns, int(x.row), b.Columns, int(y.row)), int(x.row-y.row))
-	})
-	rows := make([]int32, len(entries))
-	for k, e := range entries {
-		rows[k] = e.row
-	}
-	return rows
-}
-
 // prefixes returns the sortPrefix of each row of b by position, in a list built on scratch.
 func (o rowOrder) prefixes(b *batch.Batch, scratch []uint64) []uint64 {
 	prefixes := batch.Resize(scratch, b.Size)
@@ -83,7 +57,10 @@ func (o rowOrder) prefixes(b *batch.Batch, scratch []uint64) []uint64 {
 }
 
 // sortPrefix returns a number that never decreases along the key's order.
-func sortPrefix(key plan.SortKey, v *batch.Vector, i int) uint64 {
+func sortPrefix(key plan.SortKey, v *batch.Vector, i int) uint64 { return sortPrefixAt(key, v, i, 0) }
+
+// sortPrefixAt is sortPrefix among strings that agree in their first bytes, up to depth.
+func sortPrefixAt(key plan.SortKey, v *batch.Vector, i, depth int) uint64 {
 	var prefix uint64
 	switch {
 	case v.IsNull(i) && key.NullsFirst:
@@ -94,8 +71,10 @@ func sortPrefix(key plan.SortKey, v *batch.Vector, i int) uint64 {
 		prefix = uint64(v.Ints[i]) ^ 1<<63
 	case v.Type.Storage() == types.StoreString:
 		var first [8]byte
-		copy(first[:], v.Strings[i])
+		copy(first[:], v.Strings[i][min(depth, len(v.Strings[i])):])
 		prefix = binary.BigEndian.Uint64(first[:])
+	case v.Type.Storage() == types.StoreBool:
+		prefix = uint64(number(v.Bools[i]))
 	case v.Type.Storage() == types.StoreDecimal:
 		prefix = decimalPrefix(v.Decimals[i])
 	case v.Type.Storage() == types.StoreFloat:

@@ -2,7 +2,6 @@ package operator
 
 import (
 	"cmp"
-	"container/heap"
 	"slices"
 
 	"github.com/runnel/runnel/engine/internal/account"
@@ -25,6 +24,7 @@ type sorter struct {
 	env     *Env
 	columns []types.Field
 	order   rowOrder
+	radix   radixSort
 	// The rows to emit are those from rank skip up to rank end.
 	skip, end int64
 
@@ -38,7 +38,7 @@ type sorter struct {
 }
 
 func newSort(step *physical.Step, op *plan.Sort, env *Env) *sorter {
-	s := &sorter{env: env, columns: step.Columns, order: op.Keys, skip: op.Offset, end: op.End(), pending: newBatch(step.Columns), worst: -1}
+	s := &sorter{env: env, columns: step.Columns, order: op.Keys, radix: radixSort{order: op.Keys}, skip: op.Offset, end: op.End(), pending: newBatch(step.Columns), worst: -1}
 	if step.Phase == physical.Local {
 		s.skip = 0
 	}
@@ -72,16 +72,13 @@ func (s *sorter) Push(_ int, b *batch.Batch) error {
 
 // sortPending returns the pending rows in order, less those beyond the limit.
 func (s *sorter) sortPending() *batch.Batch {
-	rows := s.order.sort(s.pending)
+	rows := s.radix.sort(s.pending)
 	kept := min(int64(len(rows)), s.end)
 	s.env.drop(account.BeyondLimit, s.pending, rows[kept:])
 	run := newBatch(s.columns)
 	run.Append(s.pending, rows[:kept])
 	return run
 }
-
-// mergeRows is how many rows of each spilled run are in memory while they are merged.
-const mergeRows = 256
 
 func (s *sorter) End(int) error { return s.merge(s.spilled, s.skip, s.env.BatchRows, s.env.Emit) }
 
@@ -96,40 +93,33 @@ func (s *sorter) Spill(to *spill.File) error {
 // merge emits, from rank skip on, the rows in memory and those of some spilled
 // runs. It leaves none in memory.
 func (s *sorter) merge(spilled []*spill.Run, skip int64, batchRows int, emit func(*batch.Batch) error) error {
-	cursors := &runHeap{order: s.order}
+	merger := runMerger{sorter: &s.radix, stretch: newBatch(s.columns)}
 	for _, run := range spilled {
-		cursor := runCursor{more: run.Reader(), number: len(cursors.runs)}
-		if more, err := cursor.refill(); err != nil {
-			return err
-		} else if more {
-			cursors.runs = append(cursors.runs, cursor)
-		}
+		merger.runs = append(merger.runs, runCursor{more: run.Reader()})
 	}
 	for _, run := range append(s.runs, s.sortPending()) {
-		if run.Size > 0 {
-			cursors.runs = append(cursors.runs, runCursor{run: run, number: len(cursors.runs)})
-		}
+		merger.runs = append(merger.runs, runCursor{rows: run})
 	}
 	s.runs, s.pending, s.worst = nil, newBatch(s.columns), -1
-	heap.Init(cursors)
 	out := newBatch(s.columns)
-	for rank := int64(0); cursors.Len() > 0; rank++ {
-		if first := cursors.runs[0]; rank < skip || rank >= s.end {
-			s.env.drop(account.BeyondLimit, first.run, []int32{int32(first.at)})
-		} else {
-			out.Append(first.run, []int32{int32(first.at)})
-		}
-		if err := cursors.advance(); err != nil {
+	for rank := int64(0); ; {
+		stretch, rows, err := merger.next()
+		if err = cmp.Or(err, s.env.Context.Err()); err != nil || len(rows) == 0 {
 			return err
 		}
-		if out.Size == batchRows || cursors.Len() == 0 {
+		size := int64(len(rows))
+		from, to := min(max(skip-rank, 0), size), min(max(s.end-rank, 0), size)
+		s.env.drop(account.BeyondLimit, stretch, rows[:from])
+		for some := range slices.Chunk(rows[from:to], batchRows) {
+			out.Reset(0)
+			out.Append(stretch, some)
 			if err := emit(out); err != nil {
 				return err
 			}
-			out.Reset(0)
 		}
+		s.env.drop(account.BeyondLimit, stretch, rows[to:])
+		rank += size
 	}
-	return nil
 }
 
 func (s *sorter) State() []state.Table {
@@ -172,56 +162,4 @@ func batchesTable(name string, columns []types.Field, batches func() []*batch.Ba
 			return nil
 		},
 	}
-}
-
-// runHeap merges sorted runs. Of equal rows, the earlier run's comes first.
-type runHeap struct {
-	order rowOrder
-	runs  []runCursor
-}
-
-type runCursor struct {
-	run        *batch.Batch
-	more       *spill.Reader // nil if run is all there is
-	number, at int
-}
-
-// refill reports whether there are more rows.
-func (c *runCursor) refill() (more bool, err error) {
-	if c.more == nil {
-		return false, nil
-	}
-	c.at = 0
-	c.run, err = c.more.Next(mergeRows)
-	return err == nil && c.run.Size > 0, err
-}
-
-// advance passes the first row.
-func (h *runHeap) advance() (err error) {
-	first, more := &h.runs[0], true
-	if first.at++; first.at == first.run.Size {
-		more, err = first.refill()
-	}
-	if more {
-		heap.Fix(h, 0)
-	} else if err == nil {
-		heap.Pop(h)
-	}
-	return err
-}
-
-func (h *runHeap) Len() int      { return len(h.runs) }
-func (h *runHeap) Swap(i, j int) { h.runs[i], h.runs[j] = h.runs[j], h.runs[i] }
-func (h *runHeap) Push(run any)  { h.runs = append(h.runs, run.(runCursor)) }
-
-func (h *runHeap) Pop() any {
-	last := h.runs[len(h.runs)-1]
-	h.runs = h.runs[:len(h.runs)-1]
-	return last
-}
-
-func (h *runHeap) Less(i, j int) bool {
-	a, b := &h.runs[i], &h.runs[j]
-	order := h.order.compare(a.run.Columns, a.at, b.run.Columns, b.at)
-	return order < 0 || order == 0 && a.number < b.number
 }

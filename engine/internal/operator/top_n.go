@@ -52,6 +52,9 @@ func (t *topN) Push(_ int, b *batch.Batch) error {
 	t.leaving = t.leaving[:0]
 	for k, i := range b.Rows() {
 		switch set := sets[i]; {
+		case t.incoming[i] > ^t.bars[set]:
+			t.leaving = append(t.leaving, i)
+			continue
 		case b.Kind(i).Retracts():
 			if !t.retract(set, k) {
 				t.env.drop(account.Absent, b, []int32{i})
@@ -71,7 +74,9 @@ func (t *topN) Push(_ int, b *batch.Batch) error {
 		}
 	}
 	t.env.drop(account.BeyondLimit, b, t.leaving)
-	t.forgetEmpty(sets, b.Rows())
+	if t.retracts || t.skip == t.end {
+		t.forgetEmpty(sets, b.Rows())
+	}
 	return t.flush()
 }
 
@@ -82,7 +87,8 @@ func (t *topN) canNeverEnter(set int32, b *batch.Batch, i int32) bool {
 // insert emits what follows from a new row at a rank: the rows after it have
 // all moved down by one.
 func (t *topN) insert(set int32, rank int64) {
-	switch size := t.size(set); {
+	size := t.size(set)
+	switch {
 	case t.final || rank >= t.end:
 	case t.byRank:
 		for rank = max(rank, t.skip); rank < min(t.end, size); rank++ {
@@ -97,9 +103,13 @@ func (t *topN) insert(set int32, rank int64) {
 		t.emit(set, t.end, 0, batch.Delete)
 		t.emit(set, max(rank, t.skip), 0, batch.Insert)
 	}
-	if !t.retracts && t.size(set) > t.end {
+	if t.retracts || size < t.end {
+		return
+	}
+	if size > t.end {
 		t.release(set, t.at(set, t.end))
 	}
+	t.bars[set] = ^t.prefixes[t.at(set, t.end-1)]
 }
 
 // retract takes back the k-th row of the batch: the rows after it move up.
@@ -155,7 +165,7 @@ func (t *topN) read() {
 }
 
 func (t *topN) release(set, id int32) {
-	t.ranked.Add(set, id, -1)
+	t.unrank(set, id)
 	if t.gone = append(t.gone, id); t.rows.IsRetractable() {
 		t.read() // the next row may be its equal
 	}

@@ -53,8 +53,9 @@ type column struct {
 	file  *file
 	index int
 	// chunks holds the parts of each chunk, or nil for one that is not kept.
-	chunks [][]part
-	bytes  int64
+	chunks     [][]part
+	dictionary dictionary
+	bytes      int64
 	// user is the last job that used it, and no job gives up its own.
 	user  weak.Pointer[task.Job]
 	place *list.Element

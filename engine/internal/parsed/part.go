@@ -1,7 +1,6 @@
 package parsed
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/runnel/runnel/engine/internal/batch"
@@ -20,22 +19,25 @@ type part struct {
 	// Strings lie in text up to their ends, or else in a dictionary.
 	text       string
 	ends       []int
-	dictionary *batch.Vector
+	dictionary *dictionary
 	codes      []int32
+	bytes      int64
 }
 
-func newPart(v *batch.Vector) part {
-	p := part{rows: v.Len(), values: batch.NewVector(v.Type)}
+func newPart(v *batch.Vector, d *dictionary) part {
+	p := part{rows: v.Len(), values: batch.NewVector(v.Type), dictionary: d}
 	if v.Type.Storage() != types.StoreString {
 		p.values.Append(v, batch.All(p.rows))
 		(&batch.Batch{Columns: []*batch.Vector{p.values}}).Detach()
-		return p
+	} else if p.codes, p.bytes = d.encode(v); p.codes == nil {
+		p.join(v)
 	}
 	p.values.AddNulls(v)
-	if dictionary, codes := v.Coded(); dictionary != nil && !v.MayHaveNulls() {
-		p.dictionary, p.codes = dictionary, slices.Clone(codes[:p.rows])
-		return p
-	}
+	p.bytes += entryBytes + int64(len(p.text)+8*len(p.ends)+4*len(p.codes)) + p.values.Bytes()
+	return p
+}
+
+func (p *part) join(v *batch.Vector) {
 	p.ends = make([]int, p.rows)
 	size := 0
 	for i, s := range v.Strings {
@@ -52,27 +54,15 @@ func newPart(v *batch.Vector) part {
 		}
 	}
 	p.text = text.String()
-	return p
-}
-
-// bytes counts a dictionary unless the part before has the same.
-func (p *part) bytes(before []part) int64 {
-	bytes := entryBytes + int64(len(p.text)+8*len(p.ends)+4*len(p.codes)) + p.values.Bytes()
-	if p.dictionary != nil && (len(before) == 0 || before[len(before)-1].dictionary != p.dictionary) {
-		bytes += p.dictionary.Bytes()
-	}
-	return bytes
 }
 
 // read fills an empty vector with n values, from one on.
 func (p *part) read(v *batch.Vector, from, n int) {
 	switch {
-	case p.dictionary != nil:
+	case p.codes != nil:
 		v.Grow(n)
-		v.Place(p.dictionary, p.codes[from:from+n], batch.All(n))
-	case p.ends == nil:
-		v.Append(p.values, batch.All(from + n)[from:])
-	default:
+		v.Place(p.dictionary.snapshot(v.Type), p.codes[from:from+n], batch.All(n))
+	case p.ends != nil:
 		v.Grow(n)
 		start := 0
 		if from > 0 {
@@ -81,10 +71,13 @@ func (p *part) read(v *batch.Vector, from, n int) {
 		for i, end := range p.ends[from : from+n] {
 			v.Strings[i], start = p.text[start:end], end
 		}
-		for i := 0; i < n && p.values.MayHaveNulls(); i++ {
-			if p.values.IsNull(from + i) {
-				v.SetNull(i)
-			}
+	default:
+		v.Append(p.values, batch.All(from + n)[from:])
+		return
+	}
+	for i := 0; i < n && p.values.MayHaveNulls(); i++ {
+		if p.values.IsNull(from + i) {
+			v.SetNull(i)
 		}
 	}
 }

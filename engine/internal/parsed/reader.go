@@ -170,7 +170,7 @@ func (r *mixedReader) Next() (connector.Chunk, error) {
 	if !r.job.KeepsParsed || slices.ContainsFunc(r.columns, (*column).isEvicted) || !shrink(r.job.ParsedLimit-chunk.Bytes(), r.job) {
 		return chunk, nil
 	}
-	copied := &copiedChunk{Chunk: chunk, reader: r, number: n, parts: make([][]part, len(r.columns)-1), sizes: make([]int64, len(r.columns)-1)}
+	copied := &copiedChunk{Chunk: chunk, reader: r, number: n, parts: make([][]part, len(r.columns)-1)}
 	for k := range copied.parts {
 		if !r.columns[k].has(n) {
 			copied.parts[k] = []part{}
@@ -184,9 +184,8 @@ type copiedChunk struct {
 	connector.Chunk
 	reader       *mixedReader // nil once the copy has been given up
 	number, rows int
-	// parts is nil for a column that the cache has. Sizes holds their bytes.
+	// parts is nil for a column that the cache has.
 	parts [][]part
-	sizes []int64
 	bytes int64
 }
 
@@ -214,9 +213,8 @@ func (c *copiedChunk) Decode(b *batch.Batch, limit int, ledger *account.Ledger) 
 func (c *copiedChunk) copy(b *batch.Batch) {
 	for k, parts := range c.parts {
 		if parts != nil && b.Size > 0 {
-			p := newPart(b.Columns[k])
-			bytes := p.bytes(parts)
-			c.parts[k], c.sizes[k], c.bytes = append(parts, p), c.sizes[k]+bytes, c.bytes+bytes
+			p := newPart(b.Columns[k], &c.reader.columns[k].dictionary)
+			c.parts[k], c.bytes = append(parts, p), c.bytes+p.bytes
 		}
 	}
 	c.rows += b.Size
@@ -234,7 +232,9 @@ func (c *copiedChunk) keep() {
 		if column := columns[k]; parts != nil && !column.has(c.number) {
 			column.chunks = state.Extend(column.chunks, c.number+1)
 			column.chunks[c.number] = parts
-			column.charge(c.sizes[k])
+			for _, p := range parts {
+				column.charge(p.bytes)
+			}
 		}
 	}
 }

@@ -10,42 +10,67 @@ const (
 )
 
 // blobs keeps a byte string under each id. Bytes are never overwritten, so
-// strings that were decoded from them stay valid; space is won back by moving
-// the live ones to new blocks.
+// strings that were decoded from them stay valid. Space is won back by letting go
+// of a block once all in it is removed, or else by moving the live ones to new blocks.
 type blobs struct {
-	blocks         [][]byte
+	blocks []block
+	// current is the block that is being filled, and vacant lists those that were let go.
+	current        int
+	vacant         []int
 	places         []place
 	live, released int
 	scratch        [][]byte
 	offsets        []int
 }
 
+type block struct {
+	data []byte
+	live int
+}
+
 type place struct{ block, start, length uint32 }
 
 func (b *blobs) set(id int32, data []byte) {
-	last := len(b.blocks) - 1
-	if last < 0 || len(data) > cap(b.blocks[last])-len(b.blocks[last]) {
-		b.blocks = append(b.blocks, batch.Allocate[byte](max(len(data), min(max(b.live, firstBlock), maxBlock)))[:0])
-		last++
+	if len(b.blocks) == 0 || len(data) > cap(b.blocks[b.current].data)-len(b.blocks[b.current].data) {
+		b.startBlock(len(data))
 	}
+	in := &b.blocks[b.current]
 	b.places = Extend(b.places, int(id)+1)
-	b.places[id] = place{uint32(last), uint32(len(b.blocks[last])), uint32(len(data))}
-	b.blocks[last] = append(b.blocks[last], data...)
-	b.live += len(data)
+	if len(data) == 0 { // a row of no columns is in no block, since any may be let go
+		return
+	}
+	b.places[id] = place{uint32(b.current), uint32(len(in.data)), uint32(len(data))}
+	in.data = append(in.data, data...)
+	in.live, b.live = in.live+len(data), b.live+len(data)
+}
+
+func (b *blobs) startBlock(least int) {
+	if last := len(b.vacant) - 1; last >= 0 {
+		b.current, b.vacant = b.vacant[last], b.vacant[:last]
+	} else {
+		b.current, b.blocks = len(b.blocks), append(b.blocks, block{})
+	}
+	b.blocks[b.current].data = batch.Allocate[byte](max(least, min(max(b.live/4, firstBlock), maxBlock)))[:0]
 }
 
 func (b *blobs) get(id int32) []byte {
 	at := b.places[id]
-	return b.blocks[at.block][at.start : at.start+at.length]
+	return b.blocks[at.block].data[at.start : at.start+at.length]
 }
 
 // has reports whether an id holds any bytes.
 func (b *blobs) has(id int32) bool { return int(id) < len(b.places) && b.places[id].length > 0 }
 
 func (b *blobs) remove(id int32) {
-	b.live -= int(b.places[id].length)
-	b.released += int(b.places[id].length)
-	b.places[id] = place{}
+	at := b.places[id]
+	if at.length == 0 {
+		return
+	}
+	in, length := &b.blocks[at.block], int(at.length)
+	b.places[id], b.live, b.released = place{}, b.live-length, b.released+length
+	if in.live -= length; in.live == 0 && int(at.block) != b.current {
+		b.released, b.vacant, in.data = b.released-len(in.data), append(b.vacant, int(at.block)), nil
+	}
 	if b.released > leastWaste && b.released > b.live+len(b.places) {
 		b.compact()
 	}
@@ -53,7 +78,8 @@ func (b *blobs) remove(id int32) {
 
 func (b *blobs) compact() {
 	old := *b
-	*b = blobs{blocks: [][]byte{nil}, places: make([]place, len(old.places))}
+	*b = blobs{places: old.places, scratch: old.scratch, offsets: old.offsets}
+	b.startBlock(min(old.live, maxBlock))
 	for id, at := range old.places {
 		if at.length > 0 {
 			b.set(int32(id), old.get(int32(id)))

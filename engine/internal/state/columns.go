@@ -1,6 +1,7 @@
 package state
 
 import (
+	"iter"
 	"slices"
 	"unsafe"
 
@@ -17,6 +18,8 @@ type Columns struct {
 	arena batch.Arena
 	bytes int64
 	safe  []int32
+	// coded is the number of rows that there were when dictionaries were last made.
+	coded int
 }
 
 // NewColumns returns an empty store.
@@ -89,23 +92,58 @@ func (c *Columns) Read(ids []int32, columns []*batch.Vector) {
 // Place stores, at each of rows of columns, the row whose id is at that position of ids.
 func (c *Columns) Place(ids, rows []int32, columns []*batch.Vector) {
 	for k, column := range columns {
+		if c.coded < c.rows && column.Type.Storage() == types.StoreString {
+			codeRepeats(c.vectors[k])
+		}
 		column.Place(c.vectors[k], ids, rows)
 	}
+	c.coded = c.rows
+}
+
+// codeRepeats gives a long vector a dictionary if it has few values. Whoever groups
+// or filters by the rows that are placed from it then has that few to look at.
+func codeRepeats(v *batch.Vector) {
+	const fewestRows, mostValues = 4 * batch.DefaultRows, batch.DefaultRows
+	if v.Len() < fewestRows {
+		return
+	}
+	keys, codes, some := NewKeys([]types.Type{v.Type}), make([]int32, 0, v.Len()), []*batch.Vector{batch.NewVector(v.Type)}
+	for rows := range runs(v.Len(), batch.DefaultRows) {
+		some[0].Reset(0)
+		some[0].Append(v, rows)
+		if codes = append(codes, keys.Insert(some, batch.All(len(rows)))...); keys.Len() > mostValues {
+			return
+		}
+	}
+	some[0].Reset(0)
+	keys.Read(batch.All(keys.Len()), some)
+	v.SetCoded(some[0], codes)
 }
 
 // Each calls visit with all ids, ascending, at most n at a time.
 func (c *Columns) Each(n int, visit func(ids []int32) error) error {
-	run := make([]int32, min(n, c.rows))
-	for first := 0; first < c.rows; first += n {
-		run = run[:min(n, c.rows-first)]
-		for k := range run {
-			run[k] = int32(first + k)
-		}
-		if err := visit(run); err != nil {
+	for ids := range runs(c.rows, n) {
+		if err := visit(ids); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// runs yields the numbers below limit, at most n at a time.
+func runs(limit, n int) iter.Seq[[]int32] {
+	return func(yield func([]int32) bool) {
+		run := make([]int32, min(n, limit))
+		for first := 0; first < limit; first += n {
+			run = run[:min(n, limit-first)]
+			for k := range run {
+				run[k] = int32(first + k)
+			}
+			if !yield(run) {
+				return
+			}
+		}
+	}
 }
 
 // Bytes returns the memory that the rows take.

@@ -2,6 +2,7 @@ package state
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/types"
@@ -126,7 +127,7 @@ func (k *Keys) lookMixed(columns []*batch.Vector, rows []int32, insert bool) {
 		case k.dense.refs != nil:
 			k.lookDense(columns[0].Ints, rows[from:to], insert)
 		default:
-			k.lookPacked(rows[from:to], from, insert)
+			lookPacked[k.packer.width](k, rows[from:to], from, insert)
 		}
 		from = to
 	}
@@ -166,34 +167,35 @@ func (k *Keys) preparePacked(rows int, insert bool) {
 
 func (k *Keys) packed(id int32) []uint64 { return k.words[int(id)*k.packer.width:][:k.packer.width] }
 
-// lookPacked takes rows that the packer has from an index on.
-func (k *Keys) lookPacked(rows []int32, from int, insert bool) {
+// lookPacked holds, by width, the loop for rows that the packer has from an index on.
+var lookPacked = [widestPacked + 1]func(k *Keys, rows []int32, from int, insert bool){
+	nil, lookArrays[[1]uint64], lookArrays[[2]uint64], lookArrays[[3]uint64], lookArrays[[4]uint64],
+	lookArrays[[5]uint64], lookArrays[[6]uint64], lookArrays[[7]uint64], lookArrays[[8]uint64],
+}
+
+// lookArrays takes each key's words as one array, which is compared and copied without a loop.
+func lookArrays[Key comparable](k *Keys, rows []int32, from int, insert bool) {
 	x, found, tags := &k.packedIndex, k.found, k.packer.tags[from:][:len(rows)]
+	keys, kept := asArrays[Key](k.packer.words)[from:][:len(rows)], asArrays[Key](k.words)
+	slots, shift := x.slots, x.shift&31
 	for n, i := range rows {
-		tag, key := tags[n], k.packer.key(from+n)
-		at := x.home(tag)
-		s := &x.slots[at]
-		for s.ref != 0 && (s.tag != tag || !sameWords(key, k.packed(s.ref-1))) {
-			at = x.after(at)
-			s = &x.slots[at]
+		tag := tags[n]
+		at := int(tag >> shift)
+		s := &slots[at]
+		for s.ref != 0 && (s.tag != tag || keys[n] != kept[s.ref-1]) {
+			at = (at + 1) & (len(slots) - 1)
+			s = &slots[at]
 		}
 		if insert && s.ref == 0 {
 			x.fill(s, tag, k.take())
-			kept := k.packed(s.ref - 1)
-			for w, word := range key {
-				kept[w] = word
-			}
+			kept[s.ref-1] = keys[n]
 		}
 		found[i] = s.ref - 1
 	}
 }
 
-func sameWords(a, b []uint64) bool {
-	var difference uint64
-	for w, word := range a {
-		difference |= word ^ b[w]
-	}
-	return difference == 0
+func asArrays[Key any](words []uint64) []Key {
+	return unsafe.Slice((*Key)(unsafe.Pointer(unsafe.SliceData(words))), uintptr(len(words))*8/unsafe.Sizeof(*new(Key)))
 }
 
 func (k *Keys) encodeLoose(columns []*batch.Vector, rows []int32, insert bool) {

@@ -119,22 +119,39 @@ func (p *packer) packStrings(words []uint64, values []string, rows []int32) {
 // hash fills tags, once the keys are packed.
 func (p *packer) hash() {
 	p.tags = batch.Resize(p.tags, len(p.words)/p.width)
-	for n := range p.tags {
-		p.tags[n] = tagOfWords(p.key(n))
+	switch words, tags := p.words, p.tags; p.width {
+	case 1:
+		for n := range tags {
+			tags[n] = finishHash(words[n])
+		}
+	case 2:
+		for n := range tags {
+			tags[n] = finishHash(hashOn(words[2*n], words[2*n+1]))
+		}
+	default:
+		for n := range tags {
+			tags[n] = tagOfWords(words[n*p.width:][:p.width])
+		}
 	}
 }
-
-func (p *packer) key(n int) []uint64 { return p.words[n*p.width:][:p.width] }
 
 func tagOfWords(words []uint64) uint32 {
-	const golden = 0x9e3779b97f4a7c15
 	hash := words[0]
 	for _, word := range words[1:] {
-		hi, lo := bits.Mul64(hash^golden, 0xd6e8feb86659fd93)
-		hash = hi ^ lo ^ word
+		hash = hashOn(hash, word)
 	}
-	return uint32((hash ^ hash>>32) * golden >> 32)
+	return finishHash(hash)
 }
+
+// golden is 2^64 over the golden ratio. Its multiples spread evenly.
+const golden = 0x9e3779b97f4a7c15
+
+func hashOn(hash, word uint64) uint64 {
+	hi, lo := bits.Mul64(hash^golden, 0xd6e8feb86659fd93)
+	return hi ^ lo ^ word
+}
+
+func finishHash(hash uint64) uint32 { return uint32((hash ^ hash>>32) * golden >> 32) }
 
 // unpack appends to columns the keys with some ids, of those in words.
 func unpack(words []uint64, width int, ids []int32, columns []*batch.Vector, arena *batch.Arena) {

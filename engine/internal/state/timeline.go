@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/runnel/runnel/engine/internal/batch"
@@ -38,7 +37,10 @@ func (e *Entry) before(other *Entry) bool {
 }
 
 func compareEntries(a, b Entry) int {
-	return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.Tie, b.Tie), cmp.Compare(a.number, b.number))
+	if a.before(&b) {
+		return -1
+	}
+	return oneIf(a.number != b.number)
 }
 
 // Add queues an id.
@@ -96,13 +98,13 @@ func (t *Timeline) order() {
 }
 
 // sortInto sorts by counting if the times are close together. That keeps the order
-// of entries with one time, which is right unless their ties differ.
+// of entries with one time, which need sorting again only if their ties differ.
 func (t *Timeline) sortInto(sorted, entries []Entry) {
 	least, greatest, tiesDiffer := entries[0].At, entries[0].At, false
 	for _, e := range entries {
 		least, greatest, tiesDiffer = min(least, e.At), max(greatest, e.At), tiesDiffer || e.Tie != entries[0].Tie
 	}
-	if tiesDiffer || uint64(greatest-least) > uint64(8*len(entries)) {
+	if uint64(greatest-least) > uint64(8*len(entries)) {
 		copy(sorted, entries)
 		slices.SortFunc(sorted, compareEntries)
 		return
@@ -117,6 +119,9 @@ func (t *Timeline) sortInto(sorted, entries []Entry) {
 	for _, e := range entries {
 		sorted[t.counts[e.At-least]] = e
 		t.counts[e.At-least]++
+	}
+	for at, start := 0, int32(0); tiesDiffer && at < len(t.counts); at, start = at+1, t.counts[at] {
+		slices.SortFunc(sorted[start:t.counts[at]], compareEntries)
 	}
 }
 

@@ -6,13 +6,12 @@ import (
 	"io"
 	"math"
 	"slices"
-	"time"
 
 	"github.com/runnel/runnel/engine/internal/account"
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/connector"
 	"github.com/runnel/runnel/engine/internal/format/parquet"
-	"github.com/runnel/runnel/engine/internal/text"
+	"github.com/runnel/runnel/engine/internal/state"
 	"github.com/runnel/runnel/engine/internal/types"
 	"github.com/runnel/runnel/internal/diag"
 )
@@ -121,11 +120,11 @@ func estimate(sample *batch.Vector, rows int64) connector.ColumnStatistics {
 	if len(sample.Type.Fields) > 0 {
 		return c
 	}
-	counts, once := map[string]int{}, 0
-	var key []byte
+	keys := state.NewKeys([]types.Type{sample.Type})
+	ids := keys.Insert([]*batch.Vector{sample}, values)
+	counts, once := make([]int, keys.Len()), 0
 	for _, i := range values {
-		key = text.Append(key[:0], sample, int(i), time.UTC)
-		counts[string(key)]++
+		counts[ids[i]]++
 	}
 	for _, n := range counts {
 		if n == 1 {
