@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/runnel/runnel/engine"
 	"github.com/runnel/runnel/internal/diag"
@@ -214,5 +215,31 @@ func TestACompiledProgramIsItsOwnWorker(t *testing.T) {
 	lines := strings.Split(string(out), "\n")
 	if slices.Sort(lines); err != nil || !slices.Equal(lines, []string{"", "starting", "{be, 1}", "{not 2}"}) {
 		t.Errorf("got %v:\n%s", err, out)
+	}
+}
+
+// BenchmarkGoWordCount gives the words that a stream counts in a second, without the time that a job takes to start.
+func BenchmarkGoWordCount(b *testing.B) {
+	for _, where := range [][2]string{{"here", ""}, {"on Flink", jobManager(b)}} {
+		b.Run(where[0], func(b *testing.B) {
+			c := newCells(b, "runnel.cluster.jobmanager", where[1], "parallelism.default", "2", "execution.checkpointing.interval", "1 s")
+			c.run(`type Count struct { Word string; N int }
+words := make([]string, 10_000)
+for i := range words { words[i] = fmt.Sprint("word", i) }`)
+			count := func(n int) time.Duration {
+				start := time.Now()
+				c.run(fmt.Sprintf(`env.FromSequence(1, %d).Map(func(i int) Count { return Count{words[i%%len(words)], 1} }).
+	KeyBy("Word").Sum("N").Discard()
+env.Execute("benchmark")`, n))
+				return time.Since(start)
+			}
+			const many = 20_000_000
+			count(many / 10) // warms the JVMs up
+			var took time.Duration
+			for b.Loop() {
+				took += count(many) - count(1)
+			}
+			b.ReportMetric(float64(many*b.N)/took.Seconds(), "rows/s")
+		})
 	}
 }

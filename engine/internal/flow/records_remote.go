@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -81,7 +82,8 @@ func (o order) recordJob(e *Env) (*recordJob, *recipe) {
 	r := &recipe{portable: map[*call]*call{}}
 	var roots []*plan.Node
 	for _, q := range o.queries {
-		sink := q.Origin.(Flow)
+		sink, _ := q.Origin.(Flow)
+		sink.Node = cmp.Or(sink.Node, q.Root)
 		job.sinks, roots = append(job.sinks, recordSink{r.add(sink), q.Streaming}), append(roots, sink.Node)
 	}
 	job.tunings = tuningsOf(roots)

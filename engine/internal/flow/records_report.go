@@ -93,7 +93,9 @@ func (r *reports) take(accumulators map[string]string, _ bool) map[string]any {
 			totals.Add(total)
 		}
 		for _, books := range told.accounts {
-			accounts = append(accounts, local.Account{Step: r.graph.Steps[books.step], Spills: books.spills, Drops: books.drops})
+			if books.step < len(r.graph.Steps) { // the job may be one that an earlier session planned
+				accounts = append(accounts, local.Account{Step: r.graph.Steps[books.step], Spills: books.spills, Drops: books.drops})
+			}
 		}
 		if r.show(name, told); told.cut {
 			remarks = append(remarks, "only the first lines that it printed are shown here; the TaskManagers' output has them all")
