@@ -48,6 +48,10 @@ func NewLocalEnvironment(parallelism int, options ...engine.Option) *Environment
 // NewRemoteEnvironment returns an environment whose jobs run on the Flink cluster
 // with the JobManager at url. Nothing is sent until Execute, which also reports a
 // mistake in url. The settings under 'runnel.cluster.' add a SQL gateway and TLS.
+//
+// A compiled program's Go functions run there in its own binary, which starts again with
+// the same arguments. The first call that makes an environment then never returns, so
+// make it early: package variables keep the values that they have at that call.
 func NewRemoteEnvironment(url string, options ...engine.Option) *Environment {
 	return &Environment{flow.NewRemoteEnv(false, url, options).Handle()}
 }

@@ -67,7 +67,7 @@ func (o order) packRecords(ctx context.Context, e *Env) (shipment, error) {
 	files[worker.TasksEntry] = worker.EncodeTasks(o.settings.MaxParallelism, describeTasks(b.graph, ids))
 	reports := &reports{reader: parcel.NewReader(e.cells()), graph: b.graph, output: o.output, shown: map[string]shownOutput{}}
 	return shipment{
-		program: flink.Program{EntryClass: "runnel.Tasks", Files: files, Config: b.flinkConfig()}, paths: r.paths, bytes: inputBytes(b.graph),
+		program: flink.Program{EntryClass: "runnel.Tasks", Files: files, Config: flinkConfig()}, paths: r.paths, bytes: inputBytes(b.graph),
 		report: reports.take, remarks: reports.notes,
 		explain: func(trace string) error { return worker.Explain(trace, places) },
 	}, nil
@@ -123,14 +123,10 @@ func (job *recordJob) plan(ctx context.Context) (b blueprint, ids map[*physical.
 	return b, b.divide(), nil
 }
 
-func (b blueprint) streaming() bool {
-	return slices.ContainsFunc(b.queries, func(q opt.Query) bool { return q.Streaming })
-}
-
 // divide lets each step that has state head a task. Flink knows state by its task,
 // and chains change with the parallelism. It returns the IDs of the steps.
 func (b *blueprint) divide() map[*physical.Step]string {
-	if !b.streaming() {
+	if !slices.ContainsFunc(b.queries, func(q opt.Query) bool { return q.Streaming }) {
 		return nil
 	}
 	ids := local.Identify(b.graph, b.options())
@@ -151,17 +147,13 @@ func (b *blueprint) divide() map[*physical.Step]string {
 }
 
 // flinkConfig holds what the Java classes count on, whatever the cluster's own settings say.
-func (b blueprint) flinkConfig() map[string]string {
-	settings := map[string]string{
+func flinkConfig() map[string]string {
+	return map[string]string{
 		"execution.runtime-mode": "STREAMING", config.ChainingKey: "true",
 		"execution.checkpointing.unaligned.enabled": "false", "execution.checkpointing.checkpoints-after-tasks-finish": "true",
 		// Workers gather rows themselves.
 		"execution.buffer-timeout.enabled": "true", config.BufferTimeoutKey: "5 ms",
 	}
-	if !b.streaming() {
-		settings[config.CheckpointIntervalKey] = "0 ms"
-	}
-	return settings
 }
 
 // describeTasks takes no IDs for a job in batch mode.

@@ -29,7 +29,6 @@ public final class Tasks {
         StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment();
         int[] keys = keysOfGroups(in.readInt());
         env.setMaxParallelism(keys.length);
-        boolean checkpointed = env.getCheckpointConfig().isCheckpointingEnabled();
         List<SingleOutputStreamOperator<byte[]>> operators = new ArrayList<>();
         for (int task = 0, count = in.readInt(); task < count; task++) {
             String name = readText(in);
@@ -43,6 +42,10 @@ public final class Tasks {
                 input = input == null ? frames : input.union(frames);
             }
             boolean isSource = input == null;
+            if (isSource && !stateful) { // only in batch mode; and sources come first
+                env.getCheckpointConfig().disableCheckpointing();
+            }
+            boolean checkpointed = env.getCheckpointConfig().isCheckpointingEnabled();
             if (isSource) {
                 input = env.fromSource(new Pace(), WatermarkStrategy.noWatermarks(), "Go", FRAMES)
                         .uid("pace of " + uid).setParallelism(parallelism).slotSharingGroup(group);
