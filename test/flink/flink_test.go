@@ -113,6 +113,12 @@ func jobsNamed(t testing.TB, name string) (jobs []clusterJob) {
 // busyTaskManager returns one on which a subtask of the named job runs.
 func busyTaskManager(t testing.TB, name string) (process string) {
 	t.Helper()
+	return busyTaskManagers(t, name)[0]
+}
+
+// busyTaskManagers returns that of each running subtask.
+func busyTaskManagers(t testing.TB, name string) (processes []string) {
+	t.Helper()
 	eventually(t, "a subtask of "+name+" runs", func() bool {
 		for _, job := range jobsNamed(t, name) {
 			var details struct{ Vertices []struct{ ID string } }
@@ -127,14 +133,14 @@ func busyTaskManager(t testing.TB, name string) (process string) {
 				getJSON(serverURL(0)+"/jobs/"+job.ID+"/vertices/"+vertex.ID, &task)
 				for _, subtask := range task.Subtasks {
 					if subtask.Status == "RUNNING" {
-						process = subtask.On
+						processes = append(processes, subtask.On)
 					}
 				}
 			}
 		}
-		return process != ""
+		return processes != nil
 	})
-	return process
+	return processes
 }
 
 func TestServersAreFlink2(t *testing.T) {

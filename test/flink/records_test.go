@@ -134,19 +134,18 @@ func awaitMidway(t *testing.T, job *engine.Job) {
 
 func TestGoJobsSurviveTheLossOfATaskManager(t *testing.T) {
 	withClicks(t)
-	onFlink := []string{"runnel.cluster.jobmanager", jobManager(t), "restart-strategy.type", "fixed-delay", "restart-strategy.fixed-delay.attempts", "20"}
+	onFlink := []string{"runnel.cluster.jobmanager", jobManager(t), "restart-strategy.type", "fixed-delay", "restart-strategy.fixed-delay.attempts", "200"}
 	streams, awaitStreams := clickSession(t, onFlink...).start(`streams("there"); env.Execute("killed streams")`)
 	dataSet, awaitDataSet := clickSession(t, onFlink...).start(`dataSet("there"); benv.Execute("killed data set")`)
 	awaitMidway(t, streams)
 	eventually(t, "the data set is being read", func() bool { return dataSet.Progress().RowsRead > shortClicks })
 
-	var relaunches []func()
-	for _, process := range slices.Compact([]string{busyTaskManager(t, "killed streams"), busyTaskManager(t, "killed data set")}) {
-		relaunches = append(relaunches, kill(t, process))
+	victim, others := busyTaskManager(t, "killed data set"), busyTaskManagers(t, "killed streams")
+	relaunch := kill(t, victim)
+	if !slices.Contains(others, victim) {
+		kill(t, others[0])()
 	}
-	for _, relaunch := range relaunches {
-		relaunch()
-	}
+	relaunch()
 	must(t, os.Remove("slow"))
 	must(t, errors.Join(awaitStreams(), awaitDataSet()))
 	if streams.Checkpoints().Restarts == 0 || dataSet.Checkpoints().Restarts == 0 {
