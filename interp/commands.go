@@ -63,6 +63,9 @@ func commands() []commandSpec {
 			doc: "Prints a CREATE TABLE for a file, folder, glob or read_csv(...), with a watermark that fits its disorder."},
 		{name: "%save", arguments: "[overwrite] [spreadsheet] FILE X", takesCode: true, run: (*Session).save, example: "%save one.parquet SELECT 1 AS n",
 			doc: "Saves all rows of X as .csv, .jsonl, .parquet or .md. With spreadsheet, text that looks like a formula gets an apostrophe."},
+		{name: "%export", arguments: "[all] [overwrite] FILE", options: exportWords, run: (*Session).export, example: "%export session.runnel",
+			doc: "Writes the last job or query, with what it needs, as .sql for Flink or as a .go program; with all, every one. " +
+				"As .ipynb or .runnel it writes the session."},
 		{name: "%record", arguments: "TABLE LENGTH FILE", run: (*Session).record, example: "%record bids 30s bids.jsonl",
 			doc: "Captures a live table with its partitions and arrival times, for the connector 'replay'."},
 		{name: "%check", arguments: "[X]", takesCode: true, run: (*Session).check, example: "%check SELECT lot FROM bids",
@@ -99,7 +102,7 @@ func findCommand(name string) (commandSpec, bool) {
 // text of what follows.
 func (c commandSpec) splitOptions(text string) (option string, start int) {
 	rest := strings.TrimLeft(text[len(c.name):], " \t\r\n")
-	for option == "" || c.name == "%explain" { // which takes several
+	for option == "" || c.name == "%explain" || c.name == "%export" { // which take several
 		word, after := firstWord(rest)
 		if c.takesNumber && rest != "" && unicode.IsDigit(rune(rest[0])) {
 			word = strings.Fields(rest)[0]

@@ -152,6 +152,10 @@ func (s *Session) completeCommand(line string, cursor int) (int, []Completion) {
 	switch spec.arguments {
 	case "FILE":
 		candidates = assist.Paths(argument)
+	case "[all] [overwrite] FILE":
+		_, start := spec.splitOptions(line[:cursor])
+		argument = line[min(start, cursor):cursor]
+		candidates = assist.Paths(argument)
 	case "[TOPIC]":
 		names = s.topicNames()
 	case "[URL|local]":

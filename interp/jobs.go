@@ -120,6 +120,7 @@ func (e jobEntry) state() string {
 
 func (s *Session) jobStarted(job *engine.Job) {
 	current := s.activity()
+	s.amend(func(e *entry) { e.jobs = append(e.jobs, job) })
 	s.jobs.add(jobEntry{name: job.Name(), job: job, async: current.async})
 	if current.run != nil && !current.async {
 		s.jobs.track(current.ctx, job, s.options.Display)

@@ -52,7 +52,7 @@ func (s *Session) runGo(ctx context.Context, next statement) error {
 		}
 	}
 	result, err := s.golang.Run(ctx, code)
-	if err != nil {
+	if s.amend(func(e *entry) { e.Go = result.Cell }); err != nil {
 		return err
 	}
 	for _, note := range result.Notes {
@@ -214,6 +214,7 @@ func (s *Session) preview(ctx context.Context, x engine.Dataflow, from statement
 		return err
 	}
 	s.previewed = x
+	s.amend(func(e *entry) { e.previews++ })
 	s.jobs.stopTracking()
 	s.announce(lastLine(from.span))
 	switch {

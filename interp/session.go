@@ -21,6 +21,7 @@ import (
 	"github.com/runnel/runnel/internal/host"
 	"github.com/runnel/runnel/internal/insight"
 	"github.com/runnel/runnel/internal/parcel"
+	"github.com/runnel/runnel/interp/internal/export"
 	"github.com/runnel/runnel/interp/internal/gocell"
 	"github.com/runnel/runnel/render"
 )
@@ -106,6 +107,10 @@ type workspace struct {
 	walk *insight.Walk
 	// previewed is the last result shown, which %check takes for the answer.
 	previewed engine.Dataflow
+	// hosts holds those of env and benv, journal what has run, and setup the settings before that.
+	hosts   []*host.Host
+	journal []*entry
+	setup   export.Setup
 	// initialized is set once the init script has run.
 	initialized bool
 	// ctx ends everything that runs in the workspace.
@@ -118,6 +123,8 @@ type activity struct {
 	ctx  context.Context
 	run  *host.Cell
 	site diag.Span
+	// entry is what will be kept of the statement.
+	entry *entry
 	// async is set if the call at site does not wait for the job that it starts.
 	async bool
 	// isLast is set for a query that ends the session.
@@ -169,14 +176,21 @@ func (s *Session) openWorkspace() error {
 	if s.workspace = w; s.options.Configure == nil {
 		return nil
 	}
-	return s.options.Configure(w.config)
+	err := s.options.Configure(w.config)
+	w.setup = s.currentSetup()
+	return err
 }
 
 func (s *Session) hostOptions(w *workspace) []engine.Option {
 	return []engine.Option{
 		engine.WithContext(w.ctx), engine.WithOutput(s.options.Printed), engine.WithJobListener(s.jobStarted),
 		func(h *host.Host) {
-			w.host = cmp.Or(w.host, h)
+			if w.host = cmp.Or(w.host, h); len(w.hosts) < 2 {
+				w.hosts = append(w.hosts, h)
+			}
+			h.Starting = func(job host.Frozen) { s.noteWork(job, false) }
+			h.Reading = func(query host.Frozen) { s.noteWork(query, true) }
+			h.Executing = func(runs []*host.Cell) { s.amend(func(e *entry) { e.Executed = append(e.Executed, runs...) }) }
 			h.Foreground = func() context.Context { return s.activity().ctx }
 			h.Site = func() diag.Span { return s.activity().site }
 			h.Cell = func() *host.Cell { return s.activity().run }
@@ -238,6 +252,7 @@ func (s *Session) Run(ctx context.Context, cell Cell) iter.Seq[error] {
 
 func (s *Session) runStatements(ctx context.Context, cell Cell, yield func(error) bool) {
 	statements, waiting := split(&diag.Source{Name: cell.Name, Text: cell.Text}, cell.OnlySQL)
+	var done int             // the length of the text whose statements have run
 	var background diag.Span // a %%bg whose statements have started no job yet
 	for i, next := range statements {
 		next.endsSession = cell.Last && i == len(statements)-1
@@ -247,7 +262,10 @@ func (s *Session) runStatements(ctx context.Context, cell Cell, yield func(error
 		}
 		next.background = cmp.Or(next.background, background)
 		jobs := s.jobs.started()
-		err := s.runStatement(ctx, next, run)
+		e, w := &entry{statement: next, cell: next.span.Source, text: cell.Text[done:next.span.End], ofInit: s.initializing}, s.workspace
+		e.Statement, done = export.Statement{Span: next.span, Name: next.bindTo.Text(), Background: next.background.Known(), Run: run}, next.span.End
+		err := s.runStatement(ctx, e)
+		w.keep(e, err)
 		if !yield(err) || ctx.Err() != nil || errors.Is(err, ErrExit) {
 			return
 		}
@@ -271,10 +289,11 @@ func unusedDirective(line diag.Span) error {
 	}
 }
 
-func (s *Session) runStatement(ctx context.Context, next statement, run *host.Cell) (err error) {
+func (s *Session) runStatement(ctx context.Context, e *entry) (err error) {
+	next, run := e.statement, e.Run
 	s.mu.Lock()
 	outer := s.current
-	s.current = activity{ctx: ctx, run: run, site: next.span, async: next.background.Known(), isLast: next.endsSession && next.language == sqlCode}
+	s.current = activity{ctx: ctx, run: run, site: next.span, entry: e, async: next.background.Known(), isLast: next.endsSession && next.language == sqlCode}
 	s.mu.Unlock()
 	defer func() {
 		if value := recover(); value != nil {

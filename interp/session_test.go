@@ -50,6 +50,8 @@ func (*recorder) Progress(ctx context.Context, _ *engine.Job) { <-ctx.Done() }
 
 var varying = regexp.MustCompile(` · (<1 ms|\d+ ms|[\d.]+ s)| is running: .*|: finished`)
 
+var checksum = regexp.MustCompile(`\[[0-9a-f]{8}\]`)
+
 func (r *recorder) take() string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -72,7 +74,8 @@ func newSession(t *testing.T) (*Session, *recorder) {
 
 // TestSession runs testdata. The command "cell" runs its input, with "id=ID" as
 // a notebook's cell. "complete" and "inspect" take a line for each case, with |
-// at the cursor. "file name=NAME" writes a file in the working folder.
+// at the cursor. "file name=NAME" writes a file in the working folder, and "show
+// name=NAME" gives an export without its blank lines and helpers.
 func TestSession(t *testing.T) {
 	folder, err := filepath.Abs("testdata")
 	if err != nil {
@@ -89,6 +92,15 @@ func TestSession(t *testing.T) {
 				if err := os.WriteFile(name, []byte(d.Input+"\n"), 0o644); err != nil {
 					t.Fatal(err)
 				}
+			case "show":
+				content, err := os.ReadFile(name)
+				if err != nil {
+					return err.Error()
+				}
+				folder, _ := os.Getwd()
+				code, _, _ := strings.Cut(strings.ReplaceAll(string(content), filepath.ToSlash(folder), "/here"), "\n// show prints")
+				code, _, _ = strings.Cut(code, "\nfunc must")
+				return strings.ReplaceAll(checksum.ReplaceAllString(code, "[sum]"), "\n\n", "\n")
 			case "cell":
 				for err := range session.Run(t.Context(), Cell{Text: d.Input, ID: name}) {
 					if err != nil {

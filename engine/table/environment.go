@@ -4,6 +4,7 @@ package table
 
 import (
 	"cmp"
+	"sync"
 
 	"github.com/runnel/runnel/engine"
 	"github.com/runnel/runnel/engine/dataset"
@@ -21,6 +22,7 @@ type Environment struct {
 	env          *flow.Env
 	catalog      *catalog.Catalog
 	statementSet openSet
+	variables    sync.Map
 }
 
 // NewEnvironment returns a table environment that belongs to env: env.Execute
@@ -117,9 +119,16 @@ func (e *Environment) binder() bind.Binder {
 	return b
 }
 
-// param finds ${name} among the session's variables, and then the job parameters.
+// SetVariable makes ${name} in SQL stand for a value, a table, a stream or a data set,
+// as a variable of that name does in a session.
+func (e *Environment) SetVariable(name string, value any) { e.variables.Store(name, value) }
+
+// param finds ${name} among the variables, and then the job parameters.
 func (e *Environment) param(name string) (any, bool) {
 	value, ok := e.env.Host.Variable(name)
+	if !ok {
+		value, ok = e.variables.Load(name)
+	}
 	if !ok {
 		text, ok := e.env.Config.Params()[name]
 		return bind.JobParam(text), ok

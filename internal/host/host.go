@@ -42,8 +42,11 @@ type Host struct {
 	// is set if a worker can compile such code, which then prints to output.
 	Cells    func() parcel.Cells
 	NewCells func(output io.Writer) parcel.Cells
-	// Starting, if set, is given each job that writes to sinks, before it starts.
-	Starting func(Frozen)
+	// Starting, if set, is given each job that writes to sinks, and Reading each query
+	// whose rows are read, before it starts.
+	Starting, Reading func(Frozen)
+	// Executing, if set, is given the runs of cells whose sinks an Execute takes.
+	Executing func([]*Cell)
 	// Exporter is set by the environment.
 	Exporter Exporter
 	// Config is the internal form of a configuration to share, or nil.
@@ -58,14 +61,16 @@ type Host struct {
 
 // Frozen is the internal form of a query or a job, with the settings that it had.
 type Frozen interface {
-	// IsRelational reports whether it has no steps on Go values.
-	IsRelational() bool
+	// MayRead reports whether it could read what an earlier job has written.
+	MayRead(earlier Frozen) bool
 }
 
-// Exporter writes what a session has run as Flink SQL.
+// Exporter tells a session what it needs of an environment to export its work.
 type Exporter interface {
-	// Freeze takes a stream, a data set or a table.
-	Freeze(dataflow any) Frozen
+	// Settings returns the keys that were set, and the job parameters.
+	Settings() (values, params map[string]string)
+	// Pending returns the job that Execute would start, and the runs that added its sinks.
+	Pending() (Frozen, []*Cell)
 	// FlinkSQL returns one script, and how it may behave differently on Flink.
 	FlinkSQL(work ...Frozen) (script string, notes []string, err error)
 }

@@ -71,13 +71,17 @@ func Prepare(t testing.TB, path, dir string) (statements []Case) {
 			statements = append(statements, c)
 			continue
 		}
-		data := filepath.Join(dir, name)
-		if err := os.MkdirAll(filepath.Dir(data), 0o755); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(data, []byte(strings.Join(append(c.Body, ""), "\n")), 0o644); err != nil {
-			t.Fatal(err)
-		}
+		WriteFile(t, filepath.Join(dir, name), c.Body...)
 	}
 	return statements
+}
+
+// WriteFile writes lines, and makes the file's folder.
+func WriteFile(t testing.TB, path string, lines ...string) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(strings.Join(append(lines, ""), "\n")), 0o644); err != nil {
+		t.Fatal(err)
+	}
 }

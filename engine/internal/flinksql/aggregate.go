@@ -21,12 +21,19 @@ func (q *query) aggregate(n *plan.Node, op *plan.Aggregate) *block {
 	if sets, ok := groupingSetsOf(n, op); ok {
 		return q.groupingSets(n, op, sets)
 	}
+	if w := op.WindowOf(input); w != nil && q.streaming && w.Kind != plan.Session {
+		if w.Offset%w.Slide != 0 {
+			q.refuse(n.Span, "on a stream, Flink 2.2 loses rows of windows that have an offset", "declare the event time moved by the offset, as a computed column")
+		} else if w.Size%w.Slide != 0 {
+			return q.unevenHops(n, op, w)
+		}
+	}
 	b := q.block(input)
 	isDistinct := len(op.Calls) == 0 && len(op.Keys) > 0 && op.TTL == nil && op.WindowOf(input) == nil
 	switch {
 	case isDistinct && q.streaming && q.needsInserts && !n.Updating:
 		// To Flink any grouping updates, but the first row of each key does not.
-		b = q.rank(b, &plan.Rank{Partitioning: plan.Partitioning{Partition: op.Keys}, First: 1, Last: 1})
+		b = q.rank(b, &plan.Rank{Partitioning: plan.Partitioning{Partition: op.Keys}, First: 1, Last: 1}, false)
 		b.columns = b.pick(op.Keys)
 	case isDistinct:
 		b = q.wrapUnless(b.isOpen(), b)
@@ -120,8 +127,8 @@ func (q *query) sumOfSquares(call agg.Call, args []*expr.Expr, filter *expr.Expr
 	}
 	var sums []string
 	for _, sign := range []string{"<", ">="} {
-		test := q.apply(sign, args[1], intLiteral(0))
-		sums = append(sums, q.filtered(call, args[:1], expr.And(test, cmp.Or(filter, test)), window))
+		tests := append(slices.Clone(cmp.Or(filter, expr.And()).Conjuncts()), q.apply(sign, args[1], intLiteral(0)))
+		sums = append(sums, q.filtered(call, args[:1], expr.And(tests...), window))
 	}
 	return fmt.Sprintf("COALESCE(%[1]s + %[2]s, %[1]s, %[2]s)", sums[0], sums[1])
 }
@@ -150,6 +157,8 @@ func (q *query) plainAggregate(call agg.Call, args []*expr.Expr) string {
 		name = q.callsGo(Function{Name: name, Aggregate: true, Go: call.Binding.Go, Params: call.Binding.Params, Result: call.Binding.Result, Span: call.Span})
 	case len(args) == 0:
 		list = []string{"*"}
+	case name == "APPROX_COUNT_DISTINCT": // which is exact here
+		return "COUNT(DISTINCT " + list[0] + ")"
 	case name == "SUM0":
 		name = "`$SUM0`"
 	case name == "FIRST_VALUE" && !call.Binding.Ordered && len(args[0].Type.Fields) == 0:

@@ -101,6 +101,8 @@ func isColumn(e *expr.Expr) bool { return columnOf(e) != nil }
 
 func isLiteral(e *expr.Expr) bool { return e.Op == expr.OpLiteral }
 
+func isNull(e *expr.Expr) bool { return isLiteral(e) && e.Value.IsNull(0) }
+
 func all[T any](list []T, test func(T) bool) bool {
 	return !slices.ContainsFunc(list, func(item T) bool { return !test(item) })
 }

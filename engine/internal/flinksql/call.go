@@ -3,6 +3,7 @@ package flinksql
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/runnel/runnel/engine/internal/expr"
 	"github.com/runnel/runnel/engine/internal/fn"
@@ -118,10 +119,11 @@ func (g *generator) operator(e *expr.Expr, args []*expr.Expr) (string, precedenc
 }
 
 func (g *generator) period(e *expr.Expr) string {
-	return "(" + g.sql(partOf(e, 0)) + ", " + g.sql(partOf(e, 1)) + ")"
+	if e.Name == "CAST" || e.Op == expr.OpRetype { // to the names that the function gives the ends
+		e = e.Args[0]
+	}
+	return "(" + g.sql(expr.Field(e.Span, e, 0)) + ", " + g.sql(expr.Field(e.Span, e, 1)) + ")"
 }
-
-func partOf(row *expr.Expr, field int) *expr.Expr { return expr.Field(row.Span, row, field) }
 
 func (g *generator) function(e *expr.Expr, args []*expr.Expr) string {
 	var inner string
@@ -140,6 +142,9 @@ func (g *generator) function(e *expr.Expr, args []*expr.Expr) string {
 	case name == "OVERLAY":
 		inner = g.between(args, " PLACING ", " FROM ", " FOR ")
 	case (name == "FLOOR" || name == "CEIL") && e.Symbols != nil:
+		if _, change := time.Now().In(g.zone).ZoneBounds(); args[0].Type.Kind == types.KindTimestampLTZ && !change.IsZero() {
+			g.note("Flink 2.2 may round a TIMESTAMP_LTZ an hour off after the clocks have changed; CAST it to TIMESTAMP first")
+		}
 		inner = g.sql(args[0]) + " TO " + e.Symbols[0]
 	default:
 		inner = strings.Join(slices.Concat(e.Symbols, g.list(args)), ", ")

@@ -1,9 +1,12 @@
 package flinksql_test
 
 import (
+	"errors"
+	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/runnel/runnel/engine"
@@ -11,6 +14,7 @@ import (
 	"github.com/runnel/runnel/engine/internal/flow"
 	"github.com/runnel/runnel/engine/stream"
 	"github.com/runnel/runnel/engine/table"
+	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/internal/diagram"
 	"github.com/runnel/runnel/internal/host"
 	"github.com/runnel/runnel/test/conformance"
@@ -38,7 +42,11 @@ func scriptOf(tenv *table.Environment, sql string) (*flinksql.Script, error) {
 	case result.Job != nil:
 		return job.(*flow.Frozen).Script()
 	case result.Table != nil:
-		return flow.Of(result.Table).Freeze().Script()
+		query, err := flow.Of(result.Table).Settle()
+		if err != nil {
+			return nil, err
+		}
+		return flinksql.Generate(env.Config, query)
 	default:
 		return nil, nil
 	}
@@ -58,9 +66,18 @@ func readBack(t *testing.T, script *flinksql.Script) (header string, changes []s
 	return conformance.Run(tenv, script.Statement)
 }
 
+// mostRefused counts the cases that Flink gets right only by the luck of their data.
+const mostRefused = 2
+
 // TestCasesReadBack runs the SQL that is generated for each of Flink's cases with
 // runnel itself. test/flink has Flink run it.
 func TestCasesReadBack(t *testing.T) {
+	var refused []string
+	defer func() {
+		if len(refused) > mostRefused {
+			t.Errorf("%d cases are refused:\n%s", len(refused), strings.Join(refused, "\n"))
+		}
+	}()
 	for name, path := range conformance.Files(t, filepath.Join("..", "..", "testdata", "flink")) {
 		t.Run(name, func(t *testing.T) {
 			tenv := newEnvironment(t, "execution.runtime-mode", "streaming", "parallelism.default", "1", "table.local-time-zone", "UTC")
@@ -69,7 +86,9 @@ func TestCasesReadBack(t *testing.T) {
 					continue
 				}
 				script, err := scriptOf(tenv, c.SQL)
-				if err != nil {
+				if mistake, ok := errors.AsType[*engine.Error](err); ok && c.IsQuery() && mistake.Code == diag.Unsupported && mistake.Span.Known() {
+					refused = append(refused, fmt.Sprintf("%s:%d: %v", name, c.Line, err))
+				} else if err != nil {
 					t.Errorf("%s:%d: %s\n%v", path, c.Line, c.SQL, err)
 				} else if script == nil {
 					continue

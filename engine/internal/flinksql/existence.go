@@ -3,6 +3,7 @@ package flinksql
 import (
 	"slices"
 
+	"github.com/runnel/runnel/engine/internal/agg"
 	"github.com/runnel/runnel/engine/internal/connector/memory"
 	"github.com/runnel/runnel/engine/internal/expr"
 	"github.com/runnel/runnel/engine/internal/plan"
@@ -148,10 +149,17 @@ func (q *query) byJoins(span diag.Span, s search, kind plan.JoinKind, width int)
 			}
 		}
 	}
+	_, isJoined := matches.Op.(*plan.Join)
 	if matches = matches.Pick(picked); picked == nil {
 		matches = matches.Computing(expr.Bool(true))
 	}
-	if matches = matches.Distinct(span); kind == plan.Semi {
+	hasKey := slices.ContainsFunc(s.comparisons, func(c comparison) bool { return c.operator == "=" })
+	if isJoined && !hasKey && (!q.streaming || !q.needsInserts) {
+		matches = q.counted(matches)
+	} else {
+		matches = matches.Distinct(span)
+	}
+	if kind == plan.Semi {
 		return plan.New(span, join, left, matches).Pick(plan.Leading(width))
 	}
 	join.Outer[plan.Left] = true
@@ -162,4 +170,14 @@ func (q *query) byJoins(span diag.Span, s search, kind plan.JoinKind, width int)
 		return joined.Where(q.apply("IS NULL", found)).Pick(plan.Leading(width))
 	}
 	return joined.Computing(append(joined.Refs()[:width], q.apply("IS NOT NULL", found))...)
+}
+
+// counted returns each row once, as DISTINCT would. But Flink moves a DISTINCT below
+// a join that has no key, and then finds rows even if one side is empty.
+func (q *query) counted(rows *plan.Node) *plan.Node {
+	count, _ := agg.Lookup("COUNT")
+	binding, _ := count.Bind(agg.Args{})
+	every := plan.Leading(len(rows.Columns))
+	groups := plan.New(rows.Span, &plan.Aggregate{Keys: every, Calls: []agg.Call{{Name: count.Name, Binding: binding, Filter: agg.NoFilter}}}, rows)
+	return groups.Where(q.apply(">", groups.Ref(len(every)), intLiteral(0))).Pick(every)
 }

@@ -152,11 +152,14 @@ func (g *generator) caseWhen(e *expr.Expr) string {
 		return g.unless(e.Args[0], results[0], results[1])
 	}
 	results = plainlyOf(e.Type, results)
+	if test := e.Args[0]; len(results) == 2 && isNull(results[0]) && test.Name == "=" && test.Args[0].Equal(results[1]) && isLiteral(test.Args[1]) && e.Type.IsText() {
+		return "NULLIF(" + g.sql(results[1]) + ", " + g.bare(test.Args[1], disjunction) + ")"
+	}
 	text, otherwise := "CASE", results[len(results)-1]
 	for i, result := range results[:len(results)-1] {
 		text += " WHEN " + g.sql(e.Args[2*i]) + " THEN " + g.sql(result)
 	}
-	if !isLiteral(otherwise) || !otherwise.Value.IsNull(0) {
+	if !isNull(otherwise) {
 		text += " ELSE " + g.sql(otherwise)
 	}
 	return text + " END"
@@ -191,7 +194,7 @@ func plain(e *expr.Expr) *expr.Expr {
 func plainlyOf(t types.Type, values []*expr.Expr) []*expr.Expr {
 	plainly, common := make([]*expr.Expr, len(values)), types.Null
 	for i, value := range values {
-		if plainly[i] = plain(value); !isLiteral(value) || !value.Value.IsNull(0) {
+		if plainly[i] = plain(value); !isNull(value) {
 			common, _ = types.Common(common, plainly[i].Type)
 		}
 	}

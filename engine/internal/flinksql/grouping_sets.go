@@ -36,7 +36,7 @@ func groupingSetsOf(n *plan.Node, op *plan.Aggregate) (sets groupingSets, ok boo
 	sets.has = make([][]bool, given[number].Value.Lists[0].Len())
 	for _, key := range keys {
 		has := slices.Repeat([]bool{true}, len(sets.has))
-		if e := values[key]; e.Op == expr.OpCase && len(e.Args) == 3 && isLiteral(e.Args[2]) && e.Args[2].Value.IsNull(0) {
+		if e := values[key]; e.Op == expr.OpCase && len(e.Args) == 3 && isNull(e.Args[2]) {
 			if test := e.Args[0]; test.Name == "ITEM" && isLiteral(test.Args[0]) && isNumber(test.Args[1]) {
 				has, values[key] = test.Args[0].Value.Children[0].Bools, e.Args[1]
 			}

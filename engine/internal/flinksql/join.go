@@ -134,7 +134,8 @@ func (q *query) lookup(n *plan.Node, op *plan.Lookup) *block {
 	}
 	conditions := over(joined, op.Condition).Conjuncts()
 	for _, key := range op.Keys {
-		if equal := q.apply("=", joined[key.Columns[plan.Left]], table.columns[key.Columns[plan.Right]]); !slices.ContainsFunc(conditions, equal.Equal) {
+		value, stored := joined[key.Columns[plan.Left]], table.columns[key.Columns[plan.Right]]
+		if equal := q.apply("=", value, stored); !slices.ContainsFunc(conditions, equal.Equal) && !slices.ContainsFunc(conditions, q.apply("=", stored, value).Equal) {
 			conditions = append(conditions, equal)
 		}
 	}

@@ -40,6 +40,9 @@ func (q *query) overCall(call plan.OverCall, p plan.Partitioning, columns []*exp
 		args = append(args, q.bare(columns[c], disjunction))
 	}
 	fallback := "PROCTIME()"
+	if q.streaming && (call.Function == plan.SparseRank || call.Function == plan.DenseRank) {
+		q.refuse(call.Span, "on a stream, Flink 2.2 gets "+call.Name+" wrong for rows that tie", "use ROW_NUMBER, or over files, SET '"+modeKey+"' = 'batch'")
+	}
 	switch call.Function {
 	case plan.Lag, plan.Lead:
 		args = q.neighbourArgs(call, columns[call.Args[0]], columns[call.Args[1]], columns[call.Args[2]])
@@ -53,10 +56,10 @@ func (q *query) overCall(call plan.OverCall, p plan.Partitioning, columns []*exp
 
 func (q *query) neighbourArgs(call plan.OverCall, value, distance, otherwise *expr.Expr) []string {
 	args := []string{q.sql(value), q.bare(distance, disjunction), q.sql(otherwise)}
-	switch isNull := isLiteral(otherwise) && otherwise.Value.IsNull(0); {
-	case isNull && call.Distance == 1:
+	switch {
+	case isNull(otherwise) && call.Distance == 1:
 		return args[:1]
-	case isNull:
+	case isNull(otherwise):
 		return args[:2]
 	case isLiteral(otherwise) && !value.Type.NotNull:
 		// With a default that cannot be NULL, Flink makes a filler of each NULL that it finds.
@@ -92,7 +95,11 @@ func (q *query) frame(call plan.OverCall, p plan.Partitioning, columns []*expr.E
 			key = columns[p.Order[0].Column].Type
 		}
 	}
-	return unit + " BETWEEN " + q.bound(f.Start, key, "PRECEDING") + " AND " + q.bound(f.End, key, "FOLLOWING")
+	start := q.bound(f.Start, key, "PRECEDING")
+	if start == "CURRENT ROW" && q.streaming { // where a frame must start with PRECEDING
+		start = map[bool]string{false: "0", true: millisInterval(0)}[key.IsTimestamp()] + " PRECEDING"
+	}
+	return unit + " BETWEEN " + start + " AND " + q.bound(f.End, key, "FOLLOWING")
 }
 
 // bound writes an end of a frame, whose offset is stored as the values of key are.
@@ -120,7 +127,7 @@ func (q *query) bound(b plan.Bound, key types.Type, unbounded string) string {
 }
 
 // rank writes the pattern that Flink takes for a Top-N or a deduplication.
-func (q *query) rank(b *block, op *plan.Rank) *block {
+func (q *query) rank(b *block, op *plan.Rank, ofUpdates bool) *block {
 	b = q.beforeOver(b, op.Partitioning)
 	columns, arrival := b.columns, "PROCTIME()"
 	if op.NewestFirst {
@@ -129,9 +136,16 @@ func (q *query) rank(b *block, op *plan.Rank) *block {
 	number := written(types.BigInt.Required(), func() string { return "ROW_NUMBER()" + q.window(op.Partitioning, columns, arrival, "") })
 	b.columns, b.names = append(slices.Clip(columns), number), append(slices.Clip(b.names), "row_num")
 	b = q.wrap(b)
+	order := (&block{columns: columns}).orderKeys(op.Order)
 	switch number = b.columns[len(columns)]; {
 	case op.First > op.Last:
 		b.where = []*expr.Expr{q.apply("=", number, intLiteral(1)), expr.Bool(false)}
+	case op.First > 1 && ofUpdates && q.streaming:
+		// If it knows that rows are skipped, Flink takes back some that it has never sent.
+		b.where = []*expr.Expr{q.apply("<=", number, expr.BigInt(op.Last)), q.apply(">", q.apply("-", number, intLiteral(op.First-1)), intLiteral(0))}
+	case op.Last == 1 && q.streaming && !ofUpdates && op.Pace == plan.AtOnce && order != nil && (len(order) > 1 || !order[0].Descending):
+		// Flink takes such a Top-1 for the first row to arrive, and never takes that back.
+		b.where = []*expr.Expr{q.apply("<=", number, intLiteral(2)), q.apply("=", q.apply("-", number, intLiteral(1)), intLiteral(0))}
 	case op.First == op.Last:
 		b.where = []*expr.Expr{q.apply("=", number, expr.BigInt(op.Last))}
 	case op.First > 1:

@@ -115,7 +115,7 @@ func (q *query) translateOp(n *plan.Node) *block {
 	case *plan.Over:
 		return q.over(n, op)
 	case *plan.Rank:
-		return q.rank(q.block(n.Inputs[0]), op)
+		return q.rank(q.block(n.Inputs[0]), op, n.Inputs[0].Updating)
 	case *plan.Unnest:
 		return q.unnest(n, op)
 	case *plan.AssignWindows:

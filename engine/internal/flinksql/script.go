@@ -27,6 +27,8 @@ type Script struct {
 	// A SELECT may give changes even if its plan has only inserts.
 	Statement string
 	IsQuery   bool
+	// Endless is set if the job does not end by itself.
+	Endless bool
 	// Functions must be registered under their names before the statement runs.
 	Functions []Function
 	// Paths lists the files and folders that the cluster must see. They are absolute.
@@ -98,7 +100,7 @@ func Generate(settings *config.Config, queries ...opt.Query) (*Script, error) {
 			g.refuse(q.Root.Span, "a job on Flink has one runtime mode, but this one mixes a stream with a batch",
 				"run the inserts one by one, or SET 'execution.runtime-mode'")
 		}
-		statements = append(statements, g.statement(q.Root))
+		statements, g.Endless = append(statements, g.statement(q.Root)), g.Endless || q.Root.Unbounded
 	}
 	if g.Statement = statements[0]; len(statements) > 1 {
 		g.Statement = "EXECUTE STATEMENT SET\nBEGIN\n" + strings.Join(statements, ";\n") + ";\nEND"

@@ -21,6 +21,8 @@ func (q *query) sort(n *plan.Node, op *plan.Sort) *block {
 		return b
 	case op.Final:
 		return q.finalSort(b, n.Inputs[0], op)
+	case op.Offset > 0 && q.streaming && n.Inputs[0].Updating && len(op.Keys) > 0:
+		return q.limitByRank(b, op, true)
 	}
 	if b.parts != nil || b.limit != "" || slices.ContainsFunc(op.Keys, func(key plan.SortKey) bool { return b.columns[key.Column].Volatile() }) {
 		b = q.wrapInOrder(b)
@@ -52,18 +54,27 @@ func (b *block) orderKeys(keys []plan.SortKey) (order []orderKey) {
 func (q *query) finalSort(b *block, input *plan.Node, op *plan.Sort) *block {
 	q.Settings[finalSortKey] = "true"
 	b = q.wrapUnless(b.parts == nil && b.limit == "", b)
+	changes := input
+	if _, isFolded := input.Op.(*plan.Fold); isFolded {
+		changes = input.Inputs[0]
+	}
 	// Ordered by a time of the stream, Flink would drop the rows that come late.
 	for _, key := range op.Keys {
-		if input.Columns[key.Column].IsTime() || input.Columns[key.Column].Type.IsTimestamp() && input.Op.Name() == "Fold" {
+		if changes.Columns[key.Column].IsTime() {
 			b.columns[key.Column] = timeless(b.columns[key.Column])
 		}
 	}
-	if width := len(b.columns); op.Limit != plan.NoLimit || op.Offset > 0 {
-		b.names = input.Names()
-		b = q.rank(q.wrap(b), &plan.Rank{Partitioning: plan.Partitioning{Order: op.Keys}, First: op.Offset + 1, Last: min(op.End(), mostRows)})
-		b.columns = b.columns[:width]
+	if op.Limit != plan.NoLimit || op.Offset > 0 {
+		b = q.limitByRank(b, op, changes.Updating)
 	}
 	b.order = b.orderKeys(op.Keys)
+	return b
+}
+
+func (q *query) limitByRank(b *block, op *plan.Sort, ofUpdates bool) *block {
+	width := len(b.columns)
+	b = q.rank(b, &plan.Rank{Partitioning: plan.Partitioning{Order: op.Keys}, First: op.Offset + 1, Last: min(op.End(), mostRows)}, ofUpdates)
+	b.columns, b.names = b.columns[:width], b.names[:width]
 	return b
 }
 

@@ -14,12 +14,15 @@ import (
 func Text(scripts ...*Script) string {
 	var paragraphs []string
 	settings, tables := map[string]string{}, map[string]string{}
-	for _, s := range scripts {
-		if changes := settingChanges(settings, s.Settings); changes != "" {
+	for i, s := range scripts {
+		wanted := maps.Clone(s.Settings)
+		if !s.IsQuery && !s.Endless && i < len(scripts)-1 { // or the client would go on before the rows are written
+			wanted["table.dml-sync"] = "true"
+		}
+		if changes := settingChanges(settings, wanted); changes != "" {
 			paragraphs = append(paragraphs, changes)
 		}
-		// A client that changes its runtime mode keeps its temporary tables.
-		settings = s.Settings
+		settings = wanted
 		for _, table := range s.Tables {
 			known, isDefined := tables[table.Name]
 			if known == table.Shown {

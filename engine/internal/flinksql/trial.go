@@ -91,13 +91,20 @@ func (t *trial) conversion(column int, f finding) *expr.Expr {
 	if files.header != nil && !to.IsText() { // Flink may convert a row before it filters it out
 		f.nulls = append(f.nulls, files.header[column])
 	}
-	args := []*expr.Expr{field}
+	var nulls []*expr.Expr
 	for _, null := range slices.Compact(slices.Sorted(slices.Values(f.nulls))) {
-		args = append(args, textLiteral(null))
+		nulls = append(nulls, textLiteral(null))
 	}
-	if len(args) > 1 {
-		isNull := t.apply(map[bool]string{true: "=", false: "IN"}[len(args) == 2], args...)
-		field = t.must(t.build.Case(t.source.span, []*expr.Expr{isNull}, []*expr.Expr{expr.Null(types.String), field}))
+	nullIf := func(operator string, texts ...*expr.Expr) {
+		test := t.apply(operator, append([]*expr.Expr{field}, texts...)...)
+		field = t.must(t.build.Case(t.source.span, []*expr.Expr{test}, []*expr.Expr{expr.Null(types.String), field}))
+	}
+	if len(nulls) > 2 {
+		nullIf("IN", nulls...)
+	} else {
+		for _, null := range nulls {
+			nullIf("=", null)
+		}
 	}
 	return f.spellings[0](field)
 }

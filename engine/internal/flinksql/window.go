@@ -1,6 +1,7 @@
 package flinksql
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -57,4 +58,49 @@ func windowLengths(w *plan.Window) (lengths []string) {
 		lengths = append(lengths, millisInterval(w.Offset))
 	}
 	return lengths
+}
+
+// unevenHops aggregates hopping windows whose size is no multiple of their slide. Only
+// Flink's older syntax, a function in GROUP BY, can do that.
+func (q *query) unevenHops(n *plan.Node, op *plan.Aggregate, w *plan.Window) *block {
+	below, values := belowProjections(n.Inputs[0])
+	var conditions []*expr.Expr
+	for filter, ok := below.Op.(*plan.Filter); ok; filter, ok = below.Op.(*plan.Filter) {
+		var columns []*expr.Expr
+		below, columns = belowProjections(below.Inputs[0])
+		conditions = append(conditions, filter.Condition)
+		for _, list := range [][]*expr.Expr{values, conditions} {
+			for i, e := range list {
+				list[i] = over(columns, e)
+			}
+		}
+	}
+	assign, isAssigned := below.Op.(*plan.AssignWindows)
+	width := len(below.Columns) - len(windowColumns)
+	keys, bounds := []int{len(values)}, map[int]int{}
+	for k, key := range op.Keys {
+		if e := values[key]; e.Op == expr.OpColumn && e.Index >= width {
+			bounds[k], values[key] = e.Index-width, intLiteral(0)
+		} else {
+			keys = append(keys, key)
+		}
+	}
+	if !isAssigned || slices.ContainsFunc(expr.Columns(slices.Concat(values, conditions)...), func(c int) bool { return c >= width }) {
+		q.refuse(n.Span, "Flink cannot compute this over hopping windows whose size is no multiple of their slide", "make it one")
+		return q.noRows(n)
+	}
+	source := below.Inputs[0]
+	call := func(function string, at *expr.Expr) string {
+		return function + "(" + strings.Join(append([]string{q.sql(at)}, windowLengths(w)[:2]...), ", ") + ")"
+	}
+	b := q.named(source.Where(conditions...).Computing(append(values, source.Ref(assign.Time))...))
+	b = q.grouped(b, keys, op, func(keys []*expr.Expr) string {
+		return clause("GROUP BY", append([]string{call("HOP", keys[0])}, q.list(distinctValues(keys[1:]))...), ",")
+	})
+	at, functions := b.columns[0], []string{"HOP_START", "HOP_END", map[bool]string{false: "HOP_ROWTIME", true: "HOP_PROCTIME"}[w.ByClock]}
+	b.columns = b.columns[1:]
+	for _, k := range slices.Sorted(maps.Keys(bounds)) {
+		b.columns = slices.Insert(b.columns, k, written(n.Columns[k].Type, func() string { return call(functions[bounds[k]], at) }))
+	}
+	return b
 }

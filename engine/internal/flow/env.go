@@ -41,7 +41,7 @@ type Env struct {
 func NewEnv(batch bool, options []host.Option) *Env {
 	e := &Env{Host: host.New(options...), Batch: batch, once: map[any]*source.Once{}}
 	serveAsWorker(e.Host)
-	e.output.w, e.Host.Inspect, e.Host.Exporter = e.Host.Output, subjectOf, exporter{}
+	e.output.w, e.Host.Inspect, e.Host.Exporter = e.Host.Output, subjectOf, exporter{e}
 	if e.Config, _ = e.Host.Config.(*config.Config); e.Config == nil {
 		e.Config = config.New()
 		if session, ok := e.Host.Follows.(*config.Config); ok {
@@ -113,21 +113,32 @@ func (e *Env) Execute(name string) (*Job, error) {
 	e.pending = nil
 	e.mu.Unlock()
 
-	var queries []opt.Query
-	for _, sink := range pending {
-		if sink.cell != nil && sink.cell.Superseded.Load() {
-			continue
-		}
-		if sink.Err() != nil {
-			return nil, sink.Err()
-		}
-		queries = append(queries, sink.query)
+	queries, cells, err := jobOf(pending)
+	if err != nil {
+		return nil, err
 	}
 	if len(queries) == 0 {
 		return nil, diag.Errorf(e.Host.Site(), diag.Invalid, "there is nothing to execute: no sink was added since the last Execute").
 			Hintf("end a chain with Print, WriteAsCSV or AddSink, or call InsertInto")
 	}
+	if e.Host.Executing != nil {
+		e.Host.Executing(cells)
+	}
 	return e.Start(name, queries...)
+}
+
+// jobOf returns the queries of the sinks that still count, and the cells that added them.
+func jobOf(pending []*Sink) (queries []opt.Query, cells []*host.Cell, _ error) {
+	for _, sink := range pending {
+		if sink.cell != nil && sink.cell.Superseded.Load() {
+			continue
+		}
+		if sink.Err() != nil {
+			return nil, nil, sink.Err()
+		}
+		queries, cells = append(queries, sink.query), append(cells, sink.cell)
+	}
+	return queries, cells, nil
 }
 
 // lockedWriter lets the subtasks of print sinks share an output.

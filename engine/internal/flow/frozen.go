@@ -2,35 +2,93 @@ package flow
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/runnel/runnel/engine/internal/catalog"
 	"github.com/runnel/runnel/engine/internal/config"
+	"github.com/runnel/runnel/engine/internal/connector/filesystem"
 	"github.com/runnel/runnel/engine/internal/flinksql"
 	"github.com/runnel/runnel/engine/internal/opt"
+	"github.com/runnel/runnel/engine/internal/plan"
+	"github.com/runnel/runnel/engine/internal/source"
 	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/internal/host"
 )
 
 // Frozen is a query or a job with the settings of one moment, so that it can be
-// written as Flink SQL when they have changed.
+// exported when they have changed.
 type Frozen struct {
 	settings *config.Config
-	queries  []opt.Query
-	err      error
+	// queries is nil if they cannot be written as SQL; err then says why.
+	queries []opt.Query
+	err     error
+	// reads and writes hold the starts of paths, and the names of connectors to servers.
+	reads, writes []string
 }
 
-func (e *Env) freeze(queries []opt.Query, err error) *Frozen {
-	f := &Frozen{settings: config.New(), queries: queries, err: err}
+func (e *Env) freeze(queries []opt.Query) *Frozen {
+	f := &Frozen{settings: config.New(), queries: queries}
 	for key, value := range e.Config.Chosen() {
 		f.err = cmp.Or(f.err, f.settings.Set(key, value))
+	}
+	for _, q := range queries {
+		plan.Walk(f.addPlaces, q.Root)
+	}
+	if !flinksql.IsRelational(queries...) { // and their records need not be kept
+		_, f.err = f.Script()
+		f.queries = nil
 	}
 	return f
 }
 
-// Freeze returns the query that gives the flow's rows.
-func (f Flow) Freeze() *Frozen {
-	q, err := f.Settle()
-	return f.Env.freeze([]opt.Query{q}, err)
+func (f *Frozen) addPlaces(n *plan.Node) {
+	switch op := n.Op.(type) {
+	case *plan.Sink:
+		if target := op.Sink.Traits().Target; target != "" {
+			f.writes = append(f.writes, pathStart(target))
+		}
+		f.writes = append(f.writes, serverOf(op.Declared)...)
+	case *plan.Lookup:
+		f.reads = append(f.reads, serverOf(op.Scan.Declared)...)
+	case *plan.Scan:
+		path, isFiles := filesystem.PathOf(op.Source)
+		if files, ok := op.Source.(source.Files); ok {
+			path, isFiles = files.Path, true
+		}
+		switch f.reads = append(f.reads, serverOf(op.Declared)...); {
+		case isFiles:
+			f.reads = append(f.reads, pathStart(path))
+		case op.Traits.Bytes > 0 || op.Traits.Unbounded && op.Declared == nil:
+			f.reads = append(f.reads, "") // it could be any place
+		}
+	}
+}
+
+// pathStart returns what all paths within a file, a folder or a glob start with.
+func pathStart(path string) string {
+	path, _ = filesystem.Absolute(path) // without one, any path might
+	if at := strings.IndexAny(path, "*?["); at >= 0 {
+		return path[:at]
+	}
+	return path + string(filepath.Separator)
+}
+
+func serverOf(declared any) []string {
+	if table, ok := declared.(*catalog.Table); ok {
+		if name := strings.TrimPrefix(table.Connector(), "upsert-"); name == "kafka" || name == "jdbc" {
+			return []string{name}
+		}
+	}
+	return nil
+}
+
+// MayRead implements host.Frozen.
+func (f *Frozen) MayRead(earlier host.Frozen) bool {
+	return slices.ContainsFunc(earlier.(*Frozen).writes, func(written string) bool {
+		return slices.ContainsFunc(f.reads, func(read string) bool { return strings.HasPrefix(written, read) || strings.HasPrefix(read, written) })
+	})
 }
 
 // Script translates it.
@@ -42,10 +100,20 @@ func (f *Frozen) Script() (*flinksql.Script, error) {
 }
 
 // exporter implements host.Exporter.
-type exporter struct{}
+type exporter struct{ env *Env }
 
-func (exporter) Freeze(dataflow any) host.Frozen {
-	return Of(dataflow.(Holder)).Freeze()
+func (x exporter) Settings() (values, params map[string]string) {
+	return x.env.Config.Chosen(), x.env.Config.Params()
+}
+
+func (x exporter) Pending() (host.Frozen, []*host.Cell) {
+	x.env.mu.Lock()
+	defer x.env.mu.Unlock()
+	queries, cells, err := jobOf(x.env.pending)
+	if err != nil || queries == nil {
+		return nil, nil
+	}
+	return x.env.freeze(queries), cells
 }
 
 func (exporter) FlinkSQL(work ...host.Frozen) (text string, notes []string, _ error) {
@@ -55,7 +123,8 @@ func (exporter) FlinkSQL(work ...host.Frozen) (text string, notes []string, _ er
 		if err != nil {
 			return "", nil, err
 		}
-		for _, f := range script.Functions {
+		if len(script.Functions) > 0 {
+			f := script.Functions[0]
 			return "", nil, diag.Errorf(f.Span, diag.Unsupported, "%s is a Go function, which a script of SQL cannot hold", f.Name).
 				Hintf("export a .go file, or run the job with %%connect")
 		}
@@ -63,6 +132,3 @@ func (exporter) FlinkSQL(work ...host.Frozen) (text string, notes []string, _ er
 	}
 	return flinksql.Text(scripts...), slices.Compact(slices.Sorted(slices.Values(notes))), nil
 }
-
-// IsRelational implements host.Frozen.
-func (f *Frozen) IsRelational() bool { return f.err != nil || flinksql.IsRelational(f.queries...) }

@@ -43,6 +43,9 @@ func (f Flow) Read(ctx context.Context, options ReadOptions) (*Reading, error) {
 	if err != nil {
 		return nil, err
 	}
+	if f.Env.Host.Reading != nil {
+		f.Env.Host.Reading(f.Env.freeze([]opt.Query{q}))
+	}
 	r := &Reading{batches: make(chan *batch.Batch, 2)}
 	remote, note := f.whereToRead(q)
 	where := inProcess

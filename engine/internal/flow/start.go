@@ -17,7 +17,7 @@ func (e *Env) Start(name string, queries ...opt.Query) (*Job, error) {
 		return nil, err
 	}
 	if e.Host.Starting != nil {
-		e.Host.Starting(e.freeze(queries, nil))
+		e.Host.Starting(e.freeze(queries))
 	}
 	where := inProcess
 	if e.Cluster().Remote() && e.Host.DryRun == nil {

@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/runnel/runnel/internal/diag"
+	"github.com/runnel/runnel/interp/internal/gocell/check"
 )
 
 // Options configure an Interpreter.
@@ -40,6 +41,8 @@ type Result struct {
 	Values []Value
 	// Notes tell of earlier declarations that the cell has left out of date.
 	Notes []string
+	// Cell is the code, which is set for a cell that was interrupted too.
+	Cell *check.Cell
 }
 
 // Value is a value with its static type, as the user would write it.

@@ -75,11 +75,11 @@ func (in *Interpreter) Run(ctx context.Context, span diag.Span) (Result, error) 
 	if err != nil && !exited {
 		in.abandon(cell)
 		if ctx.Err() != nil {
-			return Result{}, ctx.Err()
+			return Result{Cell: cell}, ctx.Err()
 		}
 		return Result{}, diag.At(span, diag.Panic, err)
 	}
-	result := Result{Notes: cell.Commit()}
+	result := Result{Notes: cell.Commit(), Cell: cell}
 	for _, value := range compiled.Results {
 		if !exited {
 			result.Values = append(result.Values, Value{value.Pointer.Elem().Interface(), check.TypeString(value.Type)})

@@ -96,3 +96,15 @@ func (s *source) oddity(path string) string {
 		return ""
 	}
 }
+
+// PathOf returns the path that a source reads, and reports false if it is not of this connector.
+func PathOf(given connector.Source) (string, bool) {
+	switch s := given.(type) {
+	case *source:
+		return s.path, true
+	case *autoSource:
+		return s.path, true
+	default:
+		return "", false
+	}
+}
