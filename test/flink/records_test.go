@@ -9,9 +9,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/runnel/runnel/engine"
 	"github.com/runnel/runnel/internal/diag"
@@ -217,7 +217,31 @@ func TestACompiledProgramIsItsOwnWorker(t *testing.T) {
 	}
 }
 
-// BenchmarkGoWordCount gives the words that a stream counts in a second, without the time that a job takes to start.
+// cpuSeconds is what this process, the cluster's and their ended workers have used.
+func cpuSeconds(b *testing.B) (seconds float64) {
+	port := serverURL(0)[strings.LastIndexByte(serverURL(0), ':')+1:]
+	files, _ := filepath.Glob(fmt.Sprintf("%s/runnel-test-flink-%d-%s/*manager*.pid", os.TempDir(), os.Getuid(), port))
+	if len(files) != 3 {
+		b.Fatalf("the cluster's processes are known by %q", files)
+	}
+	processes := []string{"self"}
+	for _, file := range files {
+		id, err := os.ReadFile(file)
+		must(b, err)
+		processes = append(processes, strings.TrimSpace(string(id)))
+	}
+	for _, id := range processes {
+		stat, err := os.ReadFile("/proc/" + id + "/stat")
+		must(b, err)
+		for _, field := range strings.Fields(string(stat))[13:17] {
+			ticks, _ := strconv.ParseFloat(field, 64)
+			seconds += ticks / 100
+		}
+	}
+	return seconds
+}
+
+// BenchmarkGoWordCount gives the words that a stream counts in a second of CPU time, less what a job of one word takes.
 func BenchmarkGoWordCount(b *testing.B) {
 	for _, where := range [][2]string{{"here", ""}, {"on Flink", jobManager(b)}} {
 		b.Run(where[0], func(b *testing.B) {
@@ -225,20 +249,20 @@ func BenchmarkGoWordCount(b *testing.B) {
 			c.run(`type Count struct { Word string; N int }
 words := make([]string, 10_000)
 for i := range words { words[i] = fmt.Sprint("word", i) }`)
-			count := func(n int) time.Duration {
-				start := time.Now()
+			count := func(n int) float64 {
+				start := cpuSeconds(b)
 				c.run(fmt.Sprintf(`env.FromSequence(1, %d).Map(func(i int) Count { return Count{words[i%%len(words)], 1} }).
 	KeyBy("Word").Sum("N").Discard()
 env.Execute("benchmark")`, n))
-				return time.Since(start)
+				return cpuSeconds(b) - start
 			}
-			const many = 20_000_000
+			const many = 5_000_000
 			count(many / 10) // warms the JVMs up
-			var took time.Duration
+			var took float64
 			for b.Loop() {
 				took += count(many) - count(1)
 			}
-			b.ReportMetric(float64(many*b.N)/took.Seconds(), "rows/s")
+			b.ReportMetric(float64(many*b.N)/took, "rows/cpu-s")
 		})
 	}
 }
