@@ -2,16 +2,20 @@ package flow
 
 import (
 	"context"
+	"time"
 
 	"github.com/runnel/runnel/engine/internal/opt"
+	"github.com/runnel/runnel/internal/diagram"
 )
 
 // Packed is a job as it would go to Flink.
 type Packed struct {
-	Files   map[string][]byte
-	Report  func(accumulators map[string]string, ended bool) map[string]any
-	Notes   func() []string
-	Explain func(trace string) error
+	Files     map[string][]byte
+	Report    func(accumulators map[string]string, ended bool) map[string]any
+	Notes     func() []string
+	Steps     func(*time.Location) (*diagram.Plan, []StepMetrics)
+	Watermark func(*time.Location) time.Time
+	Explain   func(trace string) error
 }
 
 // Pack packs the job of the pending sinks.
@@ -24,5 +28,5 @@ func (e *Env) Pack(ctx context.Context) (Packed, error) {
 		queries = append(queries, sink.query)
 	}
 	s, err := e.newOrder("test", queries, toExecute).packRecords(ctx, e)
-	return Packed{s.program.Files, s.report, s.remarks, s.explain}, err
+	return Packed{s.program.Files, s.report, s.workers.notes, s.workers.steps, s.workers.watermark, s.explain}, err
 }

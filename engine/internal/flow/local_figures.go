@@ -56,11 +56,16 @@ func (j *localRun) steps() (*diagram.Plan, []StepMetrics) {
 	return explain.Physical(run.Graph(), nil, diagram.Options{}), steps
 }
 
-func measure(run *local.Job, books local.Account, zone *time.Location) StepMetrics {
+func metricsOf(books local.Account) StepMetrics {
 	m := StepMetrics{RowsIn: books.In, RowsOut: books.Out, Dropped: map[string]int64{}, StateEntries: books.Held, StateBytes: books.HeldBytes}
 	for _, drop := range books.Drops {
 		m.Dropped[string(drop.Reason)] = drop.Rows
 	}
+	return m
+}
+
+func measure(run *local.Job, books local.Account, zone *time.Location) StepMetrics {
+	m := metricsOf(books)
 	if millis, ok := run.WatermarkOf(books.Step); ok {
 		m.Watermark = time.UnixMilli(millis).In(zone)
 	}

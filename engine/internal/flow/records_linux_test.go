@@ -272,6 +272,21 @@ func TestAccumulatorsNotesAndPrintedLinesComeBack(t *testing.T) {
 	}
 }
 
+func TestWorkersCountTheRowsOfEachStep(t *testing.T) {
+	inFolder(t)
+	job := pack(t, flow.EnvOf(streamJob(t, streams["sliding windows"], 2, "there")))
+	_, err := launch(t, job, nil, false).finish(false)
+	must(t, err)
+	plan, steps := job.Steps(time.UTC)
+	scan, sink := steps[0], steps[len(steps)-1]
+	if len(steps) != len(plan.Nodes) || scan.RowsOut != 2*eventsInFile+10 || len(scan.Backpressure) != 3 || sink.RowsIn != int64(len(written(t, "there"))) {
+		t.Errorf("got %+v for\n%s", steps, plan)
+	}
+	if reached := job.Watermark(time.UTC); reached.Before(time.UnixMilli(9*eventsInFile)) || reached.After(time.UnixMilli(10*eventsInFile)) {
+		t.Errorf("the last watermark is %v", reached)
+	}
+}
+
 func TestAProcessingTimerFiresWithoutInput(t *testing.T) {
 	inFolder(t)
 	env := stream.NewEnvironment()

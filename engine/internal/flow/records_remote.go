@@ -66,9 +66,10 @@ func (o order) packRecords(ctx context.Context, e *Env) (shipment, error) {
 	}
 	files[worker.TasksEntry] = worker.EncodeTasks(o.settings.MaxParallelism, describeTasks(b.graph, ids))
 	reports := &reports{reader: parcel.NewReader(e.cells()), graph: b.graph, output: o.output, shown: map[string]shownOutput{}}
+	reports.accounts = reports.noAccounts()
 	return shipment{
 		program: flink.Program{EntryClass: "runnel.Tasks", Files: files, Config: flinkConfig()}, paths: r.paths, bytes: inputBytes(b.graph),
-		report: reports.take, remarks: reports.notes,
+		report: reports.take, workers: reports,
 		explain: func(trace string) error { return worker.Explain(trace, places) },
 	}, nil
 }

@@ -8,11 +8,16 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/runnel/runnel/engine/internal/account"
+	"github.com/runnel/runnel/engine/internal/batch"
+	"github.com/runnel/runnel/engine/internal/explain"
 	"github.com/runnel/runnel/engine/internal/jobgraph"
 	"github.com/runnel/runnel/engine/internal/local"
+	"github.com/runnel/runnel/engine/internal/plan"
 	"github.com/runnel/runnel/engine/internal/task"
+	"github.com/runnel/runnel/internal/diagram"
 	"github.com/runnel/runnel/internal/parcel"
 )
 
@@ -33,20 +38,35 @@ type report struct {
 	cut      bool
 }
 
-// stepAccount is what the notes need of a step's books.
+// stepAccount is a step's books, in one subtask or in all.
 type stepAccount struct {
-	step   int
-	spills int64
-	drops  []account.Drop
+	// step counts in the graph's Steps. The books themselves have none.
+	step      int
+	books     local.Account
+	watermark int64
+	waits     []time.Duration
 }
 
 func accountsOf(run *local.Job) (accounts []stepAccount) {
 	for _, books := range run.Accounts() {
-		if books.Spills > 0 || len(books.Drops) > 0 {
-			accounts = append(accounts, stepAccount{slices.Index(run.Graph().Steps, books.Step), books.Spills, books.Drops})
+		step := books.Step
+		if !run.Runs(step) {
+			continue
 		}
+		books.Step = nil
+		watermark, _ := run.WatermarkOf(step)
+		accounts = append(accounts, stepAccount{slices.Index(run.Graph().Steps, step), books, watermark, run.Backpressure(step)})
 	}
 	return accounts
+}
+
+func (a *stepAccount) add(part stepAccount) {
+	all, books := &a.books, part.books
+	all.In, all.Out, all.Spills = all.In+books.In, all.Out+books.Out, all.Spills+books.Spills
+	all.Held, all.HeldBytes, all.Drops = all.Held+books.Held, all.HeldBytes+books.HeldBytes, account.Merge(all.Drops, books.Drops)
+	if a.waits = append(a.waits, part.waits...); part.watermark != batch.NoWatermark {
+		a.watermark = min(a.watermark, part.watermark)
+	}
 }
 
 func (r report) encode(w *parcel.Writer) ([]byte, error) {
@@ -63,8 +83,9 @@ type reports struct {
 	output io.Writer
 	shown  map[string]shownOutput
 
-	mu      sync.Mutex
-	remarks []string
+	mu       sync.Mutex
+	remarks  []string
+	accounts []stepAccount // by step
 }
 
 // shownOutput is how much the session has shown of what a worker has printed.
@@ -76,7 +97,7 @@ type shownOutput struct {
 // take shows what is new in the workers' output, and returns the totals of the user's accumulators.
 func (r *reports) take(accumulators map[string]string, _ bool) map[string]any {
 	var totals task.Accumulators
-	var accounts []local.Account
+	accounts := r.noAccounts()
 	var remarks []string
 	for _, name := range slices.Sorted(maps.Keys(accumulators)) {
 		if !strings.HasPrefix(name, reportPrefix) || accumulators[name] == "" {
@@ -92,9 +113,9 @@ func (r *reports) take(accumulators map[string]string, _ bool) map[string]any {
 		for _, total := range told.totals {
 			totals.Add(total)
 		}
-		for _, books := range told.accounts {
-			if books.step < len(r.graph.Steps) { // the job may be one that an earlier session planned
-				accounts = append(accounts, local.Account{Step: r.graph.Steps[books.step], Spills: books.spills, Drops: books.drops})
+		for _, part := range told.accounts {
+			if part.step < len(accounts) { // the job may be one that an earlier session planned
+				accounts[part.step].add(part)
 			}
 		}
 		if r.show(name, told); told.cut {
@@ -103,8 +124,16 @@ func (r *reports) take(accumulators map[string]string, _ bool) map[string]any {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.remarks = append(slices.Compact(remarks), accountNotes(accounts)...)
+	r.remarks, r.accounts = slices.Compact(remarks), accounts
 	return totals.Values()
+}
+
+func (r *reports) noAccounts() []stepAccount {
+	accounts := make([]stepAccount, len(r.graph.Steps))
+	for i, step := range r.graph.Steps {
+		accounts[i] = stepAccount{step: i, books: local.Account{Step: step}, watermark: batch.FinalWatermark}
+	}
+	return accounts
 }
 
 func (r *reports) show(subtask string, told report) {
@@ -122,5 +151,36 @@ func (r *reports) show(subtask string, told report) {
 func (r *reports) notes() []string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.remarks
+	books := make([]local.Account, len(r.accounts))
+	for i, a := range r.accounts {
+		books[i] = a.books
+	}
+	return slices.Concat(r.remarks, accountNotes(books))
+}
+
+// steps counts rows, where Flink counts batches.
+func (r *reports) steps(zone *time.Location) (*diagram.Plan, []StepMetrics) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	steps := make([]StepMetrics, len(r.accounts))
+	for i, a := range r.accounts {
+		steps[i] = metricsOf(a.books)
+		if steps[i].Backpressure = a.waits; a.watermark != batch.FinalWatermark {
+			steps[i].Watermark = time.UnixMilli(a.watermark).In(zone)
+		}
+	}
+	return explain.Physical(r.graph, nil, diagram.Options{}), steps
+}
+
+// watermark is the least that a sink has seen, or zero.
+func (r *reports) watermark(zone *time.Location) (least time.Time) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, a := range r.accounts {
+		_, isSink := a.books.Step.Node.Op.(*plan.Sink)
+		if at := time.UnixMilli(a.watermark).In(zone); isSink && a.watermark != batch.FinalWatermark && (least.IsZero() || at.Before(least)) {
+			least = at
+		}
+	}
+	return least
 }

@@ -58,6 +58,10 @@ func (j *remoteRun) progress() Progress {
 	status := j.latest()
 	p := Progress{RowsRead: status.RowsRead, RowsWritten: status.RowsWritten, BytesTotal: j.shipment.bytes}
 	p.BytesRead, _ = strconv.ParseInt(status.Accumulators[flink.BytesRead], 10, 64) // 0 if nothing counts them
+	if j.shipment.workers != nil {
+		p.Watermark = j.shipment.workers.watermark(j.watermarkZone())
+		return p
+	}
 	for _, task := range status.Tasks {
 		if !task.Watermark.IsZero() && (p.Watermark.IsZero() || task.Watermark.Before(p.Watermark)) {
 			p.Watermark = task.Watermark.In(j.watermarkZone())
@@ -86,14 +90,17 @@ func (j *remoteRun) notes() (notes []string) {
 	if tasks := j.status.Tasks; !j.status.Ended() && len(tasks) > 0 && !slices.ContainsFunc(tasks, placed) && time.Since(j.started) > 10*time.Second {
 		notes = append(notes, "waiting for free slots")
 	}
-	if j.shipment.remarks != nil {
-		notes = append(notes, j.shipment.remarks()...)
+	if j.shipment.workers != nil {
+		notes = append(notes, j.shipment.workers.notes()...)
 	}
 	return append(notes, j.shipment.notes...)
 }
 
-// steps has one for each of Flink's tasks.
+// steps has one for each of Flink's tasks, unless workers report on their own.
 func (j *remoteRun) steps() (*diagram.Plan, []StepMetrics) {
+	if j.shipment.workers != nil {
+		return j.shipment.workers.steps(j.watermarkZone())
+	}
 	tasks, p := j.latest().Tasks, &diagram.Plan{Stage: diagram.Physical}
 	steps := make([]StepMetrics, len(tasks))
 	for i, task := range tasks {

@@ -21,14 +21,14 @@ type shipment struct {
 	notes []string
 	// bytes is the size of the input, if the program counts flink.BytesRead.
 	bytes int64
+	// workers is set if they run all steps, and so know more than Flink does.
+	workers *reports
 
 	// The hooks may be nil. report is given the texts of the job's accumulators whenever
 	// they have been fetched, last after the job's end, and returns those for the user.
 	report func(accumulators map[string]string, ended bool) map[string]any
 	// explain returns the user's own error if a Java stack trace tells of one.
 	explain func(trace string) error
-	// remarks returns notes that change as the job runs.
-	remarks func() []string
 	// discard is called when the job has ended, or is left.
 	discard func()
 }

@@ -114,6 +114,11 @@ func (g *guest) listen() {
 	}
 }
 
+// Runs reports whether a step has a subtask in this process.
+func (j *Job) Runs(step *physical.Step) bool {
+	return j.guest == nil || j.stages[step][0].owner == j.guest.subtask
+}
+
 // Identify returns the names by which steps find their state, for those that have any.
 func Identify(graph *jobgraph.Graph, options Options) map[*physical.Step]string {
 	j, ids := newJob(context.Background(), graph, options), map[*physical.Step]string{}

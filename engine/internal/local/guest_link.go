@@ -123,6 +123,8 @@ func (l *pipeLink) flush() error {
 	if l.sent = l.watermark; l.rows != nil {
 		l.rows.Reset(0)
 	}
+	l.guest.backpressure.begin()
+	defer l.guest.backpressure.end()
 	return l.guest.Conn.Write(worker.Data, append([][]byte{l.address}, parts...)...)
 }
 
