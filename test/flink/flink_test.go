@@ -1,7 +1,5 @@
 //go:build integration
 
-// Package flink tests runnel against a real cluster, which "test/setup.sh start-flink" starts.
-// The tests share it, so those that kill a server must not run in parallel.
 package flink
 
 import (
@@ -15,28 +13,7 @@ import (
 	"strconv"
 	"sync"
 	"testing"
-	"time"
 )
-
-// patience is generous, as four JVMs may share two cores with the tests.
-const patience = 3 * time.Minute
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-// eventually waits for something that a server is to bring about.
-func eventually(t testing.TB, what string, holds func() bool) {
-	t.Helper()
-	for start := time.Now(); !holds(); time.Sleep(100 * time.Millisecond) {
-		if time.Since(start) > patience {
-			t.Fatal("waited in vain until ", what)
-		}
-	}
-}
 
 func serverURL(offset int) string {
 	port, _ := strconv.Atoi(os.Getenv("RUNNEL_FLINK_PORT"))

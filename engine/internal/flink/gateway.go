@@ -128,13 +128,16 @@ func (c *Cluster) Query(ctx context.Context, id string, statements Statements) (
 	// Only a session that had expired is sure not to have run the statement.
 	err := g.retry(ctx, isExpired, func() (err error) {
 		if s, err = g.prepare(ctx, statements); err == nil {
-			if r.query, err = s.post(ctx, statements.Main, with(statements.Config, jobIDKey, id)); err != nil {
+			if r.query, err = s.post(context.WithoutCancel(ctx), statements.Main, with(statements.Config, jobIDKey, id)); err != nil {
 				s.close()
 			}
 		}
 		return err
 	})
 	if err != nil {
+		if s != nil {
+			r.cancelJob()
+		}
 		return nil, err
 	}
 	return r, nil
@@ -188,11 +191,15 @@ func (r *Rows) Close() {
 		r.awaitStart()
 	}
 	if r.query.close(); !r.ended { // a gateway that has lost the session has not cancelled it
-		ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
-		defer cancel()
-		if status, err := r.cluster.Look(ctx, r.id); err == nil && !status.Ended() {
-			_ = r.cluster.Cancel(ctx, r.id) // there is nobody left to tell
-		}
+		r.cancelJob()
+	}
+}
+
+func (r *Rows) cancelJob() {
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	defer cancel()
+	if status, err := r.cluster.Look(ctx, r.id); err == nil && !status.Ended() {
+		_ = r.cluster.Cancel(ctx, r.id) // there is nobody left to tell
 	}
 }
 
