@@ -37,8 +37,8 @@ func TestEveryTypeComesBackExactly(t *testing.T) {
 	tables := table.NewEnvironment(stream.NewEnvironment())
 	must(t, errors.Join(tables.Config().Set("runnel.cluster.gateway", gateway(t)), tables.Config().Set("table.local-time-zone", "Europe/Berlin")))
 	rows, err := tables.SQLQuery("SELECT TO_TIMESTAMP_LTZ(1603585800000, 3), TO_TIMESTAMP_LTZ(1603589400000, 3)").Collect()
-	if must(t, err); rows[0].Values()[1].(time.Time).Sub(rows[0].Values()[0].(time.Time)) != time.Hour {
-		t.Errorf("these are not an hour apart: %v", rows[0].Values())
+	if must(t, err); rows[0].Value(1).(time.Time).Sub(rows[0].Value(0).(time.Time)) != time.Hour {
+		t.Errorf("these are not an hour apart: %v", rows[0])
 	}
 }
 
