@@ -23,7 +23,7 @@ const (
 		CREATE TABLE hole (n INT) WITH ('connector' = 'blackhole');` + "\n"
 	fakeInsert = fakeTables + "INSERT INTO hole SELECT n FROM numbers;"
 	fakeSelect = fakeTables + "SELECT n FROM numbers;"
-	allRows    = "op,n\n+I,1\n+I,2\n+I,3\n"
+	allRows    = "n\n1\n2\n3\n"
 	impatient  = "runnel.cluster.timeout=1 s"
 	jobID      = `([0-9a-f]{32})`
 )
