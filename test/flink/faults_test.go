@@ -247,6 +247,6 @@ func TestAGoFunctionThatCannotTravelIsRefused(t *testing.T) {
 	f := newFakeCluster(t, "FINISHED")
 	const call = "\nSELECT f(1);"
 	runScript(t, "c := make(chan int)\ntenv.RegisterFunction(\"f\", func(n int) int { return n + len(c) })"+call, viaGateway(f.gateway)).expect(repl.Failed, "job:2:", "chan")
-	runScript(t, "calls := 0\ntenv.RegisterFunction(\"f\", func(n int) int { calls++; return n })"+call, viaGateway(f.gateway)).expect(repl.Failed, "job:3:8: f changes a variable")
+	runScript(t, "calls := 0\ntenv.RegisterFunction(\"f\", func(n int) int { calls++; return n })"+call, viaGateway(f.gateway)).expect(repl.Failed, "job:2:28: this function may change the variable calls")
 	f.expectJobs(t, 0)
 }

@@ -67,11 +67,10 @@ func (e *Env) functionFiles(functions []flinksql.Function, packed *shipment) (fi
 		if called.Aggregate {
 			f.Go = udf.Aggregator(called.Go)
 		}
-		declaration, err := f.Declare(number, files)
-		if err = cmp.Or(packer.Add(f.Span, f), err); err != nil {
+		if err := packer.Add(f.Span, f); err != nil {
 			return nil, nil, err
 		}
-		declarations = append(declarations, declaration)
+		declarations = append(declarations, f.Declare(number, files))
 	}
 	ofWorker, places, err := e.workerFiles(packer)
 	maps.Copy(files, ofWorker)

@@ -35,14 +35,12 @@ func Aggregator(public any) gofn.Aggregator {
 
 // Declare adds the function's entries to a jar, and returns the statement that
 // makes it known. Its number is its place among those that Serve is given.
-func (f Function) Declare(number int, files map[string][]byte) (string, error) {
-	superclass, writes, err := f.examine()
-	if err != nil {
-		return "", diag.At(f.Span, diag.Type, err)
-	}
-	if writes {
-		return "", diag.Errorf(f.Span, diag.Unsupported, "%s changes a variable outside itself, and on a cluster each subtask would have its own copy", f.Name).
-			Hintf("return the value, or keep it in the accumulator of an Aggregator")
+func (f Function) Declare(number int, files map[string][]byte) string {
+	superclass := "GoScalar"
+	if given, isAggregate := f.Go.(gofn.Aggregator); isAggregate && given.Merge != nil {
+		superclass = "GoMergingAggregate"
+	} else if isAggregate {
+		superclass = "GoAggregate"
 	}
 	class := fmt.Sprint("Function", number)
 	words := []string{fmt.Sprint(number)}
@@ -51,24 +49,7 @@ func (f Function) Declare(number int, files map[string][]byte) (string, error) {
 	}
 	files["functions/"+class] = []byte(strings.Join(words, "\x00"))
 	files["runnel/"+class+".class"] = emptySubclass("runnel/"+class, "runnel/"+superclass)
-	return fmt.Sprintf("CREATE TEMPORARY SYSTEM FUNCTION `%s` AS 'runnel.%s'", strings.ReplaceAll(f.Name, "`", "``"), class), nil
-}
-
-func (f Function) examine() (superclass string, writes bool, err error) {
-	given, isAggregate := f.Go.(gofn.Aggregator)
-	if !isAggregate {
-		binding, err := f.bind(&fn.Call{})
-		return "GoScalar", binding.Serial, err
-	}
-	checked, err := given.Check(f.Name)
-	if err != nil {
-		return "", false, err
-	}
-	_, merges, writes := checked.Abilities()
-	if merges {
-		return "GoMergingAggregate", writes, nil
-	}
-	return "GoAggregate", writes, nil
+	return fmt.Sprintf("CREATE TEMPORARY SYSTEM FUNCTION `%s` AS 'runnel.%s'", strings.ReplaceAll(f.Name, "`", "``"), class)
 }
 
 // bind completes a call of a scalar or a table function.
