@@ -56,6 +56,9 @@ func TestCommandLine(t *testing.T) {
 		{name: "missing init script", args: csv("--init=b.sql", "-e", one), status: 1, notes: "cannot read the init script"},
 		{name: "first failure", args: csv("-e", "SELECT x; "+one), status: 1, notes: "-e:1:8: "},
 		{name: "keep going", args: csv("--keep-going", "-e", "SELECT x; "+one), status: 1, stdout: "n\n1\n"},
+		{name: "empty cluster", args: csv("--cluster=", "-e", one), status: 2, notes: "it needs a URL"},
+		{name: "wrong gateway", args: csv("--gateway=ftp://x", "-e", one), status: 2, notes: "must be a URL"},
+		{name: "query without a gateway", args: csv("--cluster=127.0.0.1:1", "-e", one), stdout: "n\n1\n", notes: "ran locally"},
 		{name: "wrong format", args: []string{"run", "--format=xml", "-e", one}, status: 2, notes: "--format must be one of"},
 		{name: "wrong setting", args: csv("--set=execution.runtime-mode=fast", "-e", one), status: 2, notes: "fast"},
 		{name: "pair without a value", args: csv("--param=who", "-e", one), status: 2, notes: "key=value"},
@@ -107,4 +110,15 @@ func runWith(stdin string, args ...string) (status int, stdout, stderr string) {
 	// With nil, cobra would read the test's own arguments.
 	status = run(append([]string{}, args...), repl.Streams{Stdin: strings.NewReader(stdin), Stdout: &out, Stderr: &errs})
 	return status, out.String(), errs.String()
+}
+
+func TestInstalledKernelsStartConnected(t *testing.T) {
+	folder := t.TempDir()
+	t.Setenv("JUPYTER_DATA_DIR", folder)
+	var out bytes.Buffer
+	status := run([]string{"kernel", "install", "--gateway", "localhost:8083"}, repl.Streams{Stdout: &out, Stderr: &out})
+	spec, _ := os.ReadFile(folder + "/kernels/runnel-sql/kernel.json")
+	if status != 0 || !strings.Contains(string(spec), `"--gateway=localhost:8083"`) {
+		t.Errorf("status %d: %s%s", status, &out, spec)
+	}
 }

@@ -19,6 +19,7 @@ const introduction = `Type Flink SQL, ended by a semicolon, or Go. The first wor
 
 A query, a stream or a data set is previewed at once; only INSERT and Execute write.
 In Go, env builds streams, benv data sets, and tenv tables. In SQL, ${name} is a Go variable.
+%connect URL sends the same jobs to a Flink cluster.
 `
 
 func (s *Session) help(_ context.Context, c call) error {

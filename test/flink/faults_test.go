@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -249,4 +250,21 @@ func TestAGoFunctionThatCannotTravelIsRefused(t *testing.T) {
 	runScript(t, "c := make(chan int)\ntenv.RegisterFunction(\"f\", func(n int) int { return n + len(c) })"+call, viaGateway(f.gateway)).expect(repl.Failed, "job:2:", "chan")
 	runScript(t, "calls := 0\ntenv.RegisterFunction(\"f\", func(n int) int { calls++; return n })"+call, viaGateway(f.gateway)).expect(repl.Failed, "job:2:28: this function may change the variable calls")
 	f.expectJobs(t, 0)
+}
+
+// The cluster's name is never looked up: the fake is the proxy, which Go reads once in a process.
+func TestAClusterElsewhereMustSeeTheFiles(t *testing.T) {
+	const elsewhere = "FAKE_CLUSTER_IS_THE_PROXY"
+	if os.Getenv(elsewhere) == "" {
+		again := exec.Command(os.Args[0], "-test.run", t.Name())
+		again.Env = []string{elsewhere + "=yes", "HTTP_PROXY=" + newFakeCluster(t, "FINISHED").jobManager}
+		if out, err := again.CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, out)
+		}
+		return
+	}
+	t.Chdir(t.TempDir())
+	path, _ := filepath.Abs("out")
+	runScript(t, "CREATE TABLE o (n INT) WITH ('connector' = 'filesystem', 'path' = 'out', 'format' = 'csv'); INSERT INTO o VALUES (1);", viaJobManager("http://flink.invalid")).
+		expect(0, "warning: files do not travel: the cluster's machines must see "+path+" too")
 }

@@ -109,15 +109,15 @@ func (c *client) probe(ctx context.Context) (host.Server, error) {
 }
 
 // expect makes sure, with one try, that the server is there and is what it was given as.
-func (c *client) expect(ctx context.Context, gateway bool) (host.Server, error) {
+func (c *client) expect(ctx context.Context, gateway bool) error {
 	found, err := c.probe(ctx)
 	switch {
 	case err != nil || found.IsGateway == gateway:
-		return found, err
+		return err
 	case gateway:
-		return found, fault(diag.Invalid, "%s is a JobManager, not a SQL gateway", c.url).Hintf("give it to --cluster, or to %%connect")
+		return fault(diag.Invalid, "%s is a JobManager, not a SQL gateway", c.url).Hintf("give it to --cluster, or to %%connect")
 	default:
-		return found, fault(diag.Invalid, "%s is a SQL gateway, not a JobManager", c.url).Hintf("give it to --gateway, or to %%connect")
+		return fault(diag.Invalid, "%s is a SQL gateway, not a JobManager", c.url).Hintf("give it to --gateway, or to %%connect")
 	}
 }
 

@@ -60,13 +60,13 @@ func (g *Gateway) prepare(ctx context.Context, statements Statements) (s *sessio
 // Insert starts the job of statements that write to sinks under an id, through the gateway.
 func (c *Cluster) Insert(ctx context.Context, id string, statements Statements) error {
 	g := c.Gateway
-	if _, err := g.expect(ctx, true); err != nil {
+	if err := g.expect(ctx, true); err != nil {
 		return err
 	}
 	config := with(statements.Config, jobIDKey, id)
 	if config["table.dml-sync"] = "true"; c.JobManager != nil {
 		config["table.dml-sync"] = "false"
-		if _, err := c.JobManager.expect(ctx, false); err != nil {
+		if err := c.JobManager.expect(ctx, false); err != nil {
 			return err
 		}
 	}
@@ -120,7 +120,7 @@ type Rows struct {
 // Query starts the job of a SELECT under an id.
 func (c *Cluster) Query(ctx context.Context, id string, statements Statements) (*Rows, error) {
 	g := c.Gateway
-	if _, err := g.expect(ctx, true); err != nil {
+	if err := g.expect(ctx, true); err != nil {
 		return nil, err
 	}
 	r := &Rows{cluster: c, id: id}
@@ -210,7 +210,7 @@ func (g *Gateway) ask(ctx context.Context, statement string, config map[string]s
 	var rows []Change
 	for range 2 {
 		if g.asking == nil {
-			if _, err = g.expect(ctx, true); err != nil {
+			if err = g.expect(ctx, true); err != nil {
 				return nil, err
 			}
 			if g.asking, err = g.openSession(ctx); err != nil {

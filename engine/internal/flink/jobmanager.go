@@ -17,13 +17,19 @@ import (
 // JobManager is a client of a cluster's REST API.
 type JobManager struct{ *client }
 
+// IsFull reports whether the JobManager says that it has no free slot.
+func (m *JobManager) IsFull(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	found, err := m.probe(ctx)
+	return err == nil && !found.IsGateway && found.FreeSlots == 0
+}
+
 // Run starts a program's job under an id, through the JobManager.
 func (c *Cluster) Run(ctx context.Context, id string, p Program) error {
 	m := c.JobManager
-	if found, err := m.expect(ctx, false); err != nil {
+	if err := m.expect(ctx, false); err != nil {
 		return err
-	} else if found.Slots > 0 && found.FreeSlots == 0 {
-		return fault(diag.IO, "all %d slots of %s are taken", found.Slots, m).Hintf("%%jobs lists the jobs that hold them")
 	}
 	jar, err := p.Jar(!IsLoopback(m.url))
 	if err != nil {

@@ -81,7 +81,11 @@ func (j *remoteRun) begin(e *Env, o order) (running bool, err error) {
 
 // warn does so before the job starts, as a missing file may be why it fails.
 func (j *remoteRun) warn(e *Env, o order) {
-	for _, warning := range warnings(o.settings.Cluster, j.shipment.paths) {
+	all := warnings(o.settings.Cluster, j.shipment.paths)
+	if m := j.cluster.JobManager; m != nil && m.IsFull(j.ctx) {
+		all = append(all, "the cluster has no free slot now, so the job waits for one")
+	}
+	for _, warning := range all {
 		if e.Host.Warn != nil {
 			e.Host.Warn(warning)
 		} else {
