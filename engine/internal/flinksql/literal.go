@@ -92,7 +92,7 @@ func decimalLiteral(text string, t types.Type) (string, types.Type) {
 		return text, integerType(n)
 	}
 	whole, _, _ := strings.Cut(strings.TrimPrefix(text, "-"), ".")
-	if digits := len(whole) + t.Scale; digits <= types.MaxDecimalPrecision && (t.Scale > 0 || len(whole) > 19) {
+	if digits := len(whole) + t.Scale; digits < types.MaxDecimalPrecision && (t.Scale > 0 || len(whole) > 19) {
 		return text, types.Decimal(digits, t.Scale)
 	}
 	return "CAST('" + text + "' AS " + t.String() + ")", t

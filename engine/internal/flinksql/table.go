@@ -5,6 +5,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -100,6 +101,10 @@ func (g *generator) adaptOptions(d *definition) {
 		if d.options["format"] == "parquet" { // as runnel reads and writes timestamps
 			d.options["parquet.utc-timezone"], d.options["parquet.write.int64.timestamp"] = "true", "true"
 		}
+	case "datagen":
+		if _, isCounted := d.options["number-of-rows"]; !isCounted && !g.streaming {
+			countSequences(d.options)
+		}
 	case "jdbc":
 		if strings.HasPrefix(g.withSecrets(d.span, "url", d.options["url"]), "jdbc:sqlite:") {
 			g.refuse(d.span, "Flink cannot use the SQLite database of "+d.name, "copy its rows to a file with %save, or to PostgreSQL")
@@ -108,6 +113,21 @@ func (g *generator) adaptOptions(d *definition) {
 		g.note("%s prints to the output of the TaskManagers", d.name)
 	case replay.Name:
 		g.refuse(d.span, "Flink cannot replay the recording "+d.name, "read the table that was recorded")
+	}
+}
+
+// countSequences says where the shortest sequence ends, as Flink takes a table without a count for endless.
+func countSequences(options map[string]string) {
+	var lengths []int64
+	for key, kind := range options {
+		if field, ok := strings.CutSuffix(key, ".kind"); ok && strings.EqualFold(kind, "sequence") {
+			start, _ := strconv.ParseInt(strings.TrimSpace(options[field+".start"]), 10, 64) // the connector has checked both
+			end, _ := strconv.ParseInt(strings.TrimSpace(options[field+".end"]), 10, 64)
+			lengths = append(lengths, end-start+1)
+		}
+	}
+	if len(lengths) > 0 {
+		options["number-of-rows"] = strconv.FormatInt(slices.Min(lengths), 10)
 	}
 }
 
