@@ -148,11 +148,8 @@ func (r *Rows) Next(ctx context.Context) ([]Change, error) {
 	rows, err := r.query.await(ctx, true)
 	r.flowing = r.flowing || len(rows) > 0 || err != nil && ctx.Err() == nil
 	switch r.ended = errors.Is(err, io.EOF); {
-	case r.ended:
-		// The gateway ends the rows of a job that someone has cancelled as if they were all.
-		if status, _ := r.cluster.Find(ctx, r.id); status.State == Cancelled || status.State == "CANCELLING" {
-			return nil, fault(diag.IO, "job %s was cancelled on the cluster, so rows may be missing", r.id).Hintf("run the query again")
-		}
+	case mentions(err, "JobCancellationException"):
+		return nil, fault(diag.IO, "the query's job was cancelled on the cluster").Hintf("run it again")
 	case isExpired(err):
 		return nil, fault(diag.IO, "%s has lost the query's session: it expired, or the gateway was started again", r.query).Hintf("run the query again")
 	case IsLost(err):

@@ -29,10 +29,18 @@ final class GoFunction {
     /** Flink does not close the functions of all operators. */
     private static final Cleaner CLEANER = Cleaner.create();
 
+    /** The functions of a subtask share a worker, as each one takes time to start. */
+    private static final ThreadLocal<Shared> OF_THREAD = ThreadLocal.withInitial(Shared::new);
+
+    private static final class Shared {
+        Worker worker;
+        int users;
+    }
+
     private final int number;
     private final LogicalType result;
     private final List<LogicalType> params = new ArrayList<>();
-    private Worker worker;
+    private Shared shared;
 
     GoFunction(Class<?> subclass) {
         String[] words;
@@ -68,15 +76,28 @@ final class GoFunction {
             for (int i = 0; arguments != null && i < arguments.length; i++) {
                 Values.write(out, params.get(i), arguments[i]);
             }
-            if (worker == null) {
-                worker = new Worker("functions", () -> {});
-                CLEANER.register(this, worker::close);
-            }
-            worker.sendOrTake(new Worker.Frame(request, body.toByteArray())); // the only one in flight
-            return worker.take().body;
+            return exchange(new Worker.Frame(request, body.toByteArray()));
         } catch (Exception e) {
             ExceptionUtils.rethrow(e);
             return null;
+        }
+    }
+
+    private byte[] exchange(Worker.Frame request) throws Exception {
+        boolean joins = shared == null;
+        if (joins) {
+            shared = OF_THREAD.get();
+        }
+        synchronized (shared) {
+            if (joins) {
+                shared.users++;
+            }
+            if (shared.worker == null) {
+                shared.worker = new Worker("functions", () -> {});
+                CLEANER.register(shared, shared.worker::close);
+            }
+            shared.worker.sendOrTake(request); // the only one in flight
+            return shared.worker.take().body;
         }
     }
 
@@ -85,9 +106,15 @@ final class GoFunction {
     }
 
     void close() {
-        if (worker != null) {
-            worker.close();
-            worker = null;
+        if (shared == null) {
+            return;
         }
+        synchronized (shared) {
+            if (--shared.users == 0 && shared.worker != null) {
+                shared.worker.close();
+                shared.worker = null;
+            }
+        }
+        shared = null;
     }
 }
