@@ -18,7 +18,7 @@ func copyOf(t *testing.T, value any) any {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for cut := range len(message) {
+	for cut := range message {
 		if r.Reset(message[:cut]); r.Read() != nil && r.Err() == nil {
 			t.Fatalf("the first %d bytes of %v were read as a value", cut, value)
 		}

@@ -54,13 +54,14 @@ visits := stream.Function{
 	},
 }`,
 	`func streams(into string) {
-	clicks := env.ReadJSON("clicks", Click{}).SetParallelism(2).Map(dawdle).SetParallelism(2).
-		AssignTimestampsAndWatermarks(stream.WatermarkStrategy{Timestamp: func(c Click) time.Time { return c.At }, Delay: time.Second}).SetParallelism(2)
+	timed := stream.WatermarkStrategy{Timestamp: func(c Click) time.Time { return c.At }, Delay: time.Second}
+	clicks := env.ReadJSON("clicks", Click{}).SetParallelism(2).Map(dawdle).SetParallelism(2).AssignTimestampsAndWatermarks(timed).SetParallelism(2)
+	early := env.FromElements(Click{User: "u1", At: time.Date(2026, 1, 1, 0, 5, 0, 0, time.UTC)}).AssignTimestampsAndWatermarks(timed)
 	clicks.FlatMap(split).KeyBy("Word").Sum("N").WriteAsCSV(into + "/words").SetParallelism(1)
 	clicks.KeyBy("User").Window(stream.Tumbling(10 * time.Second)).Process(func(w stream.Window, all []Click) Visit {
 		return Visit{all[0].User, w.End.Unix(), len(all)}
 	}).WriteAsCSV(into + "/windows").SetParallelism(1)
-	clicks.KeyBy("User").Process(visits).WriteAsCSV(into + "/timers")
+	clicks.Union(early).KeyBy("User").Process(visits).WriteAsCSV(into + "/timers")
 }
 func dataSet(into string) {
 	benv.ReadJSON("clicks", Click{}).Map(dawdle).FlatMap(split).GroupBy("Word").Sum("N").WriteAsCSV(into + "/totals")
@@ -164,13 +165,20 @@ func TestGoJobsGoOnFromASavepointAtAnotherParallelism(t *testing.T) {
 	job, wait := c.start(`streams("there"); env.Execute("stopped streams")`)
 	awaitMidway(t, job)
 	path, err := job.StopWithSavepoint(t.Context(), "savepoints")
-	must(t, errors.Join(err, wait(), os.Remove("slow")))
-	if committed := len(csvLines(t, "there/words")); int64(committed) != 2*job.Progress().RowsRead {
-		t.Errorf("it stopped after %d clicks of two words, with %d words committed", job.Progress().RowsRead, committed)
+	must(t, errors.Join(err, wait()))
+	if committed := len(csvLines(t, "there/words")); int64(committed) != 2*(job.Progress().RowsRead-1) {
+		t.Errorf("it stopped after %d clicks, all but one of two words, with %d words committed", job.Progress().RowsRead, committed)
 	}
 
 	c = clickSession(t, "runnel.cluster.jobmanager", jobManager(t), "parallelism.default", "3", "execution.state-recovery.path", path)
-	c.run(`streams("there"); env.Execute("resumed streams")`)
+	before := len(csvLines(t, "there/timers"))
+	job, wait = c.start(`streams("there"); env.Execute("resumed streams")`)
+	// Flink does not run the source that had finished, and time must go on without it.
+	eventually(t, "more timers have fired", func() bool { return len(csvLines(t, "there/timers")) > before })
+	if read := job.Progress().RowsRead; read > longClicks/2 {
+		t.Errorf("they fired only after %d clicks", read)
+	}
+	must(t, errors.Join(os.Remove("slow"), wait()))
 	checkSameAsHere(t, "words", "windows", "timers")
 }
 

@@ -147,11 +147,11 @@ func (h *history) addForm(t types.Type, rt reflect.Type) {
 }
 
 func (h *history) instancePath(obj *types.Func, args []types.Type) string {
-	path := h.objectID(obj)
+	path := []string{h.objectID(obj)}
 	for _, arg := range args {
-		path += "[" + h.typeID(arg) + "]"
+		path = append(path, h.typeID(arg))
 	}
-	return path
+	return strings.Join(path, ";")
 }
 
 func (fn *function) identity() string {
