@@ -130,7 +130,7 @@ func (s *Session) attach(ctx context.Context, id diag.Span) (jobEntry, error) {
 func (s *Session) tellOfJobsLeft() {
 	for _, entry := range s.jobs.all() {
 		if _, err := entry.job.Wait(); errors.Is(err, host.ErrLeft) {
-			s.show(render.Note(fmt.Sprintf("%s goes on on Flink; in any session connected to that cluster: %%watch %s", entry.name, entry.job.ClusterID())))
+			s.show(render.Note(fmt.Sprintf("%s keeps running on Flink; in any session connected to that cluster: %%watch %s", entry.name, entry.job.ClusterID())))
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/runnel/runnel/engine"
 	"github.com/runnel/runnel/internal/diag"
+	"github.com/runnel/runnel/internal/host"
 	"github.com/runnel/runnel/render"
 )
 
@@ -93,11 +94,13 @@ func (l *jobList) waitAll() {
 
 func (l *jobList) describe(job *engine.Job) string {
 	for _, entry := range l.all() {
-		if entry.job == job && hasEnded(job) {
+		switch {
+		case entry.job != job:
+		case hasEnded(job):
 			return fmt.Sprintf("job %d: %s", entry.id, entry.state())
-		} else if entry.job == job && job.ClusterID() != "" {
+		case job.ClusterID() != "":
 			return fmt.Sprintf("job %d is running on Flink as %s: %%watch %[1]d follows it, %%cancel %[1]d stops it", entry.id, job.ClusterID())
-		} else if entry.job == job {
+		default:
 			return fmt.Sprintf("job %d is running: %%watch %[1]d follows it, %%cancel %[1]d stops it", entry.id)
 		}
 	}
@@ -111,7 +114,7 @@ func (e jobEntry) state() string {
 	switch _, err := e.job.Wait(); {
 	case err == nil:
 		return "finished"
-	case errors.Is(err, context.Canceled):
+	case errors.Is(err, context.Canceled) || errors.Is(err, host.ErrCancelledElsewhere):
 		return "cancelled"
 	default:
 		return "failed"

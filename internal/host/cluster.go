@@ -10,6 +10,9 @@ import (
 // write to sinks on a cluster running.
 var ErrLeft = errors.New("the session has ended")
 
+// ErrCancelledElsewhere is in the error of a job that someone else has cancelled.
+var ErrCancelledElsewhere = errors.New("cancelled on the cluster")
+
 // Cluster is what a session may ask of the cluster that an environment's settings name.
 type Cluster interface {
 	// Probe finds out what answers at a URL.

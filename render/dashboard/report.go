@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/runnel/runnel/engine"
+	"github.com/runnel/runnel/internal/host"
 	"github.com/runnel/runnel/render"
 )
 
@@ -27,7 +28,7 @@ func stateOf(job *engine.Job) string {
 	switch _, err := job.Wait(); {
 	case err == nil:
 		return finished
-	case errors.Is(err, context.Canceled):
+	case errors.Is(err, context.Canceled) || errors.Is(err, host.ErrCancelledElsewhere):
 		return cancelled
 	default:
 		return failed

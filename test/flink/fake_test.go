@@ -93,6 +93,7 @@ func (f *fakeCluster) describe(id string) object {
 	return object{"jid": id, "name": "a job", "state": f.states[id], "start-time": time.Now().UnixMilli()}
 }
 
+//nolint:unparam // all routes have one type
 func (f *fakeCluster) jobManagerRoutes() routes {
 	always := func(answer object) func(*http.Request) (int, any) {
 		return func(*http.Request) (int, any) { return http.StatusOK, answer }
@@ -138,6 +139,8 @@ func (f *fakeCluster) jobManagerRoutes() routes {
 }
 
 // gatewayRoutes answer any query with the rows 1, 2 and 3, a page for each.
+//
+//nolint:unparam // all routes have one type
 func (f *fakeCluster) gatewayRoutes() routes {
 	const session = "/v2/sessions/{session}"
 	return routes{

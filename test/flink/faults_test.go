@@ -51,6 +51,7 @@ func TestConnectTellsWhereThingsRun(t *testing.T) {
 	runScript(t, "%connect").expect(0, "jobs run locally")
 	runScript(t, "%connect "+f.jobManager+"\nSELECT 7 AS n;").expect(0, "2 TaskManagers, 3 of 4 slots free", "n\n7\n", "ran locally: only a SQL gateway")
 	runScript(t, "%connect "+f.gateway+"\nenv.FromElements(1)").expect(0, "SQL gateway "+f.gateway, "ran locally, as previews of Go values do")
+	runScript(t, "SUMMARIZE SELECT 7 AS n;", viaGateway(f.gateway)).expect(0, "ran locally, as Flink has no SUMMARIZE")
 	runScript(t, "SHOW TABLES;\n%connect local\nSELECT 7;", viaGateway(f.gateway)).expect(0, "jobs run locally")
 	runScript(t, "env.FromElements(1).Print()\nenv.Execute(\"x\")", viaGateway(f.gateway)).expect(repl.Failed, "needs the cluster's JobManager")
 	runScript(t, "e := stream.NewLocalEnvironment(1)\ne.FromElements(5).Print()\ne.Execute(\"x\")", viaJobManager(f.jobManager)).expect(0, "5\n")
@@ -174,10 +175,11 @@ func TestAFailureShowsItsRootCause(t *testing.T) {
 func TestAJobOutlivesItsSessionButNotAnInterrupt(t *testing.T) {
 	f := newFakeCluster(t, "RUNNING")
 	cluster := viaJobManager(f.jobManager)
-	id := runScript(t, fakeTables+"%%bg\nINSERT INTO hole SELECT n FROM numbers;\n%reset", cluster).expect(0, "goes on on Flink").find(`%watch ` + jobID)
+	id := runScript(t, fakeTables+"%%bg\nINSERT INTO hole SELECT n FROM numbers;\n%reset", cluster).expect(0, "keeps running on Flink").find(`%watch ` + jobID)
 	runScript(t, "%jobs", cluster).expect(0, id, "running")
 	runScript(t, "%cancel "+id, cluster).expect(0, "job 1: cancelled")
 	runScript(t, "%jobs", cluster).expect(0, "no job has run yet")
+	runScript(t, "%watch "+id, cluster).expect(0, "job 1 cancelled")
 	runScript(t, "%watch "+strings.Repeat("0", 32), cluster).expect(repl.Failed, "the cluster has no job")
 
 	ctx, interrupt := context.WithCancel(t.Context())
@@ -197,7 +199,7 @@ func TestResumingFromAFolder(t *testing.T) {
 	f, folder := newFakeCluster(t, "RUNNING"), t.TempDir()
 	settings := []string{viaJobManager(f.jobManager), "execution.state-recovery.path=" + folder, "execution.checkpointing.interval=1 s"}
 	const leave = fakeTables + "%%bg\nINSERT INTO hole SELECT n FROM numbers;\n%watch 0"
-	id := runScript(t, leave, settings...).expect(repl.Failed, "goes on").find(jobID)
+	id := runScript(t, leave, settings...).expect(repl.Failed, "keeps running").find(jobID)
 	runScript(t, leave, settings...).expect(repl.Failed, "running on Flink as "+id)
 	own := strings.TrimPrefix(f.expectJobs(t, 1)["execution.checkpointing.dir"], "file://")
 

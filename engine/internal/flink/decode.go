@@ -81,10 +81,11 @@ func Decode(columns []types.Field, rows []Change) (*batch.Batch, error) {
 	for c, column := range columns {
 		isText := FormOf(column.Type) == AsText
 		for r, row := range rows {
-			raw, ok := row.Fields[c], true
+			raw := row.Fields[c]
 			if isText {
 				raw = textAsJSON(raw)
 			}
+			var ok bool
 			if values[r], ok = decodeValue(column.Type, raw); !ok {
 				return nil, fault(diag.Data, "the gateway gave %.100s for %s, which is no %s", row.Fields[c], column.Name, column.Type)
 			}

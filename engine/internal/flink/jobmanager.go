@@ -72,7 +72,8 @@ func (m *JobManager) upload(ctx context.Context, name string, jar []byte) (strin
 type listedJob struct {
 	ID          string `json:"jid"`
 	Name, State string
-	Started     int64  `json:"start-time"`
+	Started     int64 `json:"start-time"`
+	Duration    int64
 	Type        string `json:"job-type"`
 	Vertices    []struct {
 		ID, Name, Status string
@@ -92,6 +93,7 @@ type listedJob struct {
 
 func (j listedJob) status() Status {
 	s := Status{ID: j.ID, Name: j.Name, State: j.State, Started: time.UnixMilli(j.Started), Batch: j.Type == "BATCH", RowsRead: Uncounted, RowsWritten: Uncounted}
+	s.Took = time.Duration(j.Duration) * time.Millisecond
 	for _, v := range j.Vertices {
 		task := Task{ID: v.ID, Name: v.Name, State: v.Status, Parallelism: v.Parallelism, RowsIn: v.Metrics.In, RowsOut: v.Metrics.Out}
 		for _, node := range j.Plan.Nodes {

@@ -16,7 +16,9 @@ const (
 type Status struct {
 	ID, Name, State string
 	Started         time.Time
-	Batch           bool
+	// Took is how long it has run, if the server tells.
+	Took  time.Duration
+	Batch bool
 	// Tasks are in the order of the data. A gateway tells of none.
 	Tasks []Task
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/runnel/runnel/engine/internal/config"
 	"github.com/runnel/runnel/engine/internal/flink"
@@ -92,6 +93,9 @@ func (j attachedRun) begin(e *Env, _ order) (running bool, err error) {
 		return false, mistake("%jobs lists the jobs", "the cluster has no job %s", j.id)
 	}
 	j.name, j.started, j.streaming = status.Name, status.Started, !status.Batch
+	if status.Took > 0 { // the cluster's clock may differ, and the job may have ended
+		j.started = time.Now().Add(-status.Took)
+	}
 	j.update(status)
 	return true, err
 }

@@ -200,7 +200,7 @@ func (j *remoteRun) outcome(status flink.Status) error {
 	case status.State == flink.Cancelled && j.ctx.Err() != nil:
 		return context.Canceled
 	case status.State == flink.Cancelled:
-		return diag.Errorf(j.site, diag.IO, "job %s was cancelled on the cluster", j.id)
+		return diag.Errorf(j.site, diag.IO, "job %s was %w", j.id, host.ErrCancelledElsewhere)
 	case len(status.Failures) > 0:
 		return j.explain(status.Failures[len(status.Failures)-1].Failed())
 	default:

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/runnel/runnel/engine/internal/agg"
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/connector/memory"
 	"github.com/runnel/runnel/engine/internal/expr"
@@ -34,11 +35,22 @@ func (f Flow) whereToRead(q opt.Query) (remote bool, note string) {
 		return false, ""
 	case !f.IsTable || !flinksql.IsRelational(q):
 		return false, "ran locally, as previews of Go values do"
+	case summarizes(q.Root):
+		return false, "ran locally, as Flink has no SUMMARIZE"
 	case cluster.Gateway == "":
 		return false, "ran locally: only a SQL gateway brings rows back from Flink"
 	default:
 		return true, ""
 	}
+}
+
+func summarizes(root *plan.Node) (found bool) {
+	plan.Walk(func(n *plan.Node) {
+		if op, ok := n.Op.(*plan.Aggregate); ok {
+			found = found || slices.ContainsFunc(op.Calls, func(call agg.Call) bool { return call.Name == "PROFILE" })
+		}
+	}, root)
+	return found
 }
 
 // queryRun runs a SELECT through the gateway.
