@@ -72,9 +72,9 @@ func tablesIn(printed string) (tables []string) {
 	var rules int
 	var rows []string
 	for line := range strings.Lines(printed) {
-		line = strings.TrimSpace(line[strings.LastIndex(line, "> ")+1:])
+		line = strings.TrimSpace(line)
 		switch cells := strings.Split(strings.Trim(line, "|"), "|"); {
-		case strings.HasPrefix(line, "+--") && strings.HasSuffix(line, "-+"):
+		case strings.HasSuffix(line, "-+"): // the first follows the statement on its line
 			if rules++; rules%3 == 0 && rows != nil {
 				tables, rows = append(tables, strings.Join(rows, "\n")+"\n"), nil
 			}
