@@ -11,6 +11,7 @@ import (
 	"github.com/runnel/runnel/engine/internal/expr"
 	"github.com/runnel/runnel/engine/internal/plan"
 	"github.com/runnel/runnel/engine/internal/syntax"
+	"github.com/runnel/runnel/engine/internal/types"
 )
 
 func (q *query) aggregate(n *plan.Node, op *plan.Aggregate) *block {
@@ -35,13 +36,51 @@ func (q *query) aggregate(n *plan.Node, op *plan.Aggregate) *block {
 		// To Flink any grouping updates, but the first row of each key does not.
 		b = q.rank(b, &plan.Rank{Partitioning: plan.Partitioning{Partition: op.Keys}, First: 1, Last: 1}, false)
 		b.columns = b.pick(op.Keys)
-	case isDistinct:
+	case isDistinct && !hasLooseJoin(input, nil):
 		b = q.wrapUnless(b.isOpen(), b)
 		b.columns, b.distinct = b.pick(op.Keys), true
 	default:
 		b = q.grouped(b, op.Keys, op, func(keys []*expr.Expr) string { return clause("GROUP BY", q.list(distinctValues(keys)), ",") })
+		if hasLooseJoin(input, nil) { // a FILTER keeps the aggregate where it is
+			b.having = append(b.having, written(types.Boolean, func() string { return "COUNT(*) FILTER (WHERE TRUE) >= 0" }))
+		}
 	}
 	return b
+}
+
+// hasLooseJoin reports whether rows come from an inner join whose sides no condition
+// relates, given those above n. Flink moves an aggregate below such a join, and then
+// finds rows even if one side is empty.
+func hasLooseJoin(n *plan.Node, conditions []*expr.Expr) bool {
+	switch op := n.Op.(type) {
+	case *plan.Filter:
+		return hasLooseJoin(n.Inputs[0], slices.Concat(conditions, op.Condition.Conjuncts()))
+	case *plan.Project:
+		below := make([]*expr.Expr, len(conditions))
+		for i, condition := range conditions {
+			below[i] = over(op.Exprs, condition)
+		}
+		return hasLooseJoin(n.Inputs[0], below)
+	case *plan.Join:
+		if !op.IsInner() || op.Timing != plan.Regular {
+			return false
+		}
+		var sides [2][]*expr.Expr
+		width, isRelated := len(n.Inputs[plan.Left].Columns), op.Keys != nil
+		for _, condition := range slices.Concat(conditions, op.Condition.Conjuncts()) {
+			switch columns := expr.Columns(condition); {
+			case columns == nil || columns[len(columns)-1] < width:
+				sides[plan.Left] = append(sides[plan.Left], condition)
+			case columns[0] >= width:
+				sides[plan.Right] = append(sides[plan.Right], condition.Shift(0, -width))
+			default:
+				isRelated = true
+			}
+		}
+		return !isRelated || hasLooseJoin(n.Inputs[plan.Left], sides[plan.Left]) || hasLooseJoin(n.Inputs[plan.Right], sides[plan.Right])
+	default:
+		return false
+	}
 }
 
 func distinctValues(values []*expr.Expr) (each []*expr.Expr) {
@@ -151,10 +190,13 @@ func (q *query) filtered(call agg.Call, args []*expr.Expr, filter *expr.Expr, wi
 
 func (q *query) plainAggregate(call agg.Call, args []*expr.Expr) string {
 	name, list := call.Name, q.list(args)
+	_, isBuiltIn := agg.Lookup(name)
 	keeps, skips := strings.HasPrefix(call.Variant, string(agg.KeepNulls)), strings.HasPrefix(call.Variant, string(agg.SkipNulls))
 	switch {
 	case call.Binding.Go != nil:
 		name = q.callsGo(Function{Name: name, Aggregate: true, Go: call.Binding.Go, Params: call.Binding.Params, Result: call.Binding.Result, Span: call.Span})
+	case !isBuiltIn:
+		q.refuse(call.Span, "Flink has no aggregate "+name, "run this query locally")
 	case len(args) == 0:
 		list = []string{"*"}
 	case name == "APPROX_COUNT_DISTINCT": // which is exact here

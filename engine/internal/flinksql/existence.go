@@ -172,8 +172,8 @@ func (q *query) byJoins(span diag.Span, s search, kind plan.JoinKind, width int)
 	return joined.Computing(append(joined.Refs()[:width], q.apply("IS NOT NULL", found))...)
 }
 
-// counted returns each row once, as DISTINCT would. But Flink moves a DISTINCT below
-// a join that has no key, and then finds rows even if one side is empty.
+// counted returns each row once, as DISTINCT would. It is for a join that Flink may
+// find to be loose (see hasLooseJoin) once it has simplified the conditions.
 func (q *query) counted(rows *plan.Node) *plan.Node {
 	count, _ := agg.Lookup("COUNT")
 	binding, _ := count.Bind(agg.Args{})

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -30,6 +31,10 @@ func (g *generator) readFiles(s *source, files filesystem.Description) {
 	table := s.scan.Table
 	if files.Oddity != "" {
 		g.refuse(s.span, "Flink cannot read "+table+", which "+files.Oddity, saveFirst)
+		return
+	}
+	if s.declared != nil && files.Format == "csv" && !slices.Equal(types.NamesOf(s.declared.Physical()), files.Columns) {
+		g.refuse(s.span, "Flink finds the columns of "+table+" by their position", "declare all that the file has, in its order: "+nameList(files.Columns))
 		return
 	}
 	if s.declared == nil {

@@ -13,6 +13,7 @@ import (
 )
 
 func (q *query) over(n *plan.Node, op *plan.Over) *block {
+	q.checkOver(op)
 	b := q.block(n.Inputs[0])
 	given := b.columns
 	b = q.beforeOver(b, op.Partitioning)
@@ -21,6 +22,29 @@ func (q *query) over(n *plan.Node, op *plan.Over) *block {
 		b.columns = append(slices.Clip(b.columns), written(call.Binding.Result, func() string { return q.overCall(call, op.Partitioning, columns) }))
 	}
 	return b
+}
+
+const useBatch = "over files, SET '" + modeKey + "' = 'batch'"
+
+// checkOver refuses what Flink has no operator for, or gets wrong.
+func (q *query) checkOver(op *plan.Over) {
+	var frames []string
+	for _, call := range op.Calls {
+		if call.Function == plan.Aggregated {
+			frames = slices.Compact(append(frames, call.Frame.String()))
+		}
+		switch isBounded := call.Function == plan.Aggregated && !call.Frame.Start.Unbounded; {
+		case !q.streaming && call.Distinct && !call.Binding.AlwaysDistinct:
+			q.refuse(call.Span, "in batch mode, Flink has no DISTINCT with OVER", "join the rows with a GROUP BY")
+		case !q.streaming:
+		case call.Function == plan.SparseRank || call.Function == plan.DenseRank:
+			q.refuse(call.Span, "on a stream, Flink 2.2 gets "+call.Name+" wrong for rows that tie", "use ROW_NUMBER, or "+useBatch)
+		case len(frames) > 1:
+			q.refuse(call.Span, "on a stream, Flink needs one frame for all calls with OVER", "give them the same, or "+useBatch)
+		case op.Pace == plan.AtOnce && (isBounded || op.Order[0].Descending):
+			q.refuse(call.Span, "on a stream, Flink has OVER by anything but time only ascending, and from the first row", "order by time, or "+useBatch)
+		}
+	}
 }
 
 // beforeOver returns b such that an OVER can be added to it.
@@ -40,9 +64,6 @@ func (q *query) overCall(call plan.OverCall, p plan.Partitioning, columns []*exp
 		args = append(args, q.bare(columns[c], disjunction))
 	}
 	fallback := "PROCTIME()"
-	if q.streaming && (call.Function == plan.SparseRank || call.Function == plan.DenseRank) {
-		q.refuse(call.Span, "on a stream, Flink 2.2 gets "+call.Name+" wrong for rows that tie", "use ROW_NUMBER, or over files, SET '"+modeKey+"' = 'batch'")
-	}
 	switch call.Function {
 	case plan.Lag, plan.Lead:
 		args = q.neighbourArgs(call, columns[call.Args[0]], columns[call.Args[1]], columns[call.Args[2]])

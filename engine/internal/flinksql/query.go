@@ -158,15 +158,8 @@ func (q *query) project(b *block, op *plan.Project) *block {
 			columns[i], b.eventTime = eventTime, nil
 		}
 	}
-	if b.groupBy != nil && !slices.ContainsFunc(columns, readsTerm) {
-		b = q.wrap(b) // without an aggregate, there would be a row for each of the input's
-	}
 	b.columns = columns
 	return b
-}
-
-func readsTerm(e *expr.Expr) bool {
-	return e.Any(func(e *expr.Expr) bool { return e.Op == expr.OpPending })
 }
 
 func isSameColumn(a, b *expr.Expr) bool { return a.Op == expr.OpColumn && a.Index == b.Index }

@@ -60,9 +60,6 @@ func (q *query) writeBlock(b *block, names []string, wanted []bool) string {
 		return strings.Join(parts, "\n"+b.operator+"\n")
 	}
 	order := q.orderBy(b, names, wanted)
-	if b.groupBy != nil && !slices.Contains(wanted, true) && len(wanted) > 0 {
-		wanted[0] = true // without an aggregate, there would be a row for each of the input's
-	}
 	lines := []string{q.selectList(b, names, wanted)}
 	for _, r := range b.from {
 		lines = append(lines, r.write())
@@ -74,14 +71,24 @@ func (q *query) writeBlock(b *block, names []string, wanted []bool) string {
 		lines = append(lines, q.conditions("WHERE", b.where))
 	}
 	if b.groupBy != nil {
-		if keys := b.groupBy(); keys != "" {
-			lines = append(lines, keys)
+		keys := b.groupBy()
+		if lines = append(lines, keys); keys == "" && b.having == nil && !b.selectsTerm(wanted) {
+			lines = append(lines, "HAVING COUNT(*) >= 0") // or there would be a row for each of the input's
 		}
 	}
 	if b.having != nil {
 		lines = append(lines, q.conditions("HAVING", b.having))
 	}
 	return strings.Join(slices.DeleteFunc(append(lines, order, b.limit), func(line string) bool { return line == "" }), "\n")
+}
+
+func (b *block) selectsTerm(wanted []bool) bool {
+	for i, value := range b.columns {
+		if wanted[i] && value.Any(func(e *expr.Expr) bool { return e.Op == expr.OpPending }) {
+			return true
+		}
+	}
+	return false
 }
 
 func (q *query) selectList(b *block, names []string, wanted []bool) string {

@@ -23,6 +23,11 @@ func (q *query) sort(n *plan.Node, op *plan.Sort) *block {
 		return q.finalSort(b, n.Inputs[0], op)
 	case op.Offset > 0 && q.streaming && n.Inputs[0].Updating && len(op.Keys) > 0:
 		return q.limitByRank(b, op, true)
+	case op.Offset > 0 && op.Limit == plan.NoLimit && len(op.Keys) > 0: // Flink would make room for mostRows
+		if b = q.limitByRank(b, op, false); !q.streaming {
+			b.order = b.orderKeys(op.Keys)
+		}
+		return b
 	}
 	if b.parts != nil || b.limit != "" || slices.ContainsFunc(op.Keys, func(key plan.SortKey) bool { return b.columns[key.Column].Volatile() }) {
 		b = q.wrapInOrder(b)
@@ -58,11 +63,10 @@ func (q *query) finalSort(b *block, input *plan.Node, op *plan.Sort) *block {
 	if _, isFolded := input.Op.(*plan.Fold); isFolded {
 		changes = input.Inputs[0]
 	}
-	// Ordered by a time of the stream, Flink would drop the rows that come late.
-	for _, key := range op.Keys {
-		if changes.Columns[key.Column].IsTime() {
-			b.columns[key.Column] = timeless(b.columns[key.Column])
-		}
+	// Ordered by a time of the stream, even in a CAST, Flink would drop the rows that come late.
+	if first := op.Keys[0]; !first.Descending && isTimeOrCast(changes, first.Column) {
+		at := timeless(b.columns[first.Column])
+		b.columns[first.Column] = q.apply("GREATEST", at, at)
 	}
 	if op.Limit != plan.NoLimit || op.Offset > 0 {
 		b = q.limitByRank(b, op, changes.Updating)
@@ -76,6 +80,21 @@ func (q *query) limitByRank(b *block, op *plan.Sort, ofUpdates bool) *block {
 	b = q.rank(b, &plan.Rank{Partitioning: plan.Partitioning{Order: op.Keys}, First: op.Offset + 1, Last: min(op.End(), mostRows)}, ofUpdates)
 	b.columns, b.names = b.columns[:width], b.names[:width]
 	return b
+}
+
+func isTimeOrCast(n *plan.Node, column int) bool {
+	switch op := n.Op.(type) {
+	case *plan.Filter:
+		return isTimeOrCast(n.Inputs[0], column)
+	case *plan.Project:
+		e := op.Exprs[column]
+		for e.Op == expr.OpRetype || e.Name == "CAST" {
+			e = e.Args[0]
+		}
+		return n.Columns[column].IsTime() || e.Op == expr.OpColumn && isTimeOrCast(n.Inputs[0], e.Index)
+	default:
+		return n.Columns[column].IsTime()
+	}
 }
 
 // timeless returns the value of a time as a plain timestamp.

@@ -153,10 +153,14 @@ func (g *generator) defineText(s *source, r *relation) []*expr.Expr {
 	t, stored := s.text, s.text.stored(r)
 	var wanted []int
 	for c, field := range t.fields {
-		s.addStored(c, field.Name, field.Type)
-		if _, isMetadata := s.metadataOf(c); s.used[c] && !isMetadata {
+		switch _, isMetadata := s.metadataOf(c); {
+		case isMetadata:
+		case s.used[c]:
 			wanted = append(wanted, c)
+		case !slices.Contains(s.partitionKeys, field.Name): // Flink may read it all the same
+			field.Type = types.String
 		}
+		s.addStored(c, field.Name, field.Type)
 	}
 	var conversions []*expr.Expr
 	var mismatch error

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/runnel/runnel/engine/internal/connector"
+	"github.com/runnel/runnel/engine/internal/types"
 	"github.com/runnel/runnel/internal/diag"
 )
 
@@ -24,6 +25,7 @@ type Description struct {
 	// The rest is set if the table was guessed. Declarations holds options of the
 	// format under which a declared table may read it, plainest first.
 	Format        string
+	Columns       []string
 	PartitionKeys []string
 	Declarations  []map[string]string
 }
@@ -67,7 +69,7 @@ func Describe(given connector.Source) (d Description, ok bool, err error) {
 		}
 	}
 	if s.origin != nil {
-		d.Format, d.Declarations = s.origin.format, s.declarations()
+		d.Format, d.Columns, d.Declarations = s.origin.format, types.NamesOf(s.partitions.columns), s.declarations()
 		for _, c := range s.partitions.keys {
 			d.PartitionKeys = append(d.PartitionKeys, s.partitions.columns[c].Name)
 		}
