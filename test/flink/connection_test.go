@@ -82,8 +82,7 @@ func TestRowsSurviveCutsAndAnExpiredSession(t *testing.T) {
 	}
 }
 
-// liveQuery returns one that has given rows.
-func liveQuery(t testing.TB) *engine.Cursor {
+func endlessQuery(t testing.TB) *engine.Cursor {
 	tables := table.NewEnvironment(stream.NewRemoteEnvironment(jobManager(t)))
 	must(t, tables.Config().Set("runnel.cluster.gateway", gateway(t)))
 	_, err := tables.ExecuteSQL("CREATE TABLE ticks (n INT) WITH ('connector' = 'datagen', 'rows-per-second' = '20')")
@@ -91,6 +90,12 @@ func liveQuery(t testing.TB) *engine.Cursor {
 	cursor, err := engine.Preview(t.Context(), tables.SQLQuery("SELECT COUNT(*) FROM ticks"), engine.PreviewOptions{})
 	must(t, err)
 	t.Cleanup(cursor.Close)
+	return cursor
+}
+
+// liveQuery returns one that has given rows.
+func liveQuery(t testing.TB) *engine.Cursor {
+	cursor := endlessQuery(t)
 	rows, err := cursor.Next()
 	if must(t, err); rows[0].String() != "+I[1]" {
 		t.Fatalf("the first row is %v", rows[0])
@@ -114,7 +119,11 @@ func expectEnd(t testing.TB, cursor *engine.Cursor, cause string) {
 }
 
 func TestALiveQueryEndsWithItsReason(t *testing.T) {
-	cursor := liveQuery(t)
+	cursor := endlessQuery(t)
+	cursor.Close() // while it is planned
+	expectEnd(t, cursor, "context canceled")
+
+	cursor = liveQuery(t)
 	eventually(t, "rows are counted", func() bool { _, err := cursor.Next(); return err != nil || cursor.Job().Progress().RowsRead > 0 })
 	cursor.Close()
 	expectEnd(t, cursor, "context canceled")
