@@ -98,6 +98,12 @@ func TestGoldenQueries(t *testing.T) {
 	datadriven.Walk(t, filepath.Join(projectFolder, "engine", "internal", "flinksql", "testdata"), func(t *testing.T, path string) {
 		t.Parallel()
 		folder, tenv := t.TempDir(), newTables(t)
+		var faults []string // a failure would end the file
+		defer func() {
+			if faults != nil {
+				t.Error(strings.Join(faults, "\n"))
+			}
+		}()
 		datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
 			sql := strings.ReplaceAll(d.Input, "$DIR", filepath.ToSlash(folder))
 			switch {
@@ -121,7 +127,7 @@ func TestGoldenQueries(t *testing.T) {
 					answers[i] = fmt.Sprint(header, "\n", strings.Join(rows, "\n"), "\n", errors.Join(err, foldErr))
 				}
 				if answers[0] != answers[1] {
-					t.Errorf("%s: %s\nhere:\n%s\non Flink:\n%s", d.Pos, sql, answers[0], answers[1])
+					faults = append(faults, fmt.Sprintf("%s: %s\nhere:\n%s\non Flink:\n%s", d.Pos, sql, answers[0], answers[1]))
 				}
 			}
 			return d.Expected

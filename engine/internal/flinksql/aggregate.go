@@ -40,7 +40,7 @@ func (q *query) aggregate(n *plan.Node, op *plan.Aggregate) *block {
 		b = q.wrapUnless(b.isOpen(), b)
 		b.columns, b.distinct = b.pick(op.Keys), true
 	default:
-		b = q.grouped(b, op.Keys, op, func(keys []*expr.Expr) string { return clause("GROUP BY", q.list(distinctValues(keys)), ",") })
+		b = q.grouped(b, op.Keys, op, func(keys []*expr.Expr) string { return clause("GROUP BY", q.list(distinctValues(keys))) })
 		if hasLooseJoin(input, nil) { // a FILTER keeps the aggregate where it is
 			b.having = append(b.having, written(types.Boolean, func() string { return "COUNT(*) FILTER (WHERE TRUE) >= 0" }))
 		}

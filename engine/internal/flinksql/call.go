@@ -154,9 +154,9 @@ func (g *generator) function(e *expr.Expr, args []*expr.Expr) string {
 
 // between writes arguments with a keyword before each but the first.
 func (g *generator) between(args []*expr.Expr, keywords ...string) string {
-	text := g.operand(args[0], atom)
+	parts := []string{g.operand(args[0], atom)}
 	for i, arg := range args[1:] {
-		text += keywords[i] + g.operand(arg, sum)
+		parts = append(parts, keywords[i], g.operand(arg, sum))
 	}
-	return text
+	return strings.Join(parts, "")
 }

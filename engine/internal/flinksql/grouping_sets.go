@@ -124,7 +124,7 @@ func (q *query) groupingSets(n *plan.Node, op *plan.Aggregate, sets groupingSets
 
 // setNumber writes the number of a group's set, from 1.
 func (q *query) setNumber(keys []*expr.Expr, sets [][]bool) string {
-	text := "CASE GROUPING_ID(" + strings.Join(q.list(keys), ", ") + ")"
+	var whens strings.Builder
 	for set, has := range sets[:len(sets)-1] {
 		id := 0
 		for _, isThere := range has {
@@ -132,7 +132,7 @@ func (q *query) setNumber(keys []*expr.Expr, sets [][]bool) string {
 				id++
 			}
 		}
-		text += fmt.Sprintf(" WHEN %d THEN %d", id, set+1)
+		fmt.Fprintf(&whens, " WHEN %d THEN %d", id, set+1)
 	}
-	return fmt.Sprintf("%s ELSE %d END", text, len(sets))
+	return fmt.Sprintf("CASE GROUPING_ID(%s)%s ELSE %d END", strings.Join(q.list(keys), ", "), &whens, len(sets))
 }

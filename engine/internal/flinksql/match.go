@@ -55,7 +55,7 @@ func (m matchWriter) write(names []string) string {
 		measures = append(measures, m.value(measure)+" AS "+quoted(names[i]))
 	}
 	if measures != nil {
-		lines = append(lines, clause("MEASURES", measures, ","))
+		lines = append(lines, clause("MEASURES", measures))
 	}
 	for _, v := range m.op.Pattern {
 		pattern = append(pattern, quoted(v.Name)+quantifier(v))
@@ -70,7 +70,7 @@ func (m matchWriter) write(names []string) string {
 	if m.op.Within > 0 {
 		within = " WITHIN " + millisInterval(m.op.Within)
 	}
-	lines = append(lines, "AFTER MATCH SKIP "+m.skip(), "PATTERN ("+strings.Join(pattern, " ")+")"+within, clause("DEFINE", definitions, ","))
+	lines = append(lines, "AFTER MATCH SKIP "+m.skip(), "PATTERN ("+strings.Join(pattern, " ")+")"+within, clause("DEFINE", definitions))
 	return strings.Join(lines, "\n")
 }
 

@@ -163,10 +163,10 @@ func (q *query) rank(b *block, op *plan.Rank, ofUpdates bool) *block {
 		b.where = []*expr.Expr{q.apply("=", number, intLiteral(1)), expr.Bool(false)}
 	case op.First > 1 && ofUpdates && q.streaming:
 		// If it knows that rows are skipped, Flink takes back some that it has never sent.
-		b.where = []*expr.Expr{q.apply("<=", number, expr.BigInt(op.Last)), q.apply(">", q.apply("-", number, intLiteral(op.First-1)), intLiteral(0))}
+		b = q.narrowedUnseen(b, op.Last, ">=", op.First)
 	case op.Last == 1 && q.streaming && !ofUpdates && op.Pace == plan.AtOnce && order != nil && (len(order) > 1 || !order[0].Descending):
 		// Flink takes such a Top-1 for the first row to arrive, and never takes that back.
-		b.where = []*expr.Expr{q.apply("<=", number, intLiteral(2)), q.apply("=", q.apply("-", number, intLiteral(1)), intLiteral(0))}
+		b = q.narrowedUnseen(b, 2, "=", 1)
 	case op.First == op.Last:
 		b.where = []*expr.Expr{q.apply("=", number, expr.BigInt(op.Last))}
 	case op.First > 1:
@@ -174,5 +174,18 @@ func (q *query) rank(b *block, op *plan.Rank, ofUpdates bool) *block {
 	default:
 		b.where = []*expr.Expr{q.apply("<=", number, expr.BigInt(op.Last))}
 	}
+	return b
+}
+
+// narrowedUnseen keeps the first rows of a rank, whose number is b's last column, and
+// then tests that number behind an UNNEST, where Flink's optimizer does not see it.
+func (q *query) narrowedUnseen(b *block, first int64, operator string, bound int64) *block {
+	b.where = []*expr.Expr{q.apply("<=", b.columns[len(b.columns)-1], expr.BigInt(first))}
+	b = q.wrap(b)
+	number := b.columns[len(b.columns)-1]
+	r := &relation{alias: "places", columns: []string{"place"}, listsColumns: true, joiner: "CROSS JOIN"}
+	r.source = func() string { return "UNNEST(ARRAY[" + q.sql(number) + "])" }
+	b.add(r)
+	b.where = []*expr.Expr{q.apply(operator, r.column(0, number.Type), expr.BigInt(bound))}
 	return b
 }

@@ -36,14 +36,15 @@ func newRowReader(source connector.Source, columns []int, of []types.Type, condi
 // valid until the next call.
 func (r *rowReader) take(count int) (*batch.Batch, error) {
 	for r.taken.Reset(0); r.taken.Size < count; {
-		if n := min(len(r.rows), count-r.taken.Size); n > 0 {
+		switch n := min(len(r.rows), count-r.taken.Size); {
+		case n > 0:
 			r.taken.Append(r.decoded, r.rows[:n])
 			r.rows = r.rows[n:]
-		} else if r.err == nil {
+		case r.err == nil:
 			r.err = r.advance()
-		} else if errors.Is(r.err, io.EOF) {
-			break
-		} else {
+		case errors.Is(r.err, io.EOF):
+			return r.taken, nil
+		default:
 			return nil, r.err
 		}
 	}

@@ -40,11 +40,11 @@ func (q *query) write(b *block) string {
 func indented(text string) string { return "  " + strings.ReplaceAll(text, "\n", "\n  ") }
 
 // clause writes a keyword and its items on one line if they fit.
-func clause(keyword string, items []string, separator string) string {
-	if line := keyword + " " + strings.Join(items, separator+" "); len(line) <= lineWidth || len(items) == 1 {
+func clause(keyword string, items []string) string {
+	if line := keyword + " " + strings.Join(items, ", "); len(line) <= lineWidth || len(items) == 1 {
 		return line
 	}
-	return keyword + "\n" + indented(strings.Join(items, separator+"\n"))
+	return keyword + "\n" + indented(strings.Join(items, ",\n"))
 }
 
 // writeBlock writes the wanted columns of b under the given names.
@@ -120,7 +120,7 @@ func (q *query) selectList(b *block, names []string, wanted []bool) string {
 	if items == nil {
 		items = []string{"TRUE AS present"}
 	}
-	return clause(keyword, items, ",")
+	return clause(keyword, items)
 }
 
 func (q *query) conditions(keyword string, conditions []*expr.Expr) string {
@@ -155,7 +155,7 @@ func (q *query) orderBy(b *block, names []string, wanted []bool) string {
 		}
 		keys = append(keys, t.write()+direction(key.SortKey))
 	}
-	return clause("ORDER BY", keys, ",")
+	return clause("ORDER BY", keys)
 }
 
 // direction leaves out what Flink does anyway: NULL is the smallest value.

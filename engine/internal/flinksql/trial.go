@@ -39,7 +39,7 @@ func (t *trial) run() ([]*expr.Expr, error) {
 		findings[i].spellings = t.spellings(t.source.scan.Physical[c].Type, t.source.text.places[c] != c)
 	}
 	err := t.compare(func(i int, want *batch.Vector, fields *batch.Batch) bool {
-		return findings[i].observe(t.generator, want, &batch.Batch{Columns: fields.Columns[i : i+1], Size: fields.Size})
+		return findings[i].observe(want, &batch.Batch{Columns: fields.Columns[i : i+1], Size: fields.Size})
 	})
 	if err != nil {
 		return nil, err
@@ -60,7 +60,7 @@ func gives(value expr.Evaluator, fields *batch.Batch, rows []int32, want *batch.
 }
 
 // observe takes in some rows of a column's one field, and reports whether any spelling is left.
-func (f *finding) observe(g *generator, want *batch.Vector, field *batch.Batch) bool {
+func (f *finding) observe(want *batch.Vector, field *batch.Batch) bool {
 	var present []int32
 	for i := range field.Size {
 		switch given := field.Columns[0]; {

@@ -46,7 +46,7 @@ func (q *query) values(n *plan.Node, rows *batch.Batch, read []int) *block {
 		for i, row := range cells {
 			lines[i] = "(" + strings.Join(row, ", ") + ")"
 		}
-		return "(" + clause("VALUES", lines, ",") + ")"
+		return "(" + clause("VALUES", lines) + ")"
 	}
 	return b
 }

@@ -98,7 +98,7 @@ func (q *query) unevenHops(n *plan.Node, op *plan.Aggregate, w *plan.Window) *bl
 	}
 	b := q.named(source.Where(conditions...).Computing(append(values, source.Ref(assign.Time))...))
 	b = q.grouped(b, keys, op, func(keys []*expr.Expr) string {
-		return clause("GROUP BY", append([]string{call("HOP", keys[0])}, q.list(distinctValues(keys[1:]))...), ",")
+		return clause("GROUP BY", append([]string{call("HOP", keys[0])}, q.list(distinctValues(keys[1:]))...))
 	})
 	at, functions := b.columns[0], []string{"HOP_START", "HOP_END", map[bool]string{false: "HOP_ROWTIME", true: "HOP_PROCTIME"}[w.ByClock]}
 	b.columns = b.columns[1:]
