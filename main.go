@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -24,7 +25,7 @@ import (
 
 func main() {
 	interp.ServeIfWorker()
-	spareCollector()
+	defer runtime.KeepAlive(ballast())
 	os.Exit(run(os.Args[1:], repl.Streams{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}))
 }
 

@@ -2,13 +2,12 @@ package main
 
 import "os"
 
-// ballast is never touched, so it takes no memory. The collector counts it as live,
-// and so lets that much more garbage gather. Without it, a scan that keeps little
-// would be collected every few megabytes, and take a tenth longer.
-var ballast []byte
-
-func spareCollector() {
-	if os.Getenv("GOGC") == "" {
-		ballast = make([]byte, 8<<20)
+// ballast returns memory that is never touched, and so takes none. While it is kept,
+// the collector counts it as live and lets that much more garbage gather. Without
+// it, a scan that keeps little is collected every few megabytes, and takes longer.
+func ballast() []byte {
+	if os.Getenv("GOGC") != "" {
+		return nil
 	}
+	return make([]byte, 8<<20)
 }

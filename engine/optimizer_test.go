@@ -309,7 +309,7 @@ func TestSeveralDistinctCallsAreSplitOverOneScan(t *testing.T) {
 	for query, want := range map[string]string{
 		"SELECT COUNT(DISTINCT k), COUNT(DISTINCT w), COUNT(*), SUM(DISTINCT v) FILTER (WHERE k < 5), MAX(w) FROM wide": "+I[140000, 6, 140000, 10, 6]",
 		"SELECT v, COUNT(DISTINCT k), COUNT(DISTINCT w, v), COUNT(w) FROM wide GROUP BY v HAVING MIN(k) = 3":            "+I[3, 14000, 6, 12000]",
-		"SELECT COUNT(DISTINCT k), COUNT(DISTINCT v), COUNT(*) FROM wide WHERE FLOOR(RAND()) <> 0":            "+I[0, 0, 0]",
+		"SELECT COUNT(DISTINCT k), COUNT(DISTINCT v), COUNT(*) FROM wide WHERE FLOOR(RAND()) <> 0":                      "+I[0, 0, 0]",
 	} {
 		plan := planOf(t, tenv, query, engine.PlanOptions{Rules: true})
 		if scans := strings.Count(plan.String(), "● Scan"); !hasFired(plan, "split-distinct") || scans != 1 {

@@ -53,16 +53,60 @@ func TestKeptColumnsGiveTheSameAnswers(t *testing.T) {
 	}
 	want := answers()
 	for _, c := range []struct {
-		size, batchRows string
-		least, most     int64
-	}{{"64 mb", "2048", 2 << 20, 64 << 20}, {"64 mb", "700", 2 << 20, 64 << 20}, {"400 kb", "2048", 1, 420 << 10}, {"0", "2048", 0, 0}} {
+		size        string
+		least, most int64
+	}{{"64 mb", 2 << 20, 64 << 20}, {"64 mb", 2 << 20, 64 << 20}, {"400 kb", 1, 420 << 10}, {"0", 0, 0}} {
 		execute(t, tenv, "SET 'runnel.memory.parsed-files' = '"+c.size+"'")
-		execute(t, tenv, "SET 'runnel.batch-size' = '"+c.batchRows+"'")
 		if !slices.Equal(answers(), want) {
 			t.Errorf("the answers differ within %s", c.size)
 		}
 		if kept := parsed.Bytes(); kept < c.least || kept > c.most {
 			t.Errorf("%d bytes are kept within %s", kept, c.size)
+		}
+	}
+}
+
+func TestUniqueStringsAreKeptAsText(t *testing.T) {
+	tenv, path := keepingTables(t, "64 mb"), filepath.Join(t.TempDir(), "rows.csv")
+	var text strings.Builder
+	for k := range 30_000 {
+		fmt.Fprintf(&text, "%020d,same\n", k)
+	}
+	writeFile(t, path, text.String())
+	settle()
+	execute(t, tenv, "CREATE TABLE t (a STRING, b STRING) WITH ('connector' = 'filesystem', 'format' = 'csv', 'path' = '"+path+"')")
+	for range 2 {
+		if got := sortedRows(t, tenv, "SELECT COUNT(DISTINCT a), MAX(a), MAX(b) FROM t"); got[0] != "+I[30000, 00000000000000029999, same]" {
+			t.Errorf("got %v", got)
+		}
+	}
+	if kept := parsed.Bytes(); kept < int64(text.Len()) || kept > 2*int64(text.Len()) {
+		t.Errorf("%d bytes are kept of %d", kept, text.Len())
+	}
+}
+
+// The order of a stream's results may depend on where its batches end.
+func TestKeptColumnsComeInTheBatchesOfTheFile(t *testing.T) {
+	tenv, path := keepingTables(t, "64 mb"), filepath.Join(t.TempDir(), "rows.csv")
+	writeFile(t, path, numberedLines(20_000))
+	settle()
+	execute(t, tenv, "CREATE TABLE t (k INT, s STRING, ts AS TO_TIMESTAMP_LTZ(k, 3), WATERMARK FOR ts AS ts) WITH ('connector' = 'filesystem', 'format' = 'csv', 'path' = '"+path+"')")
+	execute(t, tenv, "SET 'execution.runtime-mode' = 'streaming'")
+	execute(t, tenv, "SET 'runnel.results.driver' = 'serial'")
+	inTurns := func(batchRows string) string {
+		execute(t, tenv, "SET 'runnel.batch-size' = '"+batchRows+"'")
+		rows, err := tenv.SQLQuery("SELECT a.k, b.k FROM t a FULL JOIN t b ON a.k = b.k / 4 * 4 AND a.s = b.s AND a.ts BETWEEN b.ts - INTERVAL '1' SECOND AND b.ts").Collect()
+		return fmt.Sprint(rows, err)
+	}
+	usual := inTurns("2048")
+	parsed.Forget()
+	small := inTurns("700")
+	if small == usual {
+		t.Fatal("the query does not show its batches")
+	}
+	for _, c := range [][2]string{{"2048", usual}, {"2048", usual}, {"700", small}} {
+		if inTurns(c[0]) != c[1] || parsed.Bytes() == 0 {
+			t.Errorf("with batches of %s the order depends on earlier queries, or nothing was kept", c[0])
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/clock"
 	"github.com/runnel/runnel/engine/internal/config"
 	"github.com/runnel/runnel/engine/internal/jobgraph"
@@ -63,7 +64,8 @@ func (o order) plan(ctx context.Context) (blueprint, error) {
 	b := blueprint{order: o, shared: &task.Job{
 		Name: o.name, Context: ctx, Clock: clock.System{}, Params: o.params, Settings: o.values,
 		KeyGroups: settings.MaxParallelism, Preview: why != toExecute,
-		ParsedLimit: settings.Memory.ParsedLimit(), KeepsParsed: why != toExecute && (o.isExploring || settings.Memory.Parsed > 0),
+		ParsedLimit: settings.Memory.ParsedLimit(), UsesParsed: settings.BatchRows == batch.DefaultRows,
+		KeepsParsed: why != toExecute && (o.isExploring || settings.Memory.Parsed > 0),
 	}}
 	b.optimizer = &opt.Optimizer{Settings: settings, Traces: o.explains, Resumable: slices.ContainsFunc(queries, func(q opt.Query) bool { return q.Streaming })}
 	b.optimizer.Samples = o.explains

@@ -115,7 +115,7 @@ func (f *file) use(indexes []int, job *task.Job) (columns []*column) {
 	for _, index := range append(slices.Clip(indexes), rowsOnly) {
 		c := f.columns[index]
 		if c == nil {
-			c = &column{file: f, index: index}
+			c = &column{file: f, index: index, dictionary: dictionary{closed: f.info.Size() < leastFileBytes}}
 			f.columns[index], c.place = c, cache.columns.PushBack(c)
 			c.charge(entryBytes)
 		}

@@ -9,19 +9,25 @@ import (
 	"github.com/runnel/runnel/engine/internal/types"
 )
 
-// A column with more or longer strings than this is kept as plain text from then on.
 const (
+	// A file is not worth dictionaries unless it has leastFileBytes.
+	leastFileBytes = 256 << 10
+	// A column is kept as plain text from when it has more or longer strings than
+	// this, or when more than mostlyDistinct of a batch's worth of rows differ.
 	mostValues          = 1 << 15
 	mostDictionaryBytes = 4 << 20
+	mostlyDistinct      = 0.75
 )
 
 // dictionary numbers the strings of one column of a file. A column that repeats
 // its strings is then smaller, and is grouped and filtered by number.
 type dictionary struct {
-	mu     sync.Mutex
-	values []string
-	codes  map[string]int32
-	bytes  int64
+	mu          sync.Mutex
+	values      []string
+	codes       map[string]int32
+	rows, bytes int64
+	// closed is set once no more rows are coded.
+	closed bool
 	// vector holds the first of values.
 	vector *batch.Vector
 	// coders spares the chunks that are copied at once from waiting for each other.
@@ -35,10 +41,10 @@ type coder struct {
 	present []int32
 }
 
-// encode returns the code of each value of v, or nil if the dictionary is full. A
+// encode returns the code of each value of v, or nil if the dictionary is closed. A
 // NULL gets that of some string. It also returns by how much the dictionary has grown.
 func (d *dictionary) encode(v *batch.Vector) (codes []int32, grown int64) {
-	if d.isFull() {
+	if !d.admits(v.Len()) {
 		return nil, 0
 	}
 	c, ok := d.coders.Get().(*coder)
@@ -61,10 +67,14 @@ func (d *dictionary) encode(v *batch.Vector) (codes []int32, grown int64) {
 	return codes, grown
 }
 
-func (d *dictionary) isFull() bool {
+// admits reports whether so many more rows are to be coded.
+func (d *dictionary) admits(rows int) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return len(d.values) >= mostValues || d.bytes >= mostDictionaryBytes
+	d.closed = d.closed || len(d.values) >= mostValues || d.bytes >= mostDictionaryBytes ||
+		d.rows >= batch.DefaultRows && float64(len(d.values)) > mostlyDistinct*float64(d.rows)
+	d.rows += int64(rows)
+	return !d.closed
 }
 
 func (d *dictionary) add(value string) (code int32, bytes int64) {

@@ -40,13 +40,17 @@ func (r Reading) Start() (connector.Reader, error) {
 	if err != nil || columns == nil {
 		return own, err
 	}
+	// What is open may be a file that has just taken the place of the known one.
+	if info, err := os.Stat(r.Path); err != nil || !isUnchanged(columns[0].file.info, info) {
+		return own, nil
+	}
 	return &mixedReader{Reader: own, job: r.Job, columns: columns}, nil
 }
 
 // claim returns the file's columns in the cache, or nil if that is not to be used;
 // and a reader if it has all of their chunks.
 func (r Reading) claim() (columns []*column, whole *keptReader) {
-	if r.Job == nil || !r.Job.KeepsParsed && Bytes() == 0 {
+	if r.Job == nil || !r.Job.UsesParsed || !r.Job.KeepsParsed && Bytes() == 0 {
 		return nil, nil
 	}
 	path, pathErr := filepath.Abs(r.Path)
@@ -89,7 +93,7 @@ func kept(columns []*column, n int) *keptChunk {
 		if !c.has(n) {
 			return nil
 		}
-		chunk.columns = append(chunk.columns, cursor{parts: c.chunks[n]})
+		chunk.columns = append(chunk.columns, c.chunks[n])
 	}
 	return chunk
 }
@@ -111,35 +115,25 @@ func (r *keptReader) Next() (connector.Chunk, error) {
 }
 
 type keptChunk struct {
-	chunkSize // its rows are those that are left
-	columns   []cursor
-}
-
-// cursor is a place in the first of some parts.
-type cursor struct {
-	parts []part
-	at    int
+	chunkSize
+	// All of a column's parts but the last are full batches.
+	columns [][]part
+	given   int
 }
 
 func (c *keptChunk) Bytes() int64 { return c.bytes }
 
 func (c *keptChunk) Decode(b *batch.Batch, limit int, _ *account.Ledger) (more bool, _ error) {
-	n := min(limit, c.rows)
+	at, from := c.given/batch.DefaultRows, c.given%batch.DefaultRows
+	n := min(limit, c.rows-c.given, batch.DefaultRows-from)
 	if b.Reset(0); n == 0 {
 		return false, nil
 	}
-	for _, column := range c.columns {
-		n = min(n, column.parts[0].rows-column.at)
+	for k, parts := range c.columns {
+		parts[at].read(b.Columns[k], from, n)
 	}
-	for k := range c.columns {
-		column := &c.columns[k]
-		column.parts[0].read(b.Columns[k], column.at, n)
-		if column.at += n; column.at == column.parts[0].rows {
-			*column = cursor{parts: column.parts[1:]}
-		}
-	}
-	b.Size, c.rows = n, c.rows-n
-	return c.rows > 0, nil
+	b.Size, c.given = n, c.given+n
+	return c.given < c.rows, nil
 }
 
 // mixedReader cuts the file, and decodes the chunks that the cache lacks.
@@ -199,7 +193,9 @@ func (c *copiedChunk) Decode(b *batch.Batch, limit int, ledger *account.Ledger) 
 	for _, drop := range drops {
 		ledger.Drop(drop.Reason, int(drop.Rows), func(k int) string { return drop.Samples[k] })
 	}
-	if err != nil || len(drops) > 0 || c.bytes > c.reader.job.ParsedLimit {
+	// Only full batches are kept, so that a later job gets those that the file would give.
+	isUsual := limit == batch.DefaultRows && (b.Size == limit || !more)
+	if err != nil || len(drops) > 0 || !isUsual || c.bytes > c.reader.job.ParsedLimit {
 		c.reader, c.parts = nil, nil
 		return more, err
 	}

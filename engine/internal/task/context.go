@@ -26,10 +26,11 @@ type Job struct {
 	KeyGroups int
 	// Preview is set if the job only shows or collects rows.
 	Preview bool
-	// ParsedLimit is the memory for columns that are kept of files, to which the job adds if KeepsParsed is set.
-	ParsedLimit  int64
-	KeepsParsed  bool
-	Accumulators Accumulators
+	// ParsedLimit is the memory for the columns that are kept of files. The job reads
+	// those if UsesParsed is set, and adds to them if KeepsParsed is too.
+	ParsedLimit             int64
+	UsesParsed, KeepsParsed bool
+	Accumulators            Accumulators
 }
 
 // Info places a subtask in its job.
