@@ -65,11 +65,23 @@ func (s *Session) exported(extension string, all bool) (content string, summary 
 			summary = append(summary, secretsNote)
 		}
 	}
-	if extension == ".runnel" {
+	if summary = append(summary, s.voidSinkNotes()...); extension == ".runnel" {
 		return export.Script(cells), summary, nil
 	}
 	content, err = export.Notebook(cells)
 	return content, summary, err
+}
+
+// voidSinkNotes tells of the sinks that were dropped because their notebook cell ran
+// again. In an export each run is a cell of its own, and other cells may need both.
+func (s *Session) voidSinkNotes() (notes []string) {
+	for _, e := range s.journal {
+		wasExecuted := func(later *entry) bool { return slices.Contains(later.Executed, e.Run) }
+		if e.Run.AddedSink.Load() && e.Run.Superseded.Load() && !slices.ContainsFunc(s.journal, wasExecuted) {
+			notes = append(notes, e.cell.Name+" added a sink that was dropped when its cell ran again; remove that from the export, or Execute writes to it too")
+		}
+	}
+	return notes
 }
 
 // unexported lists the commands that mean nothing when a session runs again. What

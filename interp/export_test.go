@@ -158,3 +158,21 @@ func TestExportedProgramsRun(t *testing.T) {
 		}
 	}
 }
+
+func TestExportTellsOfDroppedSinks(t *testing.T) {
+	t.Chdir(t.TempDir())
+	session, output := newSession(t)
+	for _, cell := range []Cell{
+		{ID: "a", Text: `env.FromElements("old").Print()`}, {ID: "a", Text: `env.FromElements("new").Print()`},
+		{ID: "b", Text: `env.Execute("once")`}, {ID: "a", Text: `1`}, {Text: "%export session.ipynb"},
+	} {
+		for err := range session.Run(t.Context(), cell) {
+			if err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	if text := output.text.String(); !strings.Contains(text, "cell 1 added a sink") || strings.Count(text, "added a sink") != 1 {
+		t.Errorf("got\n%s", text)
+	}
+}

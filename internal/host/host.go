@@ -80,6 +80,8 @@ type Cell struct {
 	// Superseded is set when the cell fails or runs again. The sinks that this
 	// run left pending are then void.
 	Superseded atomic.Bool
+	// AddedSink is set once the run has left a sink pending.
+	AddedSink atomic.Bool
 }
 
 // Option changes a host.

@@ -85,6 +85,9 @@ func (s *Sink) Tune(change func(Flow) Flow) { s.flow = change(s.flow) }
 // cell: whoever runs a cell again does not want its rows twice.
 func (e *Env) AddSink(f Flow) *Sink {
 	added := &Sink{flow: f, cell: e.Host.Cell()}
+	if added.cell != nil {
+		added.cell.AddedSink.Store(true)
+	}
 	added.query, added.flow.Err = f.Settle()
 	e = e.Owner()
 	e.mu.Lock()
