@@ -25,8 +25,10 @@ import (
 
 func main() {
 	interp.ServeIfWorker()
-	defer runtime.KeepAlive(ballast())
-	os.Exit(run(os.Args[1:], repl.Streams{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}))
+	kept := ballast()
+	status := run(os.Args[1:], repl.Streams{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr})
+	runtime.KeepAlive(kept)
+	os.Exit(status)
 }
 
 // program is one run of the command.

@@ -16,10 +16,10 @@ import (
 // settle waits until files that were just written are old enough to be kept.
 func settle() { time.Sleep(60 * time.Millisecond) }
 
-func keepingTables(t *testing.T, size string, settings ...string) *table.Environment {
+func keepingTables(t *testing.T, size string) *table.Environment {
 	parsed.Forget()
 	t.Cleanup(parsed.Forget)
-	return newTables(t, nil, append(settings, "runnel.memory.parsed-files", size)...)
+	return newTables(t, nil, "runnel.memory.parsed-files", size)
 }
 
 func numberedLines(rows int) string {

@@ -33,7 +33,9 @@ func BenchmarkLatency(b *testing.B) {
 		began := sync.OnceValue(func() time.Time { return <-start })
 		latencies := make([]time.Duration, records)
 		env := stream.NewEnvironment()
-		env.SetBufferTimeout(time.Millisecond)
+		if err := env.SetBufferTimeout(time.Millisecond); err != nil {
+			b.Fatal(err)
+		}
 		env.SocketTextStream("127.0.0.1", listener.Addr().(*net.TCPAddr).Port).
 			Map(func(line string) (event, error) {
 				n, err := strconv.Atoi(line)

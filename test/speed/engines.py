@@ -87,9 +87,9 @@ def on_duckdb(tables: Tables, query: str) -> tuple[float, list[tuple[Any, ...]]]
 
 
 def on_flink(tables: Tables, warm_up: Tables, query: str) -> Run:
-    """Times just the query, in a JVM that has run it twice over less data."""
+    """Times just the query, in a JVM that has run it over less data."""
     statements = [
-        *warm_up.for_flink_sql(), discarded(query, "first"), discarded(query, "second"),
+        *warm_up.for_flink_sql(), discarded(query, "first"),
         "CREATE DATABASE timed", "USE timed", *tables.for_flink_sql(), discarded(query),
     ]
     run = process([*JAVA, "-cp", ROOT / ".tools/flink/lib/*", HERE / "TimeLast.java", *FLINK_SETTINGS, "--", *statements])

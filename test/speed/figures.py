@@ -66,7 +66,7 @@ class Figures:
         tables, speeds, shares, windowed = data.auction(self.events), [], [], []
         table("stream query", "Flink s", "runnel s", "speed", "Flink MB", "runnel MB")
         for name, query in STREAM.items():
-            flink = on_flink(tables, data.auction(200_000), query)
+            flink = on_flink(tables, data.auction(self.events // 5), query)
             (ours,) = self.in_turn(lambda: self.runnel.stream(tables, query))
             row(name, flink.seconds, ours.seconds, flink.seconds / ours.seconds, flink.peak_mb, ours.peak_mb)
             speeds.append(flink.seconds / ours.seconds)
