@@ -52,7 +52,7 @@ const secretWords = `password|passwd|secret|token|api[._-]?key|credential$|jaas\
 // key says so, and else for a password within a URL.
 func Shown(key, value string) string {
 	const stars = "******"
-	if secretKey().MatchString(key) {
+	if secretKey().MatchString(key) || strings.HasSuffix(key, "job-parameters") && secretKey().MatchString(value) {
 		return stars
 	}
 	value = secretParameter().ReplaceAllString(value, "${1}"+stars)

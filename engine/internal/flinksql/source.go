@@ -145,6 +145,7 @@ func (g *generator) defineSource(s *source) {
 	if s.options["connector"] != "kafka" && s.options["connector"] != "upsert-kafka" {
 		g.moveIdleTimeout(s)
 	}
+	keepFilters(&s.definition)
 	g.define(&s.definition)
 }
 

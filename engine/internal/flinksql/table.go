@@ -24,6 +24,7 @@ type definition struct {
 	span diag.Span
 	// lines holds the columns, the watermark and the primary key.
 	lines         []string
+	columns       []types.Field
 	partitionKeys []string
 	options       map[string]string
 }
@@ -33,7 +34,7 @@ func (d *definition) addColumn(name string, t types.Type, metadata string) {
 	if t.NotNull {
 		line += " NOT NULL"
 	}
-	d.lines = append(d.lines, line+metadata)
+	d.lines, d.columns = append(d.lines, line+metadata), append(d.columns, types.Field{Name: name, Type: t})
 }
 
 func (d *definition) addKey(columns []string) {
@@ -106,9 +107,9 @@ func (g *generator) adaptOptions(d *definition) {
 			countSequences(d.options)
 		}
 	case "jdbc":
-		if strings.HasPrefix(g.withSecrets(d.span, "url", d.options["url"]), "jdbc:sqlite:") {
-			g.refuse(d.span, "Flink cannot use the SQLite database of "+d.name, "copy its rows to a file with %save, or to PostgreSQL")
-		}
+		g.adaptDatabase(d)
+	case "kafka", "upsert-kafka":
+		g.adaptKafka(d)
 	case "print":
 		g.note("%s prints to the output of the TaskManagers", d.name)
 	case replay.Name:

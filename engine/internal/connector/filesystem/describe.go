@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/connector"
 	"github.com/runnel/runnel/engine/internal/types"
 	"github.com/runnel/runnel/internal/diag"
@@ -65,7 +66,7 @@ func Describe(given connector.Source) (d Description, ok bool, err error) {
 	}
 	for _, f := range files {
 		if f.size > 0 {
-			d.Files, d.Oddity = append(d.Files, f.path), cmp.Or(d.Oddity, s.oddity(f.path))
+			d.Files, d.Oddity = append(d.Files, f.path), cmp.Or(d.Oddity, s.oddPlace(f, cmp.Or(d.Root, d.Path)), s.oddity(f.path))
 		}
 	}
 	if s.origin != nil {
@@ -75,6 +76,21 @@ func Describe(given connector.Source) (d Description, ok bool, err error) {
 		}
 	}
 	return d, true, nil
+}
+
+// oddPlace looks at the names from a root down to a file.
+func (s *source) oddPlace(f file, root string) string {
+	path, _ := filepath.Abs(f.path) // that of the root has worked
+	for name := range strings.SplitSeq(strings.TrimPrefix(path, filepath.Dir(root)), string(filepath.Separator)) {
+		if strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".") {
+			return "has " + name + " in its path, a name that is taken for hidden"
+		}
+	}
+	values, _ := s.constants(f, s.partitions.keys) // whoever reads it will tell
+	if slices.ContainsFunc(values, func(v *batch.Vector) bool { return v != nil && v.IsNull(0) }) {
+		return "has a partition folder for NULL"
+	}
+	return ""
 }
 
 var packedExtensions = map[string][]string{"gzip": {".gz", ".gzip"}, "bzip2": {".bz2"}, "zstd": {".zst"}}

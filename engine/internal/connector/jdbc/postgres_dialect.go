@@ -10,8 +10,10 @@ import (
 	"github.com/runnel/runnel/engine/internal/types"
 )
 
-// quoteTable reads [schema.]table, in which a part may be in double quotes.
-func (*postgres) quoteTable(name string) string {
+func (*postgres) quoteTable(name string) string { return QuotePostgresTable(name) }
+
+// QuotePostgresTable reads [schema.]table, in which a part may be in double quotes.
+func QuotePostgresTable(name string) string {
 	var parts []string
 	var part strings.Builder
 	quoted := false
