@@ -5,6 +5,8 @@ package flink
 import (
 	"context"
 	"errors"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -67,7 +69,14 @@ func TestAJobIsLeftFoundStoppedAndResumed(t *testing.T) {
 
 	stopped := runScript(t, "%jobs\n%savepoint stop "+id+" "+folder, viaGateway(gateway(t))).expect(0, "insert into "+sink, "has stopped")
 	savepoint := stopped.find(`path' = '(.*)';`)
-	runScript(t, strings.Replace(tables, "'10'", "'10000'", 1)+insert, append(settings, "execution.state-recovery.path="+savepoint)...).expect(0, "restored from "+savepoint)
+	first, err := filepath.Glob(filepath.Join(folder, "*", "runnel-job.json")) // only the session that started the job knows its plan
+	if must(t, err); len(first) != 1 {
+		t.Fatalf("the savepoints that tell of their job are %v", first)
+	}
+	fromFirst := append(slices.Clip(settings), "execution.state-recovery.path="+filepath.Dir(first[0]))
+	runScript(t, tables+strings.Replace(insert, "SELECT", "SELECT DISTINCT", 1), fromFirst...).expect(repl.Failed, "holds the state of other steps")
+	runScript(t, tables+insert, append(fromFirst, "execution.runtime-mode=batch")...).expect(repl.Failed, "would repeat the output")
+	runScript(t, strings.Replace(tables, "'10'", "'10000'", 1)+insert, append(settings, "execution.state-recovery.path="+savepoint)...).expect(0, "restored from "+savepoint, "cannot tell whether")
 	expectNumbers(t, tables, sink, last)
 }
 
@@ -102,6 +111,7 @@ func TestAJobIsMeasuredAndResumedFromItsFolder(t *testing.T) {
 		t.Fatal(err)
 	}
 	settings = append(settings, viaJobManager(jobManager(t)))
+	runScript(t, tables+strings.Replace(insert, "SELECT", "SELECT DISTINCT", 1), settings...).expect(repl.Failed, "holds the state of other steps")
 	for _, note := range []string{"resumed from " + folder, "not run again"} {
 		runScript(t, strings.Replace(tables, "'10'", "'10000'", 1)+insert, settings...).expect(0, note)
 	}

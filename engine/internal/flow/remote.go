@@ -221,6 +221,9 @@ func (j *remoteRun) savepoint(ctx context.Context, folder string, stop bool) (st
 		folder = defaultSavepointFolder
 	}
 	path, err := j.cluster.Savepoint(ctx, j.id, folder, stop)
+	if err == nil {
+		j.noteShape(path)
+	}
 	if err == nil && stop {
 		j.mu.Lock()
 		defer j.mu.Unlock()

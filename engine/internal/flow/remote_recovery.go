@@ -55,6 +55,11 @@ func (j *remoteRun) recover(settings config.Recovery, key string, into map[strin
 			return false, err
 		}
 	case !j.streaming:
+		// It may run ahead of the stream that the savepoint is of, but not in its place.
+		if saved := shapeOf(cmp.Or(newestCheckpoint(from), from)); saved == nil || saved.Name == j.name {
+			return false, mistake("SET 'execution.runtime-mode' = 'streaming', or start without it",
+				"a job in batch mode cannot start from a savepoint, and would repeat the output of the job that saved %s", from)
+		}
 		from = ""
 		j.note("started afresh, as a job in batch mode cannot start from a savepoint")
 	default:
@@ -62,6 +67,9 @@ func (j *remoteRun) recover(settings config.Recovery, key string, into map[strin
 			return false, err
 		}
 		j.note("restored from " + from)
+		if err := j.checkShape(shapeOf(from), from); err != nil {
+			return false, err
+		}
 	}
 	if from != "" {
 		into[config.RecoveryPathKey] = flink.URI(from)
@@ -73,7 +81,7 @@ func (j *remoteRun) recover(settings config.Recovery, key string, into map[strin
 		into[config.CheckpointFolderKey] = flink.URI(folder)
 		into["execution.checkpointing.externalized-checkpoint-retention"] = "RETAIN_ON_CANCELLATION"
 		if !flink.IsURI(folder) {
-			j.trail = &trail{folder: flink.Path(into[config.CheckpointFolderKey]), From: flink.Path(flink.URI(from)), Program: j.program()}
+			j.trail = &trail{folder: flink.Path(into[config.CheckpointFolderKey]), From: flink.Path(flink.URI(from)), Program: j.program(), Shape: j.shape()}
 		}
 	}
 	for _, path := range []string{from, folder} {
@@ -136,10 +144,10 @@ func (j *remoteRun) resume(folder string) (from string, wanted bool, err error) 
 	}
 	if from == "" {
 		j.note("started afresh, as " + filepath.Dir(folder) + " has no checkpoint of this job on Flink")
-	} else {
-		j.note("resumed from " + from)
+		return "", true, nil
 	}
-	return from, true, nil
+	j.note("resumed from " + from)
+	return from, true, j.checkShape(last.Shape, from)
 }
 
 // trail is a file beside a job's checkpoints that tells of its last start, as a
@@ -147,6 +155,7 @@ func (j *remoteRun) resume(folder string) (from string, wanted bool, err error) 
 type trail struct {
 	folder      string
 	ID, Program string
+	Shape       *shape
 	// From is what the job started from, or the savepoint with which it Stopped.
 	From              string
 	Finished, Stopped bool

@@ -1,0 +1,75 @@
+package flow
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/runnel/runnel/engine/internal/flink"
+	"github.com/runnel/runnel/engine/internal/plan"
+)
+
+// Flink gives the state of a SQL job to whatever operators stand in the same places,
+// so another query would take it for its own. runnel notes whose it is.
+
+// shape tells one job's state from another's.
+type shape struct {
+	Name string
+	// Steps lists those of a SQL job that may have state. A worker checks its own.
+	Steps []string
+}
+
+// shapeName is the file in a savepoint that holds its shape.
+const shapeName = "runnel-job.json"
+
+func (j *remoteRun) shape() *shape {
+	s := &shape{Name: j.name}
+	if j.shipment.workers != nil {
+		return s
+	}
+	plan.Walk(func(n *plan.Node) {
+		switch op := n.Op.(type) {
+		case *plan.Project, *plan.Filter:
+		case *plan.Scan:
+			s.Steps = append(s.Steps, "Scan "+op.Table)
+		default:
+			s.Steps = append(s.Steps, strings.TrimSpace(op.Name()+" "+op.Detail(n.Inputs)))
+		}
+	}, j.roots()...)
+	return s
+}
+
+// noteShape writes into a savepoint, if this machine sees it and knows the job's plan.
+func (j *remoteRun) noteShape(savepoint string) {
+	if content, _ := json.Marshal(j.shape()); len(j.queries) > 0 && !flink.IsURI(savepoint) { // it holds only text
+		_ = os.WriteFile(filepath.Join(savepoint, shapeName), content, 0o666) // without it, a restore warns
+	}
+}
+
+// shapeOf returns that of a savepoint, or of a checkpoint in a job's folder; or nil.
+func shapeOf(snapshot string) (s *shape) {
+	snapshot = filepath.Clean(strings.TrimSuffix(snapshot, "_metadata"))
+	if content, err := os.ReadFile(filepath.Join(snapshot, shapeName)); err == nil && json.Unmarshal(content, &s) == nil {
+		return s
+	}
+	run := filepath.Dir(snapshot)
+	if last, err := readTrail(filepath.Dir(run)); err == nil && last.ID == filepath.Base(run) {
+		return last.Shape
+	}
+	return nil
+}
+
+// checkShape refuses state that other steps have saved.
+func (j *remoteRun) checkShape(saved *shape, from string) error {
+	switch own := j.shape(); {
+	case own.Steps == nil:
+	case saved == nil:
+		j.note("runnel cannot tell whether that state is of this query, and Flink does not check")
+	case !slices.Equal(saved.Steps, own.Steps):
+		return mistake("start without it, or go back to the query that saved it; only filters and computed columns may change",
+			"%s holds the state of other steps: %s", from, strings.Join(saved.Steps, "; "))
+	}
+	return nil
+}
