@@ -114,6 +114,7 @@ func (p *Packer) Add(site diag.Span, value any) error {
 			w.variable(v)
 		}
 	}
+	w.refuseOverlaps()
 	return diag.At(site, diag.Unsupported, w.err)
 }
 

@@ -96,3 +96,22 @@ func TestOnlyTheTextOfSpansTravels(t *testing.T) {
 		t.Errorf("got %s at %s", there.Text(), there)
 	}
 }
+
+func TestAPointerIntoAnotherValueIsRefused(t *testing.T) {
+	type user struct{ name, city string }
+	users, apart := []user{{}, {}}, &user{}
+	for _, c := range []struct {
+		a, b    any
+		refused bool
+	}{
+		{users, map[*user]int{&users[0]: 1}, true}, {&users[1], users, true}, {apart, &apart.city, true},
+		{users, users[1:], false}, {&users[0], &users[1], false}, {apart, []*user{apart, apart}, false},
+	} {
+		w := NewPacker(nil).writer
+		w.variable(Variable{Name: "a", Value: reflect.ValueOf(&c.a).Elem()})
+		w.variable(Variable{Name: "b", Value: reflect.ValueOf(&c.b).Elem()})
+		if w.refuseOverlaps(); (w.err != nil) != c.refused {
+			t.Errorf("%T and %T gave %v", c.a, c.b, w.err)
+		}
+	}
+}

@@ -42,10 +42,11 @@ type Writer struct {
 	verdicts map[reflect.Type]verdict
 
 	// These last for one message.
-	buf   []byte
-	err   error
-	types map[reflect.Type]int
-	refs  map[reference]int
+	buf     []byte
+	err     error
+	types   map[reflect.Type]int
+	refs    map[reference]int
+	regions []region
 
 	within Variable
 	depth  int
@@ -69,7 +70,7 @@ func NewWriter(cells Cells) *Writer {
 
 // Reset starts a message.
 func (w *Writer) Reset() {
-	w.buf, w.err = w.buf[:0], nil
+	w.buf, w.err, w.regions = w.buf[:0], nil, nil
 	clear(w.types)
 	clear(w.refs)
 }
@@ -121,6 +122,7 @@ func (w *Writer) dynamic(v reflect.Value) {
 func (w *Writer) variable(v Variable) {
 	outer, standard := w.within, w.standard
 	w.within, w.standard = v, 0
+	w.noteRegion(v.Value.Addr().UnsafePointer(), v.Value.Type().Size(), false)
 	w.value(v.Value)
 	w.within, w.standard = outer, standard
 }
@@ -225,8 +227,10 @@ func (w *Writer) content(v reflect.Value) {
 	case v.Type() == zoneType:
 		w.text(string(zoneData(v.Interface().(*time.Location))))
 	case v.Kind() == reflect.Pointer:
+		w.noteRegion(v.UnsafePointer(), v.Type().Elem().Size(), true)
 		w.value(v.Elem())
 	case v.Kind() == reflect.Slice:
+		w.noteRegion(v.UnsafePointer(), uintptr(v.Len())*v.Type().Elem().Size(), false)
 		w.number(v.Len())
 		w.elements(v)
 	default:
