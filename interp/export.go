@@ -44,7 +44,7 @@ func (s *Session) export(_ context.Context, c call) error {
 	return nil
 }
 
-const secretsNote = "secrets were left out: fill them in before it runs"
+const secretsNote = "what looks like a secret was left out: fill in each *** before it runs"
 
 // exported returns the content of a file, and then what it holds and any notes on it.
 func (s *Session) exported(extension string, all bool) (content string, summary []string, err error) {
@@ -155,6 +155,9 @@ func (s *Session) exportedJob(asSQL, all bool) (content string, summary []string
 	if left := ran - len(wanted); left > 0 {
 		summary = append(summary, fmt.Sprintf("left out %s that it does not need; %%export all FILE takes every one", render.Count(int64(left), "earlier result")))
 	}
+	if slices.ContainsFunc(entries, writesFile) {
+		summary = append(summary, "%save and %record are not exported: the files that they wrote must be there when it runs")
+	}
 	if asSQL {
 		var work []host.Frozen
 		for _, e := range wanted {
@@ -185,6 +188,10 @@ func (s *Session) exportedJob(asSQL, all bool) (content string, summary []string
 		summary = append(summary, secretsNote)
 	}
 	return content, summary, err
+}
+
+func writesFile(e *entry) bool {
+	return e.language == command && (strings.HasPrefix(e.span.Text(), "%save ") || strings.HasPrefix(e.span.Text(), "%record "))
 }
 
 // withPendingSinks returns the journal, and then an Execute of each environment that

@@ -12,6 +12,15 @@ import (
 // exportCases are sessions, with a line of %% between cells. The program that is
 // exported of each must print what follows the arrow, and have no word "junk".
 var exportCases = map[string]string{
+	"foreign_variable": `usual := path.ErrBadPattern
+path.ErrBadPattern = errors.New("fifth")
+%%
+h := len(path.ErrBadPattern.Error())
+path.ErrBadPattern = usual
+%%
+SELECT ${h} AS h;
+→ h
+5`,
 	"redefined": `type T struct{ N int }
 limit := 10
 func large(t T) bool { return t.N > limit }

@@ -12,19 +12,23 @@ const (
 	// where a token is more often a word.
 	plainSecrets = `password|passwd|secret|api[._-]?key`
 	secretWords  = plainSecrets + `|token|credential|access[._-]?key|private[._-]?key|` +
-		`account[._-]?key|jaas|basic-auth|user-info|authorization`
+		`account[._-]?key|keystore\.key|jaas|basic-auth|user-info|authorization`
 )
 
 // secretPatterns each have one group, which is the secret.
 var secretPatterns = sync.OnceValue(func() []*regexp.Regexp {
 	const key, goString = `[\w.-]*(?:` + secretWords + `)[\w.-]*`, `"((?:[^"\\\n]|\\.)*)`
+	const variable = `(?i:` + plainSecrets + `)s?(?:[A-Z0-9_]\w*)?(?: +string)? *:?= *` // but no secretary
 	return []*regexp.Regexp{
 		// 'password' = '...', and password => '...'
 		regexp.MustCompile(`(?i)(?:'` + key + `'\s*=|\b` + key + `\s*=>)\s*'((?:[^']|'')*)`),
 		// Set("password", "...")
 		regexp.MustCompile(`(?i)"` + key + `"\s*[,:]\s*` + goString),
-		// password := "..."
-		regexp.MustCompile(`(?i)(?:` + plainSecrets + `)\w*(?: +string)? *:?= *` + goString),
+		// password := "...", or with backquotes
+		regexp.MustCompile(variable + goString),
+		regexp.MustCompile(variable + "`([^`]*)"),
+		// 'runnel.cluster.properties' = 's3.secret-key:...', and other lists of pairs
+		regexp.MustCompile(`(?i)(?:\.properties|job-parameters)['"]\s*[=,]\s*['"]([^'"]*` + key + `\s*:[^'"]*)`),
 		// scheme://user:password@host
 		regexp.MustCompile(`://[^\s/:@'"]*:([^\s/'"]*)@`),
 		// url?password=...

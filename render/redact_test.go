@@ -9,14 +9,19 @@ import (
 
 func TestRedact(t *testing.T) {
 	for text, want := range map[string]string{
-		`WITH ('password' = 'it''s', 'user' = 'ann')`:  `WITH ('password' = '***', 'user' = 'ann')`,
-		`'properties.sasl.jaas.config'='x pass="y";'`:  `'properties.sasl.jaas.config'='***'`,
-		`'sasl.jaas.config' = 'x password="y" z'`:      `'sasl.jaas.config' = '***'`,
-		`'url' = 'jdbc:postgresql://ann:p@ss@db/shop'`: `'url' = 'jdbc:postgresql://ann:***@db/shop'`,
-		`'db/shop?user=ann&password=hunter2&ssl=true'`: `'db/shop?user=ann&password=***&ssl=true'`,
-		`env.Config().Set("s3.secret-key", "a\"b")`:    `env.Config().Set("s3.secret-key", "***")`,
-		`dbPassword := "x"; token := "the"`:            `dbPassword := "***"; token := "the"`,
-		`SELECT token FROM words WHERE token = 'the'`:  `SELECT token FROM words WHERE token = 'the'`,
+		`WITH ('password' = 'it''s', 'user' = 'ann')`:             `WITH ('password' = '***', 'user' = 'ann')`,
+		`'properties.sasl.jaas.config'='x pass="y";'`:             `'properties.sasl.jaas.config'='***'`,
+		`'sasl.jaas.config' = 'x password="y" z'`:                 `'sasl.jaas.config' = '***'`,
+		`'url' = 'jdbc:postgresql://ann:p@ss@db/shop'`:            `'url' = 'jdbc:postgresql://ann:***@db/shop'`,
+		`'db/shop?user=ann&password=hunter2&ssl=true'`:            `'db/shop?user=ann&password=***&ssl=true'`,
+		`env.Config().Set("s3.secret-key", "a\"b")`:               `env.Config().Set("s3.secret-key", "***")`,
+		`dbPassword := "x"; token := "the"`:                       `dbPassword := "***"; token := "the"`,
+		"secretary := \"Bob\"; secretKey := `x`":                  "secretary := \"Bob\"; secretKey := `***`",
+		`'properties.ssl.keystore.key' = 'x'`:                     `'properties.ssl.keystore.key' = '***'`,
+		`SET 'runnel.cluster.properties' = 'a:1,s3.secret-key:x'`: `SET 'runnel.cluster.properties' = '***'`,
+		`Set("pipeline.global-job-parameters", "db.password:x")`:  `Set("pipeline.global-job-parameters", "***")`,
+		`SET 'pipeline.global-job-parameters' = 'region:eu'`:      `SET 'pipeline.global-job-parameters' = 'region:eu'`,
+		`SELECT token FROM words WHERE token = 'the'`:             `SELECT token FROM words WHERE token = 'the'`,
 	} {
 		if got := Redact(text); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)

@@ -52,11 +52,24 @@ func (h *history) inspect(u *unit) {
 			if text, err := strconv.Unquote(n.Value); err == nil && n.Kind == token.STRING && !isDefinition(u.Go.Info, n, stack) {
 				into.addWords(text)
 			}
+		case *ast.AssignStmt:
+			into.isGeneral = into.isGeneral || slices.ContainsFunc(n.Lhs, func(target ast.Expr) bool { return namesPackage(u.Go.Info, target) })
 		case *ast.CallExpr:
 			h.inspectCall(u, n, into)
 		}
 		return true
 	})
+}
+
+// namesPackage finds the package of a variable such as time.Local, on which any code may depend.
+func namesPackage(info *types.Info, target ast.Expr) bool {
+	for n := range ast.Preorder(target) {
+		if name, ok := n.(*ast.Ident); ok {
+			_, isPackage := info.Uses[name].(*types.PkgName)
+			return isPackage
+		}
+	}
+	return false
 }
 
 // isDefinition reports whether a literal is the SQL or the name that inspectCall looks into.
