@@ -43,8 +43,8 @@ class Tables:
         return f"read_{self.format}({files}, auto_detect = false, {layout}, columns = {columns})"
 
 
-def database() -> duckdb.DuckDBPyConnection:
-    db = duckdb.connect(config={"threads": 2})
+def database(threads: int = 2) -> duckdb.DuckDBPyConnection:
+    db = duckdb.connect(config={"threads": threads})
     db.execute("SET enable_progress_bar = false")
     return db
 

@@ -76,9 +76,9 @@ class Runnel:
         return self.script(["SET 'execution.runtime-mode' = 'batch'", *tables.for_flink_sql(), *queries], cores)
 
 
-def on_duckdb(tables: Tables, query: str) -> tuple[float, list[tuple[Any, ...]]]:
+def on_duckdb(tables: Tables, query: str, threads: int = 2) -> tuple[float, list[tuple[Any, ...]]]:
     """Times just the query, in a database that has read no rows yet."""
-    with database() as db:
+    with database(threads) as db:
         for view in tables.for_duckdb():
             db.execute(view)
         start = time.perf_counter()

@@ -107,10 +107,16 @@ class Figures:
 
     def cores(self) -> None:
         tables, gains = data.auction(self.events), []
-        table("query", "one core s", "two cores s", "gain")
+        table("query", "one core s", "two cores s", "gain", "DuckDB's gain")
         for name in SCANS_AND_AGGREGATIONS:
-            one, two = self.in_turn(lambda: self.runnel.batch(tables, BATCH[name], cores=1), lambda: self.runnel.batch(tables, BATCH[name]))
-            row(name, one.seconds, two.seconds, one.seconds / two.seconds)
+            query = BATCH[name]
+            one, two, peer_one, peer_two = self.in_turn(
+                lambda: self.runnel.batch(tables, query, cores=1),
+                lambda: self.runnel.batch(tables, query),
+                lambda: Run(on_duckdb(tables, query, threads=1)[0], 0),
+                lambda: Run(on_duckdb(tables, query)[0], 0),
+            )
+            row(name, one.seconds, two.seconds, one.seconds / two.seconds, peer_one.seconds / peer_two.seconds)
             gains.append(one.seconds / two.seconds)
         self.at_least("two cores against one, mean", geometric_mean(gains), 1.7)
 
