@@ -99,7 +99,7 @@ func TestOnlyTheTextOfSpansTravels(t *testing.T) {
 
 func TestAPointerIntoAnotherValueIsRefused(t *testing.T) {
 	type user struct{ name, city string }
-	users, apart := []user{{}, {}}, &user{}
+	users, apart := []user{{name: "a"}, {name: "b"}}, &user{}
 	for _, c := range []struct {
 		a, b    any
 		refused bool
