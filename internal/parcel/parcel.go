@@ -156,7 +156,10 @@ func Open(data []byte, cells Cells) (Opened, error) {
 	for i := range e.Sources {
 		opened.Places.sources = append(opened.Places.sources, &e.Sources[i])
 	}
-	time.Local, r.places = zoneFrom(string(e.Zone)), opened.Places
+	r.places = opened.Places
+	if !bytes.Equal(e.Zone, zoneData(time.Local)) { // any goroutine may be reading it
+		time.Local = zoneFrom(string(e.Zone))
+	}
 	for _, message := range e.Cells {
 		r.Reset(message)
 		cell, _ := r.Read().(Cell)

@@ -87,7 +87,6 @@ func TestOnlyTheTextOfSpansTravels(t *testing.T) {
 	if err != nil || bytes.Contains(sealed, []byte("hunter2")) {
 		t.Fatalf("got %q, %v", sealed, err)
 	}
-	defer func(zone *time.Location) { time.Local = zone }(time.Local)
 	opened, err := Open(sealed, nil)
 	if err != nil {
 		t.Fatal(err)
@@ -113,5 +112,19 @@ func TestAPointerIntoAnotherValueIsRefused(t *testing.T) {
 		if w.refuseOverlaps(); (w.err != nil) != c.refused {
 			t.Errorf("%T and %T gave %v", c.a, c.b, w.err)
 		}
+	}
+}
+
+func TestTheSendersZoneBecomesLocal(t *testing.T) {
+	own := time.Local
+	defer func() { time.Local = own }()
+	time.Local = time.FixedZone("east", 5*3600)
+	sealed, _, err := NewPacker(nil).Seal()
+	if err != nil {
+		t.Fatal(err)
+	}
+	time.Local = time.FixedZone("west", -3600)
+	if _, err := Open(sealed, nil); err != nil || time.Unix(0, 0).Hour() != 5 {
+		t.Errorf("the epoch is at %v: %v", time.Unix(0, 0), err)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/cockroachdb/datadriven"
 
@@ -45,7 +44,6 @@ func (s *session) send(t *testing.T, fn func() any) string {
 	}
 	worker := newSession(Options{})
 	defer worker.Close()
-	defer func(zone *time.Location) { time.Local = zone }(time.Local)
 	opened, err := parcel.Open(sealed, worker.Cells())
 	if err != nil {
 		t.Fatal(err)
