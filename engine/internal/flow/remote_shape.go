@@ -43,9 +43,11 @@ func (j *remoteRun) shape() *shape {
 
 // noteShape writes into a savepoint, if this machine sees it and knows the job's plan.
 func (j *remoteRun) noteShape(savepoint string) {
-	if content, _ := json.Marshal(j.shape()); len(j.queries) > 0 && !flink.IsURI(savepoint) { // it holds only text
-		_ = os.WriteFile(filepath.Join(savepoint, shapeName), content, 0o666) // without it, a restore warns
+	if len(j.queries) == 0 || flink.IsURI(savepoint) {
+		return
 	}
+	content, _ := json.Marshal(j.shape())                                 // it holds only text
+	_ = os.WriteFile(filepath.Join(savepoint, shapeName), content, 0o666) // without it, a restore warns
 }
 
 // shapeOf returns that of a savepoint, or of a checkpoint in a job's folder; or nil.

@@ -65,8 +65,12 @@ func Describe(given connector.Source) (d Description, ok bool, err error) {
 		}
 	}
 	for _, f := range files {
-		if f.size > 0 {
-			d.Files, d.Oddity = append(d.Files, f.path), cmp.Or(d.Oddity, s.oddPlace(f, cmp.Or(d.Root, d.Path)), s.oddity(f.path))
+		if f.size <= 0 {
+			continue
+		}
+		d.Files = append(d.Files, f.path)
+		if d.Oddity == "" { // the first will do, and looking opens the file
+			d.Oddity = cmp.Or(s.oddPlace(f, cmp.Or(d.Root, d.Path)), s.oddity(f.path))
 		}
 	}
 	if s.origin != nil {
