@@ -14,11 +14,12 @@ import (
 // layers lists folders from the top down. A package belongs to the longest
 // folder that holds it, and may import only its own and those on later lines.
 var layers = [][]string{
-	{".", "examples", "test"},
+	{".", "api", "docs", "examples", "test", "internal/testkit"},
 	{"repl", "kernel"},
 	{"interp"},
 	{"render/dashboard"},
 	{"render"},
+	{"internal/render"},
 	{"engine/table"},
 	{"engine/stream", "engine/dataset"},
 	{"engine"},

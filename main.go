@@ -18,8 +18,8 @@ import (
 
 	"github.com/runnel/runnel/engine"
 	"github.com/runnel/runnel/internal/diag"
+	"github.com/runnel/runnel/internal/render"
 	"github.com/runnel/runnel/interp"
-	"github.com/runnel/runnel/render"
 	"github.com/runnel/runnel/repl"
 )
 
@@ -206,7 +206,7 @@ func (p *program) configure(config *engine.Config) error {
 	for _, pair := range p.settings {
 		key, value, _ := strings.Cut(pair, "=")
 		err := config.Set(key, value)
-		if mistake, ok := errors.AsType[*engine.Error](err); ok && mistake.Code == diag.UnknownName {
+		if mistake, ok := errors.AsType[*diag.Error](err); ok && mistake.Code == diag.UnknownName {
 			fmt.Fprint(p.streams.Stderr, render.Problem{Err: err, Warning: true}.Text(render.Style{}))
 		} else if err != nil {
 			return err

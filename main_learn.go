@@ -13,7 +13,7 @@ import (
 
 	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/internal/lesson"
-	"github.com/runnel/runnel/render"
+	"github.com/runnel/runnel/internal/render"
 	"github.com/runnel/runnel/repl"
 )
 
@@ -46,7 +46,7 @@ func (p *program) learnCommand() *cobra.Command {
 			case command.Flags().Changed("notebook"):
 				p.endLearnCommand(p.writeNotebook(chosen, notebook))
 			default:
-				p.takeLesson(repl.Course{Streams: p.streams, Lesson: chosen, Farewell: farewell(chosen, builtin)}, args[0], verify)
+				p.takeLesson(chosen, farewell(chosen, builtin), verify)
 			}
 			return nil
 		},
@@ -95,10 +95,11 @@ func farewell(l *lesson.Lesson, builtin []*lesson.Lesson) string {
 	return fmt.Sprintf("That is the end of the lesson. Next is 'runnel learn %d': %s.", next.Number, next.Title)
 }
 
-func (p *program) takeLesson(course repl.Course, path string, verify bool) {
+func (p *program) takeLesson(l *lesson.Lesson, farewell string, verify bool) {
+	course := repl.Course{Streams: p.streams, Name: l.Source.Name, Text: l.Source.Text, Farewell: farewell}
 	// A teacher's data lies beside the lesson, as it would beside its notebook.
-	if course.Lesson.Number == 0 {
-		if err := os.Chdir(filepath.Dir(path)); err != nil {
+	if l.Number == 0 {
+		if err := os.Chdir(filepath.Dir(l.Source.Name)); err != nil {
 			p.endLearnCommand(err)
 			return
 		}

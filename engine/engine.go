@@ -13,27 +13,33 @@ import (
 	"github.com/runnel/runnel/internal/host"
 )
 
-// Error is a mistake in a program or in its data. Span is its place, Message
-// its cause, and Hint the next step. Find one with errors.As.
-type Error = diag.Error
+// Error is a mistake in a program or in its data. Source, Line and Column are its place,
+// Code its kind, Message its cause, and Hint the next step. Find one with errors.As.
+type Error = diag.Report
 
 // Option configures a new environment.
 type Option = host.Option
 
 // WithContext cancels all of an environment's jobs when ctx ends.
-func WithContext(ctx context.Context) Option { return func(h *host.Host) { h.Context = ctx } }
+func WithContext(ctx context.Context) Option {
+	return host.With(func(h *host.Host) { h.Context = ctx })
+}
 
 // WithOutput makes print sinks write to w instead of standard output.
-func WithOutput(w io.Writer) Option { return func(h *host.Host) { h.Output = w } }
+func WithOutput(w io.Writer) Option {
+	return host.With(func(h *host.Host) { h.Output = w })
+}
 
 // WithConfig makes an environment use c, which others may share.
-func WithConfig(c *Config) Option { return func(h *host.Host) { h.Config = (*config.Config)(c) } }
+func WithConfig(c *Config) Option {
+	return host.With(func(h *host.Host) { h.Config = (*config.Config)(c) })
+}
 
 // WithJobListener calls started with each job that writes to sinks, as it starts.
 func WithJobListener(started func(*Job)) Option {
-	return func(h *host.Host) {
+	return host.With(func(h *host.Host) {
 		h.JobStarted = func(job any) { started((*Job)(job.(*flow.Job))) }
-	}
+	})
 }
 
 // Config holds settings under Flink's keys, and job parameters. A job reads it

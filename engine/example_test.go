@@ -39,11 +39,11 @@ func ExampleConfig() {
 
 func ExampleError() {
 	if mistake, ok := errors.AsType[*engine.Error](query("SELECT prise FROM (VALUES (1)) AS bids(price)").Err()); ok {
-		fmt.Println(mistake.Span)
+		fmt.Println(mistake.Source, mistake.Line, mistake.Column, mistake.Code)
 		fmt.Println(mistake.Hint)
 	}
 	// Output:
-	// SQL:1:8
+	// SQL 1 8 unknown-name
 	// did you mean "price"?
 }
 
@@ -149,13 +149,13 @@ func ExampleChangeKind() {
 	// -D true
 }
 
-func ExampleCheckpoints() {
+func ExampleCheckpoint() {
 	folder, _ := os.MkdirTemp("", "savepoints")
 	defer os.RemoveAll(folder)
 	env := stream.NewEnvironment()
 	env.FromCollection(make(chan int)).Print()
 	job, _ := env.ExecuteAsync("endless")
 	_, err := job.StopWithSavepoint(context.Background(), folder)
-	fmt.Println(job.Checkpoints().Count, err)
+	fmt.Println(job.LastCheckpoint().Number, err)
 	// Output: 1 <nil>
 }

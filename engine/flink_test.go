@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/runnel/runnel/test/conformance"
+	"github.com/runnel/runnel/internal/testkit/conformance"
 )
 
 // TestFlinkCases runs the cases of testdata/flink in each way that must not

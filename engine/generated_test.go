@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/runnel/runnel/engine/table"
-	"github.com/runnel/runnel/test/conformance"
+	"github.com/runnel/runnel/internal/testkit/conformance"
 )
 
 // queryMaker writes random queries over the tables l and r of declareRandom.

@@ -69,6 +69,8 @@ type Progress struct {
 	BytesRead, BytesTotal int64
 	// Watermark is the least of the sources', or zero if there is none yet.
 	Watermark time.Time
+	// Restarts is how often the job has started again after a failure.
+	Restarts int
 }
 
 // Result describes a job that has finished.
@@ -109,16 +111,15 @@ func (j *Job) StopWithSavepoint(ctx context.Context, folder string) (string, err
 	return j.inner().Savepoint(ctx, folder, true)
 }
 
-// Checkpoints tells of the job's checkpoints so far.
-func (j *Job) Checkpoints() Checkpoints { return Checkpoints(j.inner().Checkpoints()) }
+// LastCheckpoint returns the newest complete checkpoint. Its Number is 0 if there is none yet.
+func (j *Job) LastCheckpoint() Checkpoint { return Checkpoint(j.inner().LastCheckpoint()) }
 
-// Checkpoints tells of a job's checkpoints.
-type Checkpoints struct {
-	// Count is how many are complete, and Restarts how often the job has started again after a failure.
-	Count, Restarts int
-	// The rest describes the last one.
-	Path  string
-	Taken time.Time
-	Took  time.Duration
-	Bytes int64
+// Checkpoint describes a complete checkpoint.
+type Checkpoint struct {
+	// Number counts the job's checkpoints from 1.
+	Number int
+	Path   string
+	Taken  time.Time
+	Took   time.Duration
+	Bytes  int64
 }

@@ -8,7 +8,7 @@ type Metrics struct {
 	Plan  *Plan
 	Steps []StepMetrics
 	// Checkpoints and Failures hold the last 20, oldest first.
-	Checkpoints []Checkpoints
+	Checkpoints []Checkpoint
 	Failures    []Failure
 }
 
@@ -40,7 +40,7 @@ func (j *Job) Metrics() Metrics {
 		m.Steps = append(m.Steps, StepMetrics(step))
 	}
 	for _, taken := range j.inner().RecentCheckpoints() {
-		m.Checkpoints = append(m.Checkpoints, Checkpoints(taken))
+		m.Checkpoints = append(m.Checkpoints, Checkpoint(taken))
 	}
 	for _, failure := range j.inner().RecentFailures() {
 		m.Failures = append(m.Failures, Failure(failure))

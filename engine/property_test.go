@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/runnel/runnel/engine/table"
-	"github.com/runnel/runnel/test/conformance"
+	"github.com/runnel/runnel/internal/testkit/conformance"
 )
 
 // event is a row of the random tables. A key or value of 0 is written as NULL.

@@ -179,8 +179,8 @@ func (d *drill) reach(t *testing.T, job *engine.Job, n int, readBefore int) {
 
 func awaitCheckpoints(t *testing.T, job *engine.Job, n int) {
 	t.Helper()
-	want := job.Checkpoints().Count + n
-	await(t, job, func() bool { return job.Checkpoints().Count >= want })
+	want := job.LastCheckpoint().Number + n
+	await(t, job, func() bool { return job.LastCheckpoint().Number >= want })
 }
 
 func expectError(t *testing.T, err error, want string) {
@@ -249,7 +249,7 @@ func TestAFailedJobRestartsFromItsLastCheckpoint(t *testing.T) {
 			awaitCheckpoints(t, job, 2)
 			d.failAt.Store(int64(n))
 			d.limit.Store(int64(n + 1))
-			await(t, job, func() bool { return job.Checkpoints().Restarts == i+1 })
+			await(t, job, func() bool { return job.Progress().Restarts == i+1 })
 		}
 		d.limit.Store(ticks)
 		if result, err := job.Wait(); err != nil || !strings.Contains(result.String(), "restart 3 followed this failure") {
@@ -286,7 +286,7 @@ func TestADamagedCheckpoint(t *testing.T) {
 			_, err := map[bool]func(context.Context, string) (string, error){false: job.Savepoint, true: job.StopWithSavepoint}[i == 1](t.Context(), t.TempDir())
 			must(t, err)
 		}
-		return d, folder, job.Checkpoints().Path
+		return d, folder, job.LastCheckpoint().Path
 	}
 	for _, file := range []string{"manifest", "rows-1"} {
 		d, folder, newest := interrupted(false)
@@ -324,9 +324,9 @@ func TestAFolderThatCannotBeWritten(t *testing.T) {
 	expectError(t, err, "cannot create "+blocked)
 
 	// The folder of the next checkpoints is taken by files, as if the disk refused it.
-	last := job.Checkpoints()
+	last := job.LastCheckpoint()
 	for n := range 1000 {
-		_ = os.WriteFile(filepath.Join(filepath.Dir(last.Path), fmt.Sprint(".writing-chk-", last.Count+1000-n)), nil, 0o644)
+		_ = os.WriteFile(filepath.Join(filepath.Dir(last.Path), fmt.Sprint(".writing-chk-", last.Number+1000-n)), nil, 0o644)
 	}
 	_, err = job.Wait()
 	expectError(t, err, "earlier checkpoints are whole")
@@ -398,7 +398,7 @@ func TestCheckpointTiming(t *testing.T) {
 			job, err := env.ExecuteAsync("slow")
 			must(t, err)
 			_, err = job.Wait()
-			return job.Checkpoints().Count, err
+			return job.LastCheckpoint().Number, err
 		}
 		often, _ := count()
 		seldom, _ := count("execution.checkpointing.min-pause", "4 s")

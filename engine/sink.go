@@ -46,14 +46,16 @@ type CSVOption = source.CSVOption
 // FieldDelimiter sets what stands between fields. Without it, ReadCSV guesses,
 // and WriteAsCSV writes commas.
 func FieldDelimiter(delimiter string) CSVOption {
-	return func(o *source.CSVOptions) { o.FieldDelimiter = delimiter }
+	return source.WithCSV(func(o *source.CSVOptions) { o.FieldDelimiter = delimiter })
 }
 
 // LineDelimiter sets what WriteAsCSV ends a record with, in place of "\n".
 func LineDelimiter(delimiter string) CSVOption {
-	return func(o *source.CSVOptions) { o.LineDelimiter = delimiter }
+	return source.WithCSV(func(o *source.CSVOptions) { o.LineDelimiter = delimiter })
 }
 
 // Header tells ReadCSV whether the first line is a header. Without it, that line
 // is one if it names a field of the records.
-func Header(present bool) CSVOption { return func(o *source.CSVOptions) { o.Header = &present } }
+func Header(present bool) CSVOption {
+	return source.WithCSV(func(o *source.CSVOptions) { o.Header = &present })
+}

@@ -49,8 +49,8 @@ func describeStatement(tenv *table.Environment, sql string) string {
 		return fmt.Sprintln(err)
 	case len(result.Warnings) > 0:
 		return fmt.Sprintln("warning:", result.Warnings[0])
-	case result.Table == nil || result.Plan != "":
-		return result.Plan
+	case result.Table == nil || result.Text != "":
+		return result.Text
 	}
 	rows, err := result.Table.Collect()
 	if err != nil {

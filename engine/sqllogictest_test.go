@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/runnel/runnel/engine/table"
-	"github.com/runnel/runnel/test/conformance"
+	"github.com/runnel/runnel/internal/testkit/conformance"
 )
 
 // TestSQLLogic runs the select files of SQLite's sqllogictest, which are not

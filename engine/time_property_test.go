@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/runnel/runnel/engine/table"
-	"github.com/runnel/runnel/test/conformance"
+	"github.com/runnel/runnel/internal/testkit/conformance"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 	"regexp"
 	"testing"
 
+	"github.com/runnel/runnel/internal/render"
 	"github.com/runnel/runnel/interp"
-	"github.com/runnel/runnel/render"
 	"github.com/runnel/runnel/repl"
 )
 

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/runnel/runnel/engine"
-	"github.com/runnel/runnel/test/example"
-	"github.com/runnel/runnel/test/exported"
+	"github.com/runnel/runnel/internal/diag"
+	"github.com/runnel/runnel/internal/testkit/example"
+	"github.com/runnel/runnel/internal/testkit/exported"
 )
 
 // TestExports runs the Go program that each example exports. test/flink runs the SQL.
@@ -19,7 +19,7 @@ func TestExports(t *testing.T) {
 	for _, name := range example.Names(t) {
 		x := example.Export(t, name)
 		exports[name], programs[name] = x, x.Go
-		refusal, _ := errors.AsType[*engine.Error](x.Refusal)
+		refusal, _ := errors.AsType[*diag.Error](x.Refusal)
 		switch hasGo := strings.Contains(x.Go, "FlatMap"); {
 		case !hasGo && (x.Refusal != nil || !strings.Contains(x.SQL, "SELECT")):
 			t.Errorf("%s has no SQL: %v", name, x.Refusal)

@@ -9,7 +9,7 @@ import (
 	"github.com/runnel/runnel/engine"
 	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/internal/lesson"
-	"github.com/runnel/runnel/render"
+	"github.com/runnel/runnel/internal/render"
 )
 
 func (s *Session) check(ctx context.Context, c call) (err error) {
@@ -41,8 +41,7 @@ func (s *Session) check(ctx context.Context, c call) (err error) {
 		return diag.At(c.whole, diag.Invalid, err)
 	}
 	if fault == nil {
-		a.solved = true
-		s.show(render.Prose("**Right.** Your answer gives the same " + render.Count(int64(len(a.wanted.rows)), a.wanted.unit()) + " as the solution."))
+		s.show(render.Passed{Prose: render.Prose("**Right.** Your answer gives the same " + render.Count(int64(len(a.wanted.rows)), a.wanted.unit()) + " as the solution.")})
 		return nil
 	}
 	for _, output := range fault.evidence {

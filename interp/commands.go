@@ -14,8 +14,8 @@ import (
 	"github.com/runnel/runnel/engine/table"
 	"github.com/runnel/runnel/internal/assist"
 	"github.com/runnel/runnel/internal/diag"
+	"github.com/runnel/runnel/internal/render"
 	"github.com/runnel/runnel/interp/internal/gocell"
-	"github.com/runnel/runnel/render"
 )
 
 // commandSpec is one % command. One entry feeds running, help and completion.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/runnel/runnel/internal/lesson"
-	"github.com/runnel/runnel/render"
+	"github.com/runnel/runnel/internal/render"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 
 	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/internal/host"
-	"github.com/runnel/runnel/render"
+	"github.com/runnel/runnel/internal/render"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 
 	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/internal/lesson"
-	"github.com/runnel/runnel/render"
+	"github.com/runnel/runnel/internal/render"
 )
 
 // attempt is a learner's work on an exercise.
@@ -15,20 +15,6 @@ type attempt struct {
 	hintsGiven int
 	// wanted is what the solution gives. The first check computes it.
 	wanted *outcome
-	solved bool
-}
-
-// Pose makes e the exercise that %check, %hint and %solution are about. It
-// returns a function that reports whether an answer has passed.
-func (s *Session) Pose(e *lesson.Exercise) (solved func() bool) {
-	a := &attempt{Exercise: e}
-	s.attempt, s.previewed = a, nil
-	return func() bool { return a.solved }
-}
-
-// LessonCell returns a cell of a lesson, whose errors point into its file.
-func LessonCell(code lesson.Code) Cell {
-	return Cell{Name: code.File, Text: code.InPlace(), Unrecorded: true}
 }
 
 func noExercise(c call) error {
@@ -58,7 +44,7 @@ func (s *Session) showSolution(_ context.Context, c call) error {
 	return nil
 }
 
-// showExercise also takes the packed exercise with which a notebook sets one.
+// showExercise also takes the packed exercise with which a lesson sets one.
 func (s *Session) showExercise(ctx context.Context, c call) error {
 	switch word := c.argument.Text(); {
 	case word != "" && word != "reset":
@@ -66,8 +52,8 @@ func (s *Session) showExercise(ctx context.Context, c call) error {
 		if !ok {
 			return c.wrongUsage()
 		}
-		s.Pose(exercise)
-		s.show(render.Note("the exercise is set"))
+		s.attempt, s.previewed = &attempt{Exercise: exercise}, nil
+		s.show(render.Posed{Note: "the exercise is set"})
 		return nil
 	case s.attempt == nil:
 		return noExercise(c)
@@ -89,7 +75,7 @@ func (s *Session) showExercise(ctx context.Context, c call) error {
 // runLessonCode runs cells up to the first error.
 func (s *Session) runLessonCode(ctx context.Context, cells ...lesson.Code) error {
 	for _, code := range cells {
-		for err := range s.Run(ctx, LessonCell(code)) {
+		for err := range s.Run(ctx, Cell{Name: code.File, Text: code.InPlace(), Unrecorded: true}) {
 			if err != nil {
 				return err
 			}

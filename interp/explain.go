@@ -8,7 +8,7 @@ import (
 	"github.com/runnel/runnel/engine"
 	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/internal/diagram"
-	"github.com/runnel/runnel/render"
+	"github.com/runnel/runnel/internal/render"
 )
 
 var explainWords = []string{"api", "logical", "optimized", "physical", "job", "all", "why", "analyze", "json", "dot"}

@@ -13,8 +13,8 @@ import (
 	"github.com/runnel/runnel/internal/assist"
 	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/internal/host"
+	"github.com/runnel/runnel/internal/render"
 	"github.com/runnel/runnel/interp/internal/export"
-	"github.com/runnel/runnel/render"
 )
 
 // exportWords may stand before the file of %export.

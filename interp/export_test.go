@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/runnel/runnel/test/exported"
+	"github.com/runnel/runnel/internal/testkit/exported"
 )
 
 // exportCases are sessions, with a line of %% between cells. The program that is

@@ -8,7 +8,7 @@ import (
 	"github.com/runnel/runnel/engine"
 	"github.com/runnel/runnel/internal/assist"
 	"github.com/runnel/runnel/internal/diag"
-	"github.com/runnel/runnel/render"
+	"github.com/runnel/runnel/internal/render"
 )
 
 func (s *Session) showDDL(_ context.Context, c call) error {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/runnel/runnel/engine/table"
 	"github.com/runnel/runnel/internal/diag"
-	"github.com/runnel/runnel/render"
+	"github.com/runnel/runnel/internal/render"
 )
 
 const introduction = `Type Flink SQL, ended by a semicolon, or Go. The first words decide which it is.

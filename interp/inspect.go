@@ -7,7 +7,7 @@ import (
 	"github.com/runnel/runnel/engine"
 	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/internal/insight"
-	"github.com/runnel/runnel/render"
+	"github.com/runnel/runnel/internal/render"
 )
 
 const (

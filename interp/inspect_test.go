@@ -14,7 +14,7 @@ import (
 	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/internal/diagram"
 	"github.com/runnel/runnel/internal/insight"
-	"github.com/runnel/runnel/render"
+	"github.com/runnel/runnel/internal/render"
 )
 
 // transcript runs a cell in a folder with some files, and returns its output and errors on one line.
@@ -153,7 +153,7 @@ func TestTheDelayThatWhyNamesIsTheLeastThatKeepsAllRows(t *testing.T) {
 func TestAnEmptyPreviewExplainsItself(t *testing.T) {
 	session, _ := newSession(t)
 	mustRun(t, session, partitioned)
-	live, err := render.Follow(t.Context(), queryOf(session.tenv.SQLQuery(tumbling)), 10)
+	live, err := render.Follow(t.Context(), render.QueryOf(session.tenv.SQLQuery(tumbling)), 10)
 	if err != nil {
 		t.Fatal(err)
 	}

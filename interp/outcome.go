@@ -10,7 +10,7 @@ import (
 
 	"github.com/runnel/runnel/engine"
 	"github.com/runnel/runnel/internal/lesson"
-	"github.com/runnel/runnel/render"
+	"github.com/runnel/runnel/internal/render"
 )
 
 // mostCheckedRows bounds the memory of a check.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/runnel/runnel/engine"
 	"github.com/runnel/runnel/internal/diag"
-	"github.com/runnel/runnel/render"
+	"github.com/runnel/runnel/internal/render"
 )
 
 // The rows that a chart takes: the first of a query that ends, and the newest
@@ -59,7 +59,7 @@ func (s *Session) plot(ctx context.Context, c call) error {
 }
 
 func (s *Session) plotLive(ctx context.Context, c call, x engine.Dataflow) error {
-	live, err := render.Follow(ctx, queryOf(x), livePlottedRows)
+	live, err := render.Follow(ctx, render.QueryOf(x), livePlottedRows)
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/runnel/runnel/render"
+	"github.com/runnel/runnel/internal/render"
 )
 
 // record serves %record TABLE LENGTH FILE. An interrupt ends the recording early.

@@ -13,8 +13,8 @@ import (
 	"github.com/runnel/runnel/engine/table"
 	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/internal/gotype"
+	"github.com/runnel/runnel/internal/render"
 	"github.com/runnel/runnel/interp/internal/gocell"
-	"github.com/runnel/runnel/render"
 )
 
 const enginePackage = "github.com/runnel/runnel/engine"
@@ -138,10 +138,10 @@ func (s *Session) showSQLResult(ctx context.Context, result *table.Result, from 
 		s.show(render.Problem{Err: warning, Warning: true})
 	}
 	switch {
-	case result.Explained != nil && !s.options.PlansAsRows:
-		s.show(render.Diagram{Plan: result.Explained})
-	case result.Plan != "" && !s.options.PlansAsRows:
-		s.show(render.Plan(result.Plan))
+	case result.Plan != nil && !s.options.PlansAsRows:
+		s.show(render.Diagram{Plan: result.Plan})
+	case result.Text != "" && !s.options.PlansAsRows:
+		s.show(render.Plan(result.Text))
 	case result.Table != nil:
 		return s.preview(ctx, result.Table, from)
 	case result.Job != nil && (from.background.Known() || !hasEnded(result.Job)):
@@ -225,17 +225,8 @@ func (s *Session) preview(ctx context.Context, x engine.Dataflow, from statement
 		}
 		return err
 	case from.background.Known():
-		return s.followInBackground(queryOf(x), from)
+		return s.followInBackground(render.QueryOf(x), from)
 	default:
-		return s.options.Display.Rows(ctx, queryOf(x))
-	}
-}
-
-func queryOf(x engine.Dataflow) render.Query {
-	return render.Query{
-		Endless: engine.Endless(x),
-		Open: func(ctx context.Context, options engine.PreviewOptions) (*engine.Cursor, error) {
-			return engine.Preview(ctx, x, options)
-		},
+		return s.options.Display.Rows(ctx, render.QueryOf(x))
 	}
 }

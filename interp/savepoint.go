@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/runnel/runnel/internal/diag"
-	"github.com/runnel/runnel/render"
+	"github.com/runnel/runnel/internal/render"
 )
 
 // savepoint serves "%savepoint [stop] ID [FOLDER]".

@@ -21,26 +21,10 @@ import (
 	"github.com/runnel/runnel/internal/host"
 	"github.com/runnel/runnel/internal/insight"
 	"github.com/runnel/runnel/internal/parcel"
+	"github.com/runnel/runnel/internal/render"
 	"github.com/runnel/runnel/interp/internal/export"
 	"github.com/runnel/runnel/interp/internal/gocell"
-	"github.com/runnel/runnel/render"
 )
-
-// Display is how a front end shows what statements give. A session calls it
-// from the goroutine that runs the cell, except for Progress.
-type Display interface {
-	// Show shows a finished output.
-	Show(render.Output)
-	// Rows computes and shows a query's rows: all, the first, or live, as suits
-	// the front end. A user who stops an endless query has made no error.
-	Rows(ctx context.Context, q render.Query) error
-	// Watch keeps an output up to date until the user has seen enough, or ctx
-	// ends, or its query does. The query is not the display's to stop.
-	Watch(ctx context.Context, view render.View) error
-	// Progress shows how a job is doing until ctx ends, and then clears that
-	// away. It has a goroutine of its own, while the statement waits for the job.
-	Progress(ctx context.Context, job *engine.Job)
-}
 
 // Options configure a session.
 type Options struct {
@@ -141,11 +125,11 @@ func (s *Session) openWorkspace() error {
 	w := &workspace{config: engine.NewConfig()}
 	w.ctx, w.cancel = context.WithCancelCause(context.Background())
 	// An environment that a cell makes for itself belongs to the session too, and a default one starts with its cluster.
-	following := []engine.Option{func(h *host.Host) {
+	following := []engine.Option{host.With(func(h *host.Host) {
 		if w.host != nil {
 			h.Follows = w.host.Config
 		}
-	}}
+	})}
 	newStream := func(options ...engine.Option) *stream.Environment {
 		return stream.NewEnvironment(slices.Concat(s.hostOptions(w), following, options)...)
 	}
@@ -184,7 +168,7 @@ func (s *Session) openWorkspace() error {
 func (s *Session) hostOptions(w *workspace) []engine.Option {
 	return []engine.Option{
 		engine.WithContext(w.ctx), engine.WithOutput(s.options.Printed), engine.WithJobListener(s.jobStarted),
-		func(h *host.Host) {
+		host.With(func(h *host.Host) {
 			if w.host = cmp.Or(w.host, h); len(w.hosts) < 2 {
 				w.hosts = append(w.hosts, h)
 			}
@@ -201,7 +185,7 @@ func (s *Session) hostOptions(w *workspace) []engine.Option {
 			if s.options.DryRun {
 				h.DryRun = func(plan *engine.Plan) { s.show(render.Diagram{Plan: plan}) }
 			}
-		},
+		}),
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/runnel/runnel/engine"
-	"github.com/runnel/runnel/render"
+	"github.com/runnel/runnel/internal/render"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

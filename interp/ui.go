@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/runnel/runnel/internal/diag"
-	"github.com/runnel/runnel/render"
+	"github.com/runnel/runnel/internal/render"
 	"github.com/runnel/runnel/render/dashboard"
 )
 

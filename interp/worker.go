@@ -13,9 +13,9 @@ import (
 // ServeIfWorker must come first in a program whose sessions send Go functions to a
 // cluster. If Flink has started the program to run those, it does so and never returns.
 func ServeIfWorker() {
-	stream.NewEnvironment(func(h *host.Host) {
+	stream.NewEnvironment(host.With(func(h *host.Host) {
 		h.NewCells = func(output io.Writer) parcel.Cells {
 			return gocell.New(gocell.Options{Stdin: strings.NewReader(""), Stdout: output, Stderr: output}).Cells()
 		}
-	})
+	}))
 }

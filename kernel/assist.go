@@ -6,9 +6,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/runnel/runnel/internal/render"
 	"github.com/runnel/runnel/interp"
 	"github.com/runnel/runnel/kernel/internal/wire"
-	"github.com/runnel/runnel/render"
 )
 
 // flinkVersion is that of the SQL dialect.

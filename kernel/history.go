@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/runnel/runnel/internal/render"
 	"github.com/runnel/runnel/kernel/internal/wire"
-	"github.com/runnel/runnel/render"
 )
 
 // history is the cells that have run; the first has the number 1. A notebook

@@ -13,11 +13,11 @@ import (
 
 	"github.com/runnel/runnel/engine"
 	"github.com/runnel/runnel/internal/diag"
+	"github.com/runnel/runnel/internal/render"
 	"github.com/runnel/runnel/interp"
 	"github.com/runnel/runnel/kernel/internal/output"
 	"github.com/runnel/runnel/kernel/internal/socket"
 	"github.com/runnel/runnel/kernel/internal/wire"
-	"github.com/runnel/runnel/render"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 
 	"github.com/runnel/runnel/engine"
 	"github.com/runnel/runnel/internal/insight"
-	"github.com/runnel/runnel/render"
+	"github.com/runnel/runnel/internal/render"
 	"github.com/runnel/runnel/repl/internal/tty"
 	"github.com/runnel/runnel/repl/internal/viewer"
 )
@@ -67,7 +67,7 @@ func (d *promptDisplay) Rows(ctx context.Context, q render.Query) error {
 }
 
 func (d *promptDisplay) firstRows(ctx context.Context, q render.Query) error {
-	tracked, finish := q.WithProgress(d.Progress)
+	tracked, finish := render.WithProgress(q, d.Progress)
 	table, err := render.FirstRows(ctx, tracked, d.previewRows())
 	if finish(); err != nil {
 		return err
@@ -132,9 +132,9 @@ func (d *promptDisplay) printChanges(ctx context.Context, q render.Query) error 
 }
 
 func (d *promptDisplay) Watch(ctx context.Context, view render.View) error {
-	if view.Live != nil && !d.terminal.Dumb {
-		defer d.showLast(view.Live)
-		return d.view(ctx, view.Live)
+	if live := render.LiveOf(view); live != nil && !d.terminal.Dumb {
+		defer d.showLast(live)
+		return d.view(ctx, live)
 	}
 	d.redraw(ctx, view)
 	d.Show(view.Draw(d.previewRows()))

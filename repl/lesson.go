@@ -1,10 +1,12 @@
 package repl
 
 import (
+	"context"
+	"fmt"
 	"strings"
 
 	"github.com/runnel/runnel/internal/lesson"
-	"github.com/runnel/runnel/render"
+	"github.com/runnel/runnel/internal/render"
 	"github.com/runnel/runnel/repl/internal/history"
 )
 
@@ -17,18 +19,24 @@ const (
 // Course says how to take a lesson.
 type Course struct {
 	Streams
-	Lesson *lesson.Lesson
+	// Text is the lesson's Markdown, and Name how errors refer to it.
+	Name, Text string
 	// Farewell is said at the end of the lesson.
 	Farewell string
 }
 
 // Run takes the learner through the lesson at the prompt, and returns the exit status.
 func (c Course) Run() int {
+	parsed, err := lesson.Parse(c.Name, c.Text)
+	if err != nil {
+		fmt.Fprint(c.Stderr, render.Problem{Err: err}.Text(render.Style{}))
+		return Failed
+	}
 	return Prompt{Streams: c.Streams}.converse(func(talk *conversation) {
 		past, _ := history.Open("", render.Redact) // one without a file cannot fail
 		talk.openEditor(past)
 		talk.display.Show(render.Note(lessonGreeting))
-		for _, part := range c.Lesson.Parts {
+		for _, part := range parsed.Parts {
 			if talk.teach(part); talk.left {
 				return
 			}
@@ -66,11 +74,11 @@ func (c *conversation) offer(example string) {
 func (c *conversation) pose(e *lesson.Exercise) {
 	c.display.Show(render.Prose(e.Task))
 	c.display.Show(render.Note("\n" + exerciseHelp))
-	solved := c.session.Pose(e)
+	c.interruptibly(func(ctx context.Context) error { return pose(ctx, c.session, e) })
 	if e.Starter.Text != "" {
 		c.respond(c.cells.Offer(e.Starter.Text))
 	}
-	for !c.left && !solved() {
+	for !c.left && !c.tutor.solved {
 		c.respond(c.cells.Read())
 	}
 }

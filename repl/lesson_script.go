@@ -9,8 +9,8 @@ import (
 
 	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/internal/lesson"
+	"github.com/runnel/runnel/internal/render"
 	"github.com/runnel/runnel/interp"
-	"github.com/runnel/runnel/render"
 )
 
 // RunPiped prints the lesson without pausing, and runs standard input as the
@@ -48,20 +48,26 @@ func (c Course) Verify(ctx context.Context) int {
 type reading struct {
 	session *interp.Session
 	display *scriptDisplay
+	tutor   *tutor
 	unread  []lesson.Part
 	// exercise is the one that waits for an answer. It is nil at the lesson's end.
 	exercise *lesson.Exercise
-	solved   func() bool
 }
 
 func (c Course) read(ctx context.Context, work func(*reading) error) int {
 	display := newScriptDisplay(Script{Streams: c.Streams, Format: render.Box})
+	parsed, err := lesson.Parse(c.Name, c.Text)
+	if err != nil {
+		display.Show(render.Problem{Err: err})
+		return Failed
+	}
+	tutor := &tutor{Display: display}
 	session, err := interp.New(interp.Options{
-		Display: display, Stdin: strings.NewReader(""), Stdout: display.stdout, Stderr: display.stderr, Printed: display.stdout.forData(),
+		Display: tutor, Stdin: strings.NewReader(""), Stdout: display.stdout, Stderr: display.stderr, Printed: display.stdout.forData(),
 	})
 	if err == nil {
 		defer session.Close()
-		err = work(&reading{session: session, display: display, unread: c.Lesson.Parts})
+		err = work(&reading{session: session, display: display, tutor: tutor, unread: parsed.Parts})
 	}
 	if ctx.Err() != nil {
 		return Interrupted
@@ -84,8 +90,11 @@ func (r *reading) toNextExercise(ctx context.Context) error {
 				return err
 			}
 		case *lesson.Exercise:
-			r.exercise, r.solved = part, r.session.Pose(part)
-			if err := r.runCell(ctx, interp.Cell{Text: "%exercise", Unrecorded: true}); err != nil {
+			r.exercise = part
+			if err := pose(ctx, r.session, part); err != nil {
+				return err
+			}
+			if err := runCell(ctx, r.session, interp.Cell{Text: "%exercise", Unrecorded: true}); err != nil {
 				return err
 			}
 		}
@@ -97,16 +106,7 @@ func (r *reading) toNextExercise(ctx context.Context) error {
 // run shows a cell of the lesson as if it had been typed, and runs it.
 func (r *reading) run(ctx context.Context, code lesson.Code) error {
 	r.display.Show(render.Value("runnel> " + strings.ReplaceAll(code.Text, "\n", "\n   ...> ")))
-	return r.runCell(ctx, interp.LessonCell(code))
-}
-
-func (r *reading) runCell(ctx context.Context, cell interp.Cell) error {
-	for err := range r.session.Run(ctx, cell) {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return runCell(ctx, r.session, interp.Cell{Name: code.File, Text: code.InPlace(), Unrecorded: true})
 }
 
 // answer goes on after a mistake, as a learner would.
@@ -115,7 +115,7 @@ func (r *reading) answer(ctx context.Context, script string) error {
 		if errors.Is(err, interp.ErrExit) {
 			break
 		}
-		if r.display.endStatement(err); r.exercise != nil && r.solved() {
+		if r.display.endStatement(err); r.exercise != nil && r.tutor.solved {
 			fmt.Fprintln(r.display.stdout)
 			if err := r.toNextExercise(ctx); err != nil {
 				return err
@@ -135,7 +135,7 @@ func (r *reading) verifyExercise(ctx context.Context) error {
 		if err == nil {
 			err = r.run(ctx, check)
 		}
-		if r.display.endStatement(err); r.solved() {
+		if r.display.endStatement(err); r.tutor.solved {
 			place := diag.Span{Source: &diag.Source{Name: starter.File, LinesBefore: starter.Line - 1}}
 			return diag.Errorf(place, diag.Invalid, "the starter passes the check as it is").Hintf("leave the learner something to do")
 		}

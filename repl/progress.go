@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/runnel/runnel/engine"
-	"github.com/runnel/runnel/render"
+	"github.com/runnel/runnel/internal/render"
 	"github.com/runnel/runnel/repl/internal/tty"
 )
 

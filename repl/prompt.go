@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/runnel/runnel/engine"
+	"github.com/runnel/runnel/internal/render"
 	"github.com/runnel/runnel/interp"
-	"github.com/runnel/runnel/render"
 	"github.com/runnel/runnel/repl/internal/editor"
 	"github.com/runnel/runnel/repl/internal/history"
 	"github.com/runnel/runnel/repl/internal/tty"
@@ -52,9 +52,10 @@ func (p Prompt) converse(talk func(*conversation)) int {
 	defer terminal.Close()
 
 	c := &conversation{display: &promptDisplay{terminal: terminal}, input: newCellInput(terminal)}
+	c.tutor = &tutor{Display: c.display}
 	printed := render.SafeWriter(terminal)
 	c.session, err = interp.New(interp.Options{
-		Display: c.display, Stdin: c.input, Stdout: printed, Stderr: printed, Printed: printed, Configure: p.Configure,
+		Display: c.tutor, Stdin: c.input, Stdout: printed, Stderr: printed, Printed: printed, Configure: p.Configure,
 		Init: p.Init, ShortValues: true,
 	})
 	if err != nil {
@@ -70,6 +71,7 @@ func (p Prompt) converse(talk func(*conversation)) int {
 type conversation struct {
 	session *interp.Session
 	display *promptDisplay
+	tutor   *tutor
 	input   *cellInput
 	cells   *editor.Editor
 	past    *history.History

@@ -11,8 +11,8 @@ import (
 
 	"github.com/runnel/runnel/engine"
 	"github.com/runnel/runnel/internal/insight"
+	"github.com/runnel/runnel/internal/render"
 	"github.com/runnel/runnel/interp"
-	"github.com/runnel/runnel/render"
 	"github.com/runnel/runnel/repl/internal/tty"
 )
 
@@ -113,7 +113,7 @@ func newScriptDisplay(s Script) *scriptDisplay {
 func (d *scriptDisplay) Show(output render.Output) {
 	to := d.stdout
 	switch output.(type) {
-	case render.Problem, render.Note, render.Footer:
+	case render.Problem, render.Note, render.Posed, render.Footer:
 		to = d.stderr
 	}
 	if d.rows.Format == render.Transcript {
@@ -125,9 +125,9 @@ func (d *scriptDisplay) Show(output render.Output) {
 func (d *scriptDisplay) Rows(ctx context.Context, q render.Query) error {
 	finish := func() {}
 	if d.screen != nil && (!q.Endless || d.stdout.terminal == nil) {
-		q, finish = q.WithProgress(d.Progress)
+		q, finish = render.WithProgress(q, d.Progress)
 	}
-	q, stopExplaining := q.WithProgress(d.explainEmptiness)
+	q, stopExplaining := render.WithProgress(q, d.explainEmptiness)
 	footer, err := d.rows.Write(ctx, q)
 	finish()
 	stopExplaining()

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/runnel/runnel/render"
+	"github.com/runnel/runnel/internal/render"
 	"github.com/runnel/runnel/repl/internal/tty"
 )
 

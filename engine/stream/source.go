@@ -96,23 +96,25 @@ func (f *Folder) ReadParquet(example any) *DataStream { return streamOf(f.files.
 func (f *Folder) ReadFile(parse any) *DataStream { return streamOf(f.files.Parsed(parse)) }
 
 // SocketOption says how SocketTextStream reads.
-type SocketOption func(*source.Socket)
+type SocketOption struct{ set func(*source.Socket) }
 
 // Delimiter sets what ends a record, in place of a line break.
 func Delimiter(delimiter string) SocketOption {
-	return func(s *source.Socket) { s.Delimiter = delimiter }
+	return SocketOption{func(s *source.Socket) { s.Delimiter = delimiter }}
 }
 
 // Retries sets how often to connect again, after half a second, when the server
 // cannot be reached or hangs up. With -1 there is no limit.
-func Retries(n int) SocketOption { return func(s *source.Socket) { s.Retries = n } }
+func Retries(n int) SocketOption { return SocketOption{func(s *source.Socket) { s.Retries = n }} }
 
 // SocketTextStream returns a stream of the lines that a TCP server sends, until
 // it hangs up. What previews take is kept, as for a channel in FromCollection.
 func (e *Environment) SocketTextStream(host string, port int, options ...SocketOption) *DataStream {
 	socket := source.Socket{Delimiter: "\n"}
 	for _, option := range options {
-		option(&socket)
+		if option.set != nil {
+			option.set(&socket)
+		}
 	}
 	return streamOf(flow.EnvOf(e).SocketTextStream(host, port, socket))
 }

@@ -16,10 +16,10 @@ import (
 type Result struct {
 	// Table holds the rows of a query, SHOW or DESCRIBE. It has not run yet.
 	Table *Table
-	// Plan is the text of an EXPLAIN or a SHOW CREATE, which Table holds too.
-	Plan string
-	// Explained is the plan of an EXPLAIN, unless that asked for JSON.
-	Explained *engine.Plan
+	// Text is that of an EXPLAIN or a SHOW CREATE, which Table holds too.
+	Text string
+	// Plan is that of an EXPLAIN, unless that asked for JSON.
+	Plan *engine.Plan
 	// Job is the job of an INSERT or a CREATE TABLE AS.
 	Job *engine.Job
 	// Warnings are mistakes that did not stop the statement, as in Flink.

@@ -42,7 +42,7 @@ func (e *Environment) explain(s *syntax.Explain) (*Result, error) {
 	}
 	result, err := e.textResult(s, plan.String())
 	if err == nil {
-		result.Explained = plan
+		result.Plan = plan
 	}
 	return result, err
 }

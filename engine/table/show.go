@@ -38,7 +38,7 @@ func (e *Environment) listing(at syntax.Node, columns []types.Field, rows [][]an
 func (e *Environment) textResult(at syntax.Node, text string) (*Result, error) {
 	result, err := e.listing(at, textColumns("result"), [][]any{{text}})
 	if err == nil {
-		result.Plan = text
+		result.Text = text
 	}
 	return result, err
 }

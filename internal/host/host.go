@@ -85,7 +85,10 @@ type Cell struct {
 }
 
 // Option changes a host.
-type Option func(*Host)
+type Option struct{ change func(*Host) }
+
+// With returns the option that makes a change.
+func With(change func(*Host)) Option { return Option{change} }
 
 // New returns the host of a compiled program, with options applied.
 func New(options ...Option) *Host {
@@ -100,7 +103,9 @@ func New(options ...Option) *Host {
 		JobStarted:  func(any) {},
 	}
 	for _, option := range options {
-		option(h)
+		if option.change != nil {
+			option.change(h)
+		}
 	}
 	return h
 }

@@ -2,7 +2,11 @@
 // them as notebooks. It holds the built-in ones, and runs nothing.
 package lesson
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/runnel/runnel/internal/diag"
+)
 
 // Lesson is prose, examples and exercises.
 type Lesson struct {
@@ -11,6 +15,8 @@ type Lesson struct {
 	// Number counts the built-in lessons from 1. It is 0 for any other.
 	Number int
 	Parts  []Part
+	// Source is the Markdown that it was read from.
+	Source *diag.Source
 }
 
 // Part is a Prose, an Example or an *Exercise.

@@ -89,9 +89,9 @@ func TestANotebookHoldsItsExerciseButHidesTheSolution(t *testing.T) {
 }
 
 func TestADamagedExerciseIsRefused(t *testing.T) {
-	whole := (&Exercise{Solution: Code{Text: "SELECT 1;"}}).pack()
-	far := (&Exercise{Solution: Code{Text: "SELECT 1;", Line: 1 << 30}}).pack()
-	for _, word := range []string{"", packMark, whole[:len(whole)-4], whole[len(packMark):], (&Exercise{}).pack(), far} {
+	whole := (&Exercise{Solution: Code{Text: "SELECT 1;"}}).Pack()
+	far := (&Exercise{Solution: Code{Text: "SELECT 1;", Line: 1 << 30}}).Pack()
+	for _, word := range []string{"", packMark, whole[:len(whole)-4], whole[len(packMark):], (&Exercise{}).Pack(), far} {
 		if _, ok := Unpack(word); ok {
 			t.Errorf("%q was taken", word)
 		}

@@ -28,7 +28,7 @@ func (l *Lesson) WriteNotebook(w io.Writer) error {
 func (e *Exercise) cells() []notebook.Cell {
 	return []notebook.Cell{
 		notebook.Markdown(string(e.Task) + "\n\n" + notebookInstructions),
-		notebook.Code("%exercise "+e.pack(), notebook.Object{"jupyter": notebook.Object{"source_hidden": true}}),
+		notebook.Code("%exercise "+e.Pack(), notebook.Object{"jupyter": notebook.Object{"source_hidden": true}}),
 		// The check fails until the exercise is solved, which must not stop "Run All".
 		notebook.Code(e.Starter.Text+"\n\n%check", notebook.Object{"tags": []string{"answer", "raises-exception"}}),
 	}

@@ -9,9 +9,9 @@ import (
 // packMark starts a packed exercise, and gives the version of its form.
 const packMark = "v1:"
 
-// pack returns the exercise as one word. A notebook that holds it needs no other
+// Pack returns the exercise as one word. A notebook that holds it needs no other
 // file, and does not give the solution away at a glance.
-func (e *Exercise) pack() string {
+func (e *Exercise) Pack() string {
 	data, _ := json.Marshal(e) // strings, numbers and bools cannot fail
 	return packMark + base64.StdEncoding.EncodeToString(data)
 }

@@ -35,7 +35,7 @@ func Parse(path, text string) (*Lesson, error) {
 		return nil, err
 	}
 	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-	return &Lesson{Name: strings.TrimLeft(name, "0123456789-"), Title: title, Parts: p.parts}, nil
+	return &Lesson{Name: strings.TrimLeft(name, "0123456789-"), Title: title, Parts: p.parts, Source: source}, nil
 }
 
 // parser gathers blocks into parts.

@@ -29,7 +29,7 @@ type exposition map[string][]string
 func (x exposition) addJob(e Entry) {
 	// Prometheus keeps the label "job" for itself.
 	labels := label("job_id", strconv.Itoa(e.ID)) + "," + label("job_name", harmless(e.Name))
-	current, p, checkpoints := stateOf(e.Job), e.Job.Progress(), e.Job.Checkpoints()
+	current, p, last := stateOf(e.Job), e.Job.Progress(), e.Job.LastCheckpoint()
 	for _, state := range []string{running, finished, cancelled, failed} {
 		var value float64
 		if state == current {
@@ -44,12 +44,12 @@ func (x exposition) addJob(e Entry) {
 	if p.RowsWritten >= 0 {
 		x.add("job_rows_written_total", "Rows that the sinks have written.", labels, float64(p.RowsWritten))
 	}
-	x.add("job_restarts_total", "Restarts after a failure.", labels, float64(checkpoints.Restarts))
-	x.add("job_checkpoints_total", "Completed checkpoints.", labels, float64(checkpoints.Count))
-	if checkpoints.Count > 0 {
-		x.add("job_last_checkpoint_timestamp_seconds", "When the last checkpoint began.", labels, unixSeconds(checkpoints.Taken))
-		x.add("job_last_checkpoint_duration_seconds", "How long the last checkpoint took.", labels, checkpoints.Took.Seconds())
-		x.add("job_last_checkpoint_bytes", "The size of the last checkpoint.", labels, float64(checkpoints.Bytes))
+	x.add("job_restarts_total", "Restarts after a failure.", labels, float64(p.Restarts))
+	x.add("job_checkpoints_total", "Completed checkpoints.", labels, float64(last.Number))
+	if last.Number > 0 {
+		x.add("job_last_checkpoint_timestamp_seconds", "When the last checkpoint began.", labels, unixSeconds(last.Taken))
+		x.add("job_last_checkpoint_duration_seconds", "How long the last checkpoint took.", labels, last.Took.Seconds())
+		x.add("job_last_checkpoint_bytes", "The size of the last checkpoint.", labels, float64(last.Bytes))
 	}
 	metrics, tasksSeen := e.Job.Metrics(), map[int]bool{}
 	for i, node := range metrics.Plan.Nodes {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/runnel/runnel/engine"
 	"github.com/runnel/runnel/internal/host"
-	"github.com/runnel/runnel/render"
+	"github.com/runnel/runnel/internal/render"
 )
 
 // The states of a job.
@@ -97,11 +97,11 @@ type failure struct {
 
 func summarize(e Entry) summary {
 	state := stateOf(e.Job) // first, so that the figures of a job that has ended are final
-	p, checkpoints := e.Job.Progress(), e.Job.Checkpoints()
+	p, last := e.Job.Progress(), e.Job.LastCheckpoint()
 	return summary{
 		ID: e.ID, Name: harmless(e.Name), State: state, Mode: e.Job.Mode(), Seconds: p.Elapsed.Seconds(),
 		RowsRead: p.RowsRead, RowsWritten: p.RowsWritten, BytesRead: p.BytesRead, BytesTotal: p.BytesTotal,
-		Watermark: eventTime(p.Watermark), Checkpoints: checkpoints.Count, Restarts: checkpoints.Restarts,
+		Watermark: eventTime(p.Watermark), Checkpoints: last.Number, Restarts: p.Restarts,
 	}
 }
 
@@ -109,8 +109,8 @@ func describe(e Entry) detail {
 	d := detail{summary: summarize(e), Notes: convert(e.Job.Notes(), harmless)}
 	metrics := e.Job.Metrics()
 	d.Steps = convert(metrics.Plan.Nodes, func(n engine.PlanNode) step { return describeStep(n, metrics.Steps[n.ID]) })
-	d.RecentCheckpoints = convert(metrics.Checkpoints, func(c engine.Checkpoints) checkpoint {
-		return checkpoint{Number: c.Count, Taken: c.Taken, Seconds: c.Took.Seconds(), Bytes: c.Bytes, Path: harmless(c.Path)}
+	d.RecentCheckpoints = convert(metrics.Checkpoints, func(c engine.Checkpoint) checkpoint {
+		return checkpoint{Number: c.Number, Taken: c.Taken, Seconds: c.Took.Seconds(), Bytes: c.Bytes, Path: harmless(c.Path)}
 	})
 	d.Failures = convert(metrics.Failures, func(f engine.Failure) failure {
 		return failure{Time: f.Time, Text: render.Problem{Err: f.Err}.Text(render.Style{}), Restarted: f.Restarted}

@@ -17,7 +17,8 @@ import (
 	"github.com/runnel/runnel/engine"
 	"github.com/runnel/runnel/engine/stream"
 	"github.com/runnel/runnel/engine/table"
-	"github.com/runnel/runnel/test/conformance"
+	"github.com/runnel/runnel/internal/diag"
+	"github.com/runnel/runnel/internal/testkit/conformance"
 )
 
 var (
@@ -41,7 +42,7 @@ const gatewayKey = "runnel.cluster.gateway"
 
 // isRefusal reports whether runnel has declined to send a statement, and has said where and what to do.
 func isRefusal(err error) bool {
-	mistake, ok := errors.AsType[*engine.Error](err)
+	mistake, ok := errors.AsType[*diag.Error](err)
 	return ok && mistake.Code == "unsupported" && mistake.Span.Known() && mistake.Hint != ""
 }
 

@@ -15,8 +15,8 @@ import (
 
 	"github.com/cockroachdb/datadriven"
 
-	"github.com/runnel/runnel/test/conformance"
-	"github.com/runnel/runnel/test/example"
+	"github.com/runnel/runnel/internal/testkit/conformance"
+	"github.com/runnel/runnel/internal/testkit/example"
 )
 
 // TestExportedExamples has Flink's own SQL client run the script of each example that has one.

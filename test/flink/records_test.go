@@ -124,10 +124,10 @@ func awaitMidway(t *testing.T, job *engine.Job) {
 			t.Fatal("the job has ended early: ", err)
 		default:
 		}
-		before = job.Checkpoints().Count
+		before = job.LastCheckpoint().Number
 		return len(csvLines(t, "there/timers")) > 0
 	})
-	eventually(t, "it has taken two more checkpoints", func() bool { return job.Checkpoints().Count >= before+2 })
+	eventually(t, "it has taken two more checkpoints", func() bool { return job.LastCheckpoint().Number >= before+2 })
 	if done, all := len(csvLines(t, "there/words")), len(csvLines(t, "here/words")); done >= all {
 		t.Fatalf("the job is not midway: it has written %d of %d rows", done, all)
 	}
@@ -149,8 +149,8 @@ func TestGoJobsSurviveTheLossOfATaskManager(t *testing.T) {
 	relaunch()
 	must(t, os.Remove("slow"))
 	must(t, errors.Join(awaitStreams(), awaitDataSet()))
-	if streams.Checkpoints().Restarts == 0 || dataSet.Checkpoints().Restarts == 0 {
-		t.Errorf("the jobs have started again %d and %d times", streams.Checkpoints().Restarts, dataSet.Checkpoints().Restarts)
+	if streams.Progress().Restarts == 0 || dataSet.Progress().Restarts == 0 {
+		t.Errorf("the jobs have started again %d and %d times", streams.Progress().Restarts, dataSet.Progress().Restarts)
 	}
 	// The stream went on from its checkpoint, and the data set began anew.
 	if resumed, anew := streams.Progress().RowsRead, dataSet.Progress().RowsRead; resumed >= longClicks || anew != longClicks+shortClicks {
@@ -201,8 +201,8 @@ fmt.Println(result.RowsRead, result.RowsWritten, result.Accumulators, err)`)
 	c.run("SET 'execution.checkpointing.interval' = '1 s';", "names := []string{\"a\"}\nfunc name(i int) string { return names[i] }")
 	job, wait := c.start(`env.FromElements(0, 7).Map(name).Discard(); env.Execute("fails")`)
 	failure, ok := errors.AsType[*diag.Error](wait())
-	if !ok || failure.Span.Text() != "names[i]" || !strings.HasPrefix(failure.Message, "Map panicked on 7: ") || job.Checkpoints().Restarts > 0 {
-		t.Errorf("got %v, after %d restarts", failure, job.Checkpoints().Restarts)
+	if !ok || failure.Span.Text() != "names[i]" || !strings.HasPrefix(failure.Message, "Map panicked on 7: ") || job.Progress().Restarts > 0 {
+		t.Errorf("got %v, after %d restarts", failure, job.Progress().Restarts)
 	}
 
 	err := c.try("seen := make(chan int, 1)\nenv.FromElements(1).AddSink(func(n int) { seen <- n })\nenv.Execute(\"refused\")")

@@ -101,7 +101,7 @@ func TestAJobIsMeasuredAndResumedFromItsFolder(t *testing.T) {
 	defer job.Cancel()
 	eventually(t, "the job has figures", func() bool {
 		p := job.Progress()
-		return p.RowsRead > 0 && p.RowsWritten > 0 && job.Checkpoints().Count > 1
+		return p.RowsRead > 0 && p.RowsWritten > 0 && job.LastCheckpoint().Number > 1
 	})
 	if m := job.Metrics(); len(m.Plan.Nodes) == 0 || !strings.Contains(m.Plan.Nodes[0].Name, "numbers") || !strings.HasPrefix(m.Checkpoints[0].Path, folder) {
 		t.Errorf("got %+v", m)

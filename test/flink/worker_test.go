@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/runnel/runnel/engine"
+	"github.com/runnel/runnel/internal/render"
 	"github.com/runnel/runnel/interp"
-	"github.com/runnel/runnel/render"
 )
 
 func TestMain(m *testing.M) {

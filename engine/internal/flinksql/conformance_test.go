@@ -17,7 +17,7 @@ import (
 	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/internal/diagram"
 	"github.com/runnel/runnel/internal/host"
-	"github.com/runnel/runnel/test/conformance"
+	"github.com/runnel/runnel/internal/testkit/conformance"
 )
 
 func newEnvironment(t *testing.T, settings ...string) *table.Environment {
@@ -86,7 +86,7 @@ func TestCasesReadBack(t *testing.T) {
 					continue
 				}
 				script, err := scriptOf(tenv, c.SQL)
-				if mistake, ok := errors.AsType[*engine.Error](err); ok && c.IsQuery() && mistake.Code == diag.Unsupported && mistake.Span.Known() {
+				if mistake, ok := errors.AsType[*diag.Error](err); ok && c.IsQuery() && mistake.Code == diag.Unsupported && mistake.Span.Known() {
 					refused = append(refused, fmt.Sprintf("%s:%d: %v", name, c.Line, err))
 				} else if err != nil {
 					t.Errorf("%s:%d: %s\n%v", path, c.Line, c.SQL, err)

@@ -13,7 +13,7 @@ import (
 
 	"github.com/runnel/runnel/engine/internal/flinksql"
 	"github.com/runnel/runnel/engine/table"
-	"github.com/runnel/runnel/test/conformance"
+	"github.com/runnel/runnel/internal/testkit/conformance"
 )
 
 // TestGolden runs testdata. "file NAME" writes a file into $DIR, and "run" runs statements.

@@ -31,11 +31,11 @@ type Job struct {
 	err      error
 
 	mu          sync.Mutex
-	checkpoints Checkpoints
+	restarts    int
 	remarks     []string
 	restartNote string
 	// recentCheckpoints and recentFailures are bounded by historyKept.
-	recentCheckpoints []Checkpoints
+	recentCheckpoints []Checkpoint
 	recentFailures    []Failure
 }
 
@@ -94,6 +94,7 @@ type Progress struct {
 	RowsRead, RowsWritten int64
 	BytesRead, BytesTotal int64
 	Watermark             time.Time
+	Restarts              int
 }
 
 // Progress may be called while the job runs.
@@ -105,6 +106,9 @@ func (j *Job) Progress() Progress {
 		p.Elapsed = j.duration
 	default:
 	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	p.Restarts = j.restarts
 	return p
 }
 
@@ -133,22 +137,6 @@ func (j *Job) Notes() []string {
 	notes := slices.DeleteFunc(append(slices.Clone(j.remarks), j.restartNote), func(note string) bool { return note == "" })
 	j.mu.Unlock()
 	return slices.Concat(notes, j.runner.notes(), plan.Notes(j.roots()...))
-}
-
-// Checkpoints tells of a job's checkpoints, and of the last one.
-type Checkpoints struct {
-	Count, Restarts int
-	Path            string
-	Taken           time.Time
-	Took            time.Duration
-	Bytes           int64
-}
-
-// Checkpoints may be called while the job runs.
-func (j *Job) Checkpoints() Checkpoints {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	return j.checkpoints
 }
 
 // Savepoint writes a savepoint into a folder, or the configured one, and returns its path.

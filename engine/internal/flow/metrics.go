@@ -29,8 +29,32 @@ type StepMetrics struct {
 // Steps returns the plan that runs, and the figures of each of its nodes.
 func (j *Job) Steps() (*diagram.Plan, []StepMetrics) { return j.runner.steps() }
 
-// RecentCheckpoints returns what Checkpoints did after each of the last ones, oldest first.
-func (j *Job) RecentCheckpoints() []Checkpoints {
+// Checkpoint describes a complete checkpoint.
+type Checkpoint struct {
+	Number int
+	Path   string
+	Taken  time.Time
+	Took   time.Duration
+	Bytes  int64
+}
+
+// LastCheckpoint returns the zero Checkpoint if there is none yet.
+func (j *Job) LastCheckpoint() Checkpoint {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.lastCheckpoint()
+}
+
+// lastCheckpoint needs the job's mutex.
+func (j *Job) lastCheckpoint() Checkpoint {
+	if len(j.recentCheckpoints) == 0 {
+		return Checkpoint{}
+	}
+	return j.recentCheckpoints[len(j.recentCheckpoints)-1]
+}
+
+// RecentCheckpoints returns the last checkpoints, oldest first.
+func (j *Job) RecentCheckpoints() []Checkpoint {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	return slices.Clone(j.recentCheckpoints)
@@ -60,7 +84,7 @@ func (j *Job) RecentFailures() []Failure {
 
 // recordRestart needs the job's mutex.
 func (j *Job) recordRestart(at time.Time, cause error) {
-	j.checkpoints.Restarts++
+	j.restarts++
 	j.recentFailures = appendRecent(j.recentFailures, Failure{Time: at, Err: cause, Restarted: true})
-	j.restartNote = fmt.Sprintf("restart %d followed this failure: %v", j.checkpoints.Restarts, cause)
+	j.restartNote = fmt.Sprintf("restart %d followed this failure: %v", j.restarts, cause)
 }

@@ -170,8 +170,8 @@ func (j *localRun) newRecovery(settings config.Recovery) *local.Recovery {
 			j.mu.Lock()
 			defer j.mu.Unlock()
 			j.latest = taken
-			j.checkpoints = Checkpoints{Count: j.checkpoints.Count + 1, Path: taken.Path, Taken: taken.Taken, Took: took, Bytes: taken.Bytes(), Restarts: j.checkpoints.Restarts}
-			j.recentCheckpoints = appendRecent(j.recentCheckpoints, j.checkpoints)
+			last := Checkpoint{Number: j.lastCheckpoint().Number + 1, Path: taken.Path, Taken: taken.Taken, Took: took, Bytes: taken.Bytes()}
+			j.recentCheckpoints = appendRecent(j.recentCheckpoints, last)
 		},
 	}
 	if j.streaming {

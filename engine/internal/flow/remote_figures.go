@@ -41,9 +41,8 @@ func (j *remoteRun) update(status flink.Status) {
 		}
 	}
 	for i, c := range status.Checkpoints {
-		if count := status.Completed - len(status.Checkpoints) + i + 1; count > j.checkpoints.Count {
-			j.checkpoints = Checkpoints{Count: count, Restarts: j.checkpoints.Restarts, Path: c.Path, Taken: c.Taken, Took: c.Took, Bytes: c.Bytes}
-			j.recentCheckpoints = appendRecent(j.recentCheckpoints, j.checkpoints)
+		if number := status.Completed - len(status.Checkpoints) + i + 1; number > j.lastCheckpoint().Number {
+			j.recentCheckpoints = appendRecent(j.recentCheckpoints, Checkpoint{Number: number, Path: c.Path, Taken: c.Taken, Took: c.Took, Bytes: c.Bytes})
 		}
 	}
 }

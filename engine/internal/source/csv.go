@@ -27,12 +27,17 @@ type CSVOptions struct {
 }
 
 // CSVOption sets one of them.
-type CSVOption func(*CSVOptions)
+type CSVOption struct{ set func(*CSVOptions) }
+
+// WithCSV returns the option that calls set.
+func WithCSV(set func(*CSVOptions)) CSVOption { return CSVOption{set} }
 
 // CSVOptionsOf applies options.
 func CSVOptionsOf(options []CSVOption) (o CSVOptions) {
 	for _, option := range options {
-		option(&o)
+		if option.set != nil {
+			option.set(&o)
+		}
 	}
 	return o
 }

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/runnel/runnel/engine"
+	"github.com/runnel/runnel/internal/diag"
+	"github.com/runnel/runnel/internal/render"
 	"github.com/runnel/runnel/kernel/internal/wire"
-	"github.com/runnel/runnel/render"
 )
 
 // plainWidth is the width of the plain form of an output.
@@ -100,7 +100,7 @@ func (a *Area) Show(output render.Output) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	switch output.(type) {
-	case render.Problem, render.Note, render.Footer:
+	case render.Problem, render.Note, render.Posed, render.Footer:
 		a.add("display_data", content)
 	default:
 		a.addResult(content)
@@ -127,7 +127,7 @@ func Failure(err error) wire.Object {
 	name, value := "error", render.Safe(render.Redact(err.Error()))
 	if errors.Is(err, context.Canceled) {
 		name, value = "interrupted", "the cell was interrupted"
-	} else if mistake, ok := errors.AsType[*engine.Error](err); ok {
+	} else if mistake, ok := errors.AsType[*diag.Error](err); ok {
 		name = string(mistake.Code)
 	}
 	text := render.Problem{Err: err}.Text(render.Style{Width: plainWidth, Color: true})

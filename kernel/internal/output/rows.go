@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/runnel/runnel/engine"
-	"github.com/runnel/runnel/render"
+	"github.com/runnel/runnel/internal/render"
 )
 
 const (
@@ -50,7 +50,7 @@ func hasChanges(live *render.Live) bool {
 }
 
 func (a *Area) firstRows(ctx context.Context, q render.Query) error {
-	tracked, finish := q.WithProgress(a.Progress)
+	tracked, finish := render.WithProgress(q, a.Progress)
 	table, err := render.FirstRows(ctx, tracked, tableRows)
 	if finish(); err == nil {
 		a.Show(table)
@@ -85,7 +85,7 @@ func (a *Area) follow(ctx context.Context, view render.View) *slot {
 
 // picture draws a view as it is now; last is set if it will not be drawn again.
 func picture(view render.View, last bool) render.Output {
-	live := view.Live
+	live := render.LiveOf(view)
 	if live == nil {
 		return view.Draw(tableRows)
 	}

@@ -5,8 +5,8 @@ import (
 
 	"github.com/rivo/uniseg"
 
+	"github.com/runnel/runnel/internal/render"
 	"github.com/runnel/runnel/interp"
-	"github.com/runnel/runnel/render"
 	"github.com/runnel/runnel/repl/internal/tty"
 )
 

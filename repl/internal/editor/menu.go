@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/runnel/runnel/internal/render"
 	"github.com/runnel/runnel/interp"
-	"github.com/runnel/runnel/render"
 	"github.com/runnel/runnel/repl/internal/tty"
 )
 

@@ -3,7 +3,7 @@ package editor
 import (
 	"strings"
 
-	"github.com/runnel/runnel/render"
+	"github.com/runnel/runnel/internal/render"
 	"github.com/runnel/runnel/repl/internal/tty"
 )
 

@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/runnel/runnel/render"
+	"github.com/runnel/runnel/internal/render"
 )
 
 // ReadLine reads a line with only the editing of a terminal's line mode. The

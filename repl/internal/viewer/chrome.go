@@ -3,7 +3,7 @@ package viewer
 import (
 	"strings"
 
-	"github.com/runnel/runnel/render"
+	"github.com/runnel/runnel/internal/render"
 	"github.com/runnel/runnel/repl/internal/tty"
 )
 

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/runnel/runnel/internal/insight"
-	"github.com/runnel/runnel/render"
+	"github.com/runnel/runnel/internal/render"
 	"github.com/runnel/runnel/repl/internal/tty"
 )
 

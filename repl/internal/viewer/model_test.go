@@ -9,7 +9,7 @@ import (
 	"github.com/runnel/runnel/engine"
 	"github.com/runnel/runnel/engine/stream"
 	"github.com/runnel/runnel/engine/table"
-	"github.com/runnel/runnel/render"
+	"github.com/runnel/runnel/internal/render"
 	"github.com/runnel/runnel/repl/internal/tty"
 )
 

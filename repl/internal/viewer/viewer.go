@@ -8,7 +8,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"github.com/runnel/runnel/render"
+	"github.com/runnel/runnel/internal/render"
 	"github.com/runnel/runnel/repl/internal/tty"
 	"github.com/runnel/runnel/repl/internal/unasked"
 )

@@ -21,7 +21,7 @@ func engineSymbols(importPath string) []symbol {
 	case "github.com/runnel/runnel/engine":
 		return []symbol{
 			{"CSVOption", (*engine.CSVOption)(nil)}, {"ChangeKind", (*engine.ChangeKind)(nil)},
-			{"Checkpoints", (*engine.Checkpoints)(nil)}, {"Column", (*engine.Column)(nil)}, {"Config", (*engine.Config)(nil)},
+			{"Checkpoint", (*engine.Checkpoint)(nil)}, {"Column", (*engine.Column)(nil)}, {"Config", (*engine.Config)(nil)},
 			{"Cursor", (*engine.Cursor)(nil)}, {"Dataflow", (*engine.Dataflow)(nil)}, {"Endless", engine.Endless},
 			{"Error", (*engine.Error)(nil)}, {"Failure", (*engine.Failure)(nil)}, {"FieldDelimiter", engine.FieldDelimiter},
 			{"Header", engine.Header}, {"Job", (*engine.Job)(nil)}, {"LineDelimiter", engine.LineDelimiter},

@@ -17,8 +17,8 @@ import (
 	"testing"
 
 	"github.com/runnel/runnel/engine"
+	"github.com/runnel/runnel/internal/render"
 	"github.com/runnel/runnel/interp"
-	"github.com/runnel/runnel/render"
 )
 
 // Exported is what has come of one example.
@@ -43,7 +43,7 @@ func must(t *testing.T, err error) {
 
 func source() string {
 	_, self, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(self), "..", "..", "examples")
+	return filepath.Join(filepath.Dir(self), "..", "..", "..", "examples")
 }
 
 // Names lists the examples, by their paths within examples/.

@@ -6,12 +6,15 @@ type View struct {
 	Draw func(rows int) Output
 	// Done is closed when it will change no more.
 	Done <-chan struct{}
-	// Live is set if the output is a query's rows, for a front end that can do
-	// more with them than redraw a table.
-	Live *Live
+
+	live *Live
 }
+
+// LiveOf returns the rows of a view that is a query's, and otherwise nil. It is for
+// a front end that can do more with them than redraw a table.
+func LiveOf(v View) *Live { return v.live }
 
 // View returns the live table as a view.
 func (l *Live) View() View {
-	return View{Draw: func(rows int) Output { return l.Snapshot(rows) }, Done: l.done, Live: l}
+	return View{Draw: func(rows int) Output { return l.Snapshot(rows) }, Done: l.done, live: l}
 }

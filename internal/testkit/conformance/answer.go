@@ -13,12 +13,13 @@ import (
 
 	"github.com/runnel/runnel/engine"
 	"github.com/runnel/runnel/engine/table"
+	"github.com/runnel/runnel/internal/diag"
 )
 
 // Check returns what is wrong with the outcome of a case's statement, or nothing.
 func (c Case) Check(header string, changes []string, err error) string {
 	if c.Heading == "statement error" {
-		mistake, ok := errors.AsType[*engine.Error](err)
+		mistake, ok := errors.AsType[*diag.Error](err)
 		if !ok || !mistake.Span.Known() || mistake.Code == "internal" {
 			return fmt.Sprintf("want an error with a position, got %v", err)
 		}

@@ -16,7 +16,7 @@ type Query struct {
 
 // WithProgress returns a query that has show follow its job, and a function that
 // ends show's context and waits for it.
-func (q Query) WithProgress(show func(context.Context, *engine.Job)) (_ Query, finish func()) {
+func WithProgress(q Query, show func(context.Context, *engine.Job)) (_ Query, finish func()) {
 	var shown sync.WaitGroup
 	showing, stop := context.WithCancel(context.Background())
 	open := q.Open
@@ -31,4 +31,11 @@ func (q Query) WithProgress(show func(context.Context, *engine.Job)) (_ Query, f
 		stop()
 		shown.Wait()
 	}
+}
+
+// QueryOf returns the rows of a stream, a data set or a table.
+func QueryOf(x engine.Dataflow) Query {
+	return Query{Endless: engine.Endless(x), Open: func(ctx context.Context, options engine.PreviewOptions) (*engine.Cursor, error) {
+		return engine.Preview(ctx, x, options)
+	}}
 }

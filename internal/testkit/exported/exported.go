@@ -20,7 +20,7 @@ type Program func(t *testing.T, folder string) string
 func Build(t *testing.T, sources map[string]string) map[string]Program {
 	t.Helper()
 	_, self, _, _ := runtime.Caller(0)
-	project, module := filepath.Join(filepath.Dir(self), "..", ".."), t.TempDir()
+	project, module := filepath.Join(filepath.Dir(self), "..", "..", ".."), t.TempDir()
 	write := func(name, content string) {
 		path := filepath.Join(module, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
