@@ -2,7 +2,7 @@ package main
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"os"
 	"os/signal"
 	"syscall"
@@ -11,15 +11,15 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/runnel/runnel/engine"
-	"github.com/runnel/runnel/interp"
 	"github.com/runnel/runnel/kernel"
-	"github.com/runnel/runnel/repl"
 )
 
 func (p *program) kernelCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use: "kernel", Short: "Use runnel in Jupyter", Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
+		Use: "kernel", Short: "Use runnel in Jupyter", Args: refuseUnknownCommand,
+		RunE: func(*cobra.Command, []string) error {
+			return errors.New("kernel needs a command; 'runnel kernel install' registers the kernels with Jupyter")
+		},
 	}
 	command.AddCommand(p.kernelInstallCommand(), p.kernelStartCommand())
 	return command
@@ -33,16 +33,16 @@ func (p *program) kernelInstallCommand() *cobra.Command {
 			"in JUPYTER_DATA_DIR if that is set. With --cluster or --gateway, their notebooks start connected.",
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			if err := p.configure(engine.NewConfig()); err != nil {
+			if err := p.session.configure(engine.NewConfig()); err != nil {
 				return err
 			}
 			var flags []string
 			command.Flags().Visit(func(flag *pflag.Flag) { flags = append(flags, "--"+flag.Name+"="+flag.Value.String()) })
-			p.endKernelCommand(kernel.Install(p.streams.Stdout, flags...))
+			p.report(kernel.Install(p.streams.Stdout, flags...))
 			return nil
 		},
 	}
-	command.Flags().AddFlagSet(p.clusterFlags())
+	p.session.addClusterTo(command)
 	return command
 }
 
@@ -53,6 +53,7 @@ func (p *program) kernelStartCommand() *cobra.Command {
 		Short: "Run a kernel; Jupyter does this for you",
 		// Some launchers, such as "jupyter run", pass their own arguments on.
 		Args:               cobra.MinimumNArgs(1),
+		ValidArgsFunction:  completeFile,
 		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
 		Run: func(_ *cobra.Command, args []string) {
 			ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
@@ -60,20 +61,12 @@ func (p *program) kernelStartCommand() *cobra.Command {
 			interrupts := make(chan os.Signal, 1)
 			signal.Notify(interrupts, os.Interrupt)
 			defer signal.Stop(interrupts)
-			options := kernel.Options{ConnectionFile: args[0], OnlySQL: onlySQL, Init: interp.DefaultInit(), Interrupts: interrupts, Log: p.streams.Stderr}
-			options.Configure = p.configure
-			p.endKernelCommand(kernel.Run(ctx, options))
+			options := kernel.Options{ConnectionFile: args[0], OnlySQL: onlySQL, Init: defaultInit(), Interrupts: interrupts, Log: p.streams.Stderr}
+			options.Configure = p.session.configure
+			p.report(kernel.Run(ctx, options))
 		},
 	}
 	command.Flags().BoolVar(&onlySQL, "sql", false, "take cells for SQL")
-	command.Flags().AddFlagSet(p.clusterFlags())
+	p.session.addClusterTo(command)
 	return command
-}
-
-// endKernelCommand reports a failure that is not one of usage.
-func (p *program) endKernelCommand(err error) {
-	if err != nil {
-		fmt.Fprintln(p.streams.Stderr, "runnel:", err)
-		p.status = repl.Failed
-	}
 }

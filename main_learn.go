@@ -13,7 +13,6 @@ import (
 
 	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/internal/lesson"
-	"github.com/runnel/runnel/internal/render"
 	"github.com/runnel/runnel/repl"
 )
 
@@ -25,12 +24,15 @@ func (p *program) learnCommand() *cobra.Command {
 		Short: "List the lessons, or take one",
 		Long: "List the built-in lessons, or take one of them or the one in a Markdown file. Piped input is\n" +
 			"run as the answers, and the exit status is then 0 only if they solve every exercise.",
-		Args: cobra.MaximumNArgs(1),
+		Example: "  runnel learn\n  runnel learn 1\n  runnel learn windows --notebook windows.ipynb",
+		Args:    cobra.MaximumNArgs(1), ValidArgsFunction: completeLesson,
 		RunE: func(command *cobra.Command, args []string) error {
 			builtin, err := lesson.Builtin()
 			switch {
 			case err != nil:
 				return err
+			case notebook != "" && verify:
+				return errors.New("--notebook and --verify cannot be combined")
 			case len(args) == 0 && command.Flags().NFlag() > 0:
 				return errors.New("name a lesson; 'runnel learn' lists them")
 			case len(args) == 0:
@@ -40,20 +42,19 @@ func (p *program) learnCommand() *cobra.Command {
 			chosen, err := findLesson(args[0], builtin)
 			switch mistake, isMalformed := errors.AsType[*diag.Error](err); {
 			case isMalformed:
-				p.endLearnCommand(mistake)
+				p.report(mistake)
 			case err != nil:
 				return err
-			case command.Flags().Changed("notebook"):
-				p.endLearnCommand(p.writeNotebook(chosen, notebook))
+			case notebook != "":
+				p.report(p.writeNotebook(chosen, notebook))
 			default:
 				p.takeLesson(chosen, farewell(chosen, builtin), verify)
 			}
 			return nil
 		},
 	}
-	command.Flags().StringVar(&notebook, "notebook", "", "write the lesson to a new Jupyter notebook `FILE`, or - for standard output")
+	addFlag(command, "notebook", &onceFlag{value: &notebook, kind: "FILE"}, "write the lesson to a new Jupyter notebook, or with - to standard output", completeFile)
 	command.Flags().BoolVar(&verify, "verify", false, "test the lesson: its examples run, its starters fail, and its solutions pass")
-	command.MarkFlagsMutuallyExclusive("notebook", "verify")
 	return command
 }
 
@@ -100,7 +101,7 @@ func (p *program) takeLesson(l *lesson.Lesson, farewell string, verify bool) {
 	// A teacher's data lies beside the lesson, as it would beside its notebook.
 	if l.Number == 0 {
 		if err := os.Chdir(filepath.Dir(l.Source.Name)); err != nil {
-			p.endLearnCommand(err)
+			p.report(err)
 			return
 		}
 	}
@@ -134,12 +135,4 @@ func (p *program) writeNotebook(l *lesson.Lesson, path string) error {
 	}
 	fmt.Fprintf(p.streams.Stderr, "Wrote %s. It needs the kernel that 'runnel kernel install' registers.\n", path)
 	return nil
-}
-
-// endLearnCommand reports a failure that is not one of usage.
-func (p *program) endLearnCommand(err error) {
-	if err != nil {
-		fmt.Fprint(p.streams.Stderr, render.Problem{Err: err}.Text(render.Style{}))
-		p.status = repl.Failed
-	}
 }

@@ -3,11 +3,12 @@ package main
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 
-	"github.com/runnel/runnel/interp"
 	"github.com/runnel/runnel/repl"
 )
 
@@ -15,8 +16,9 @@ func TestCommandLine(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for name, content := range map[string]string{
 		"a.sql": "SELECT 1 AS n;", "a.runnel": "n := 2\nSELECT ${n} AS n;", "go.sql": "n := 2",
-		"init.sql": "CREATE VIEW v AS SELECT 7 AS n;",
-		"quit.sql": "SELECT 1 AS n; QUIT;\nSELECT x;",
+		"init.sql":       "CREATE VIEW v AS SELECT 7 AS n;",
+		"windows.runnel": "\ufeff%%go\r\nn := 4\r\n%%sql\r\nSELECT ${n} AS n;\r\n",
+		"quit.sql":       "SELECT 1 AS n; QUIT;\nSELECT x;",
 	} {
 		if err := os.WriteFile(name, []byte(content), 0o600); err != nil {
 			t.Fatal(err)
@@ -28,6 +30,7 @@ func TestCommandLine(t *testing.T) {
 		counted = "SELECT COUNT(*) AS n FROM (VALUES (1), (2)) AS t(v);"
 		stream  = "--set=execution.runtime-mode=streaming"
 	)
+	version := fmt.Sprintf("runnel version (devel) %s %s/%s\n", runtime.Version(), runtime.GOOS, runtime.GOARCH)
 	csv := func(args ...string) []string { return append([]string{"run", "--format=csv"}, args...) }
 	for _, c := range []struct {
 		name          string
@@ -59,7 +62,7 @@ func TestCommandLine(t *testing.T) {
 		{name: "empty cluster", args: csv("--cluster=", "-e", one), status: 2, notes: "it needs a URL"},
 		{name: "wrong gateway", args: csv("--gateway=ftp://x", "-e", one), status: 2, notes: "must be a URL"},
 		{name: "query without a gateway", args: csv("--cluster=127.0.0.1:1", "-e", one), stdout: "n\n1\n", notes: "ran locally"},
-		{name: "wrong format", args: []string{"run", "--format=xml", "-e", one}, status: 2, notes: "--format must be one of"},
+		{name: "wrong format", args: []string{"run", "--format=xml", "-e", one}, status: 2, notes: "must be one of table, csv"},
 		{name: "wrong setting", args: csv("--set=execution.runtime-mode=fast", "-e", one), status: 2, notes: "fast"},
 		{name: "pair without a value", args: csv("--param=who", "-e", one), status: 2, notes: "key=value"},
 		{name: "no script", args: csv(), status: 2, notes: "either one file"},
@@ -68,7 +71,20 @@ func TestCommandLine(t *testing.T) {
 		{name: "unknown flag", args: []string{"--fast"}, status: 2, notes: "unknown flag"},
 		{name: "script without run", args: []string{"a.sql"}, status: 2, notes: "runnel run FILE"},
 		{name: "misspelt command", args: []string{"kernal"}, status: 2, notes: `did you mean "kernel"?`},
-		{name: "version", args: []string{"--version"}, stdout: "runnel version " + interp.Version() + "\n"},
+		{name: "version", args: []string{"version"}, stdout: version},
+		{name: "version as a flag", args: []string{"--version"}, stdout: version},
+		{name: "lines of code", args: csv("-e", "n := 3", "-e", "SELECT ${n} AS n"), stdout: "n\n3\n"},
+		{name: "no code", args: csv("-e", "")},
+		{name: "pair without a key", args: csv("--set", "=1", "-e", one), status: 2, notes: "key=value"},
+		{name: "empty path", args: csv("--from=", "-e", one), status: 2, notes: "it needs a PATH"},
+		{name: "two paths", args: csv("--from=a", "--from=b", "-e", one), status: 2, notes: "only once"},
+		{name: "two init scripts", args: csv("--init=init.sql", "--init=a.sql", "-e", one), status: 2, notes: "only once"},
+		{name: "flag against setting", args: csv("--from=a", "--set=execution.savepoint.path=b", "-e", one), status: 2, notes: "different values"},
+		{name: "flag of another command", args: []string{"--set=a=b", "learn"}, status: 2, notes: "unknown flag"},
+		{name: "unknown topic", args: []string{"help", "kernel", "instal"}, status: 2, notes: `did you mean "install"?`},
+		{name: "kernel alone", args: []string{"kernel"}, status: 2, notes: "runnel kernel install"},
+		{name: "unknown shell", args: []string{"completion", "tcsh"}, status: 2, notes: "bash, zsh, fish, powershell"},
+		{name: "script from Windows", args: csv("windows.runnel"), stdout: "n\n4\n"},
 		{name: "exit", stdin: one + "\nexit\nSELECT x;", stdout: box},
 		{name: "exit in SQL", args: []string{"run", "quit.sql"}, stdout: box},
 		{name: "unknown command", args: []string{"walk"}, status: 2, notes: "unknown command"},

@@ -4,25 +4,9 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 
 	"github.com/runnel/runnel/internal/diag"
 )
-
-// DefaultInit returns the path of the user's init script, or "" if there is none.
-func DefaultInit() string {
-	folder, err := os.UserConfigDir()
-	if err != nil {
-		return ""
-	}
-	for _, name := range []string{"init.runnel", "init.sql"} {
-		path := filepath.Join(folder, "runnel", name)
-		if _, err := os.Lstat(path); err == nil {
-			return path
-		}
-	}
-	return ""
-}
 
 // Init runs the init script up to its first error, unless that was done since
 // the start or the last %reset. Run does so too.

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/runnel/runnel/internal/render"
+	"github.com/runnel/runnel/internal/version"
 	"github.com/runnel/runnel/interp"
 	"github.com/runnel/runnel/kernel/internal/wire"
 )
@@ -26,7 +27,7 @@ func (s *server) info(request) (wire.Object, error) {
 		}
 	}
 	return wire.Object{
-		"protocol_version": wire.Version, "implementation": "runnel", "implementation_version": interp.Version(),
+		"protocol_version": wire.Version, "implementation": "runnel", "implementation_version": version.Current(),
 		"language_info": language, "banner": "runnel: Flink SQL and Go streams, live. Type %help to begin.",
 		"help_links": []any{}, "debugger": false, "supported_features": []any{},
 	}, nil
