@@ -30,6 +30,7 @@ const (
 
 // promptDisplay shows previews that fit the window.
 type promptDisplay struct {
+	tutor
 	terminal *tty.Terminal
 	// reopen shows the cell's last result in the viewer. It is nil if there is none.
 	reopen func(context.Context) error
@@ -45,7 +46,11 @@ func (d *promptDisplay) previewRows() int {
 	return min(max(height-tableMargin, fewestRows), mostRows)
 }
 
-func (d *promptDisplay) Show(output render.Output) { d.terminal.Print(output.Text(d.style())) }
+func (d *promptDisplay) Show(output render.Output) {
+	if !d.hides(output) {
+		d.terminal.Print(output.Text(d.style()))
+	}
+}
 
 func (d *promptDisplay) Rows(ctx context.Context, q render.Query) error {
 	switch {

@@ -35,6 +35,7 @@ func (c Course) Run() int {
 	return Prompt{Streams: c.Streams}.converse(func(talk *conversation) {
 		past, _ := history.Open("", render.Redact) // one without a file cannot fail
 		talk.openEditor(past)
+		talk.display.teaching = true
 		talk.display.Show(render.Note(lessonGreeting))
 		for _, part := range parsed.Parts {
 			if talk.teach(part); talk.left {
@@ -78,7 +79,7 @@ func (c *conversation) pose(e *lesson.Exercise) {
 	if e.Starter.Text != "" {
 		c.respond(c.cells.Offer(e.Starter.Text))
 	}
-	for !c.left && !c.tutor.solved {
+	for !c.left && !c.display.solved {
 		c.respond(c.cells.Read())
 	}
 }

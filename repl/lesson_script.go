@@ -48,7 +48,6 @@ func (c Course) Verify(ctx context.Context) int {
 type reading struct {
 	session *interp.Session
 	display *scriptDisplay
-	tutor   *tutor
 	unread  []lesson.Part
 	// exercise is the one that waits for an answer. It is nil at the lesson's end.
 	exercise *lesson.Exercise
@@ -61,13 +60,13 @@ func (c Course) read(ctx context.Context, work func(*reading) error) int {
 		display.Show(render.Problem{Err: err})
 		return Failed
 	}
-	tutor := &tutor{Display: display}
+	display.teaching = true
 	session, err := interp.New(interp.Options{
-		Display: tutor, Stdin: strings.NewReader(""), Stdout: display.stdout, Stderr: display.stderr, Printed: display.stdout.forData(),
+		Display: display, Stdin: strings.NewReader(""), Stdout: display.stdout, Stderr: display.stderr, Printed: display.stdout.forData(),
 	})
 	if err == nil {
 		defer session.Close()
-		err = work(&reading{session: session, display: display, tutor: tutor, unread: parsed.Parts})
+		err = work(&reading{session: session, display: display, unread: parsed.Parts})
 	}
 	if ctx.Err() != nil {
 		return Interrupted
@@ -115,7 +114,7 @@ func (r *reading) answer(ctx context.Context, script string) error {
 		if errors.Is(err, interp.ErrExit) {
 			break
 		}
-		if r.display.endStatement(err); r.exercise != nil && r.tutor.solved {
+		if r.display.endStatement(err); r.exercise != nil && r.display.solved {
 			fmt.Fprintln(r.display.stdout)
 			if err := r.toNextExercise(ctx); err != nil {
 				return err
@@ -135,7 +134,7 @@ func (r *reading) verifyExercise(ctx context.Context) error {
 		if err == nil {
 			err = r.run(ctx, check)
 		}
-		if r.display.endStatement(err); r.tutor.solved {
+		if r.display.endStatement(err); r.display.solved {
 			place := diag.Span{Source: &diag.Source{Name: starter.File, LinesBefore: starter.Line - 1}}
 			return diag.Errorf(place, diag.Invalid, "the starter passes the check as it is").Hintf("leave the learner something to do")
 		}

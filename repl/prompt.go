@@ -52,10 +52,9 @@ func (p Prompt) converse(talk func(*conversation)) int {
 	defer terminal.Close()
 
 	c := &conversation{display: &promptDisplay{terminal: terminal}, input: newCellInput(terminal)}
-	c.tutor = &tutor{Display: c.display}
 	printed := render.SafeWriter(terminal)
 	c.session, err = interp.New(interp.Options{
-		Display: c.tutor, Stdin: c.input, Stdout: printed, Stderr: printed, Printed: printed, Configure: p.Configure,
+		Display: c.display, Stdin: c.input, Stdout: printed, Stderr: printed, Printed: printed, Configure: p.Configure,
 		Init: p.Init, ShortValues: true,
 	})
 	if err != nil {
@@ -71,7 +70,6 @@ func (p Prompt) converse(talk func(*conversation)) int {
 type conversation struct {
 	session *interp.Session
 	display *promptDisplay
-	tutor   *tutor
 	input   *cellInput
 	cells   *editor.Editor
 	past    *history.History

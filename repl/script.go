@@ -91,6 +91,7 @@ func (s Script) Run(ctx context.Context, cell interp.Cell) int {
 
 // scriptDisplay prints every row of each result.
 type scriptDisplay struct {
+	tutor
 	stdout, stderr *stream
 	rows           render.Writer
 	// screen is nil if progress cannot be shown.
@@ -111,6 +112,9 @@ func newScriptDisplay(s Script) *scriptDisplay {
 }
 
 func (d *scriptDisplay) Show(output render.Output) {
+	if d.hides(output) {
+		return
+	}
 	to := d.stdout
 	switch output.(type) {
 	case render.Problem, render.Note, render.Posed, render.Footer:

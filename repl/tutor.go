@@ -8,21 +8,22 @@ import (
 	"github.com/runnel/runnel/interp"
 )
 
-// tutor is a display that notes when an answer passes.
+// tutor is the part of a display that follows a lesson's exercises.
 type tutor struct {
-	interp.Display
-	solved bool
+	// teaching is set in a lesson, and solved once an answer has passed.
+	teaching, solved bool
 }
 
-func (t *tutor) Show(output render.Output) {
+// hides notes what an output says of the exercise, and reports whether the lesson has said it already.
+func (t *tutor) hides(output render.Output) bool {
 	switch output.(type) {
 	case render.Posed:
 		t.solved = false
-		return // the lesson has just stated the task
+		return t.teaching
 	case render.Passed:
 		t.solved = true
 	}
-	t.Display.Show(output)
+	return false
 }
 
 // pose sets an exercise, as a lesson's notebook does.
