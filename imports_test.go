@@ -14,6 +14,7 @@ import (
 // layers lists folders from the top down. A package belongs to the longest
 // folder that holds it, and may import only its own and those on later lines.
 var layers = [][]string{
+	{"engine/internal/reference"},
 	{".", "api", "docs", "examples", "test", "internal/testkit"},
 	{"repl", "kernel"},
 	{"interp"},

@@ -1,6 +1,6 @@
 // Package checkpoint stores the state of jobs. A checkpoint and a savepoint are
 // the same thing on disk: a folder with a manifest and files of rows. The format
-// is described in docs/recovery.md, and every later release must read it.
+// is described in docs/operations.md, and every later release must read it.
 package checkpoint
 
 import (

@@ -1,5 +1,5 @@
 // Package govalue writes Go values as bytes that another process can read back,
-// unexported fields included. docs/recovery.md describes the format.
+// unexported fields included. docs/operations.md describes the format.
 //
 // A struct's field with the tag state:"-" is left out. One with state:"lazy" may
 // hold, in an interface, a value of a type that the reader does not know yet.

@@ -13,7 +13,7 @@ import (
 )
 
 // pieceVersion is that of the format in which Flink stores a guest's state. It is
-// described in docs/cluster-go.md, and every later release must read it.
+// described in docs/operations.md, and every later release must read it.
 const pieceVersion = 1
 
 // pieceBytes is the size at which a key group's rows go on in another piece.

@@ -20,14 +20,24 @@ import (
 const Auto = "auto"
 
 func autoOptions() []connector.OptionDoc {
-	docs := []connector.OptionDoc{{Key: Auto + ".format", Doc: "One of csv, json, parquet and xlsx, if it must not be guessed."}}
-	for _, name := range []string{
-		"date_format", "decimal_separator", "delimiter", "encoding", "escape", "header", "ignore_errors",
-		"null", "null_padding", "quote", "records", "sample_size", "sheet", "skip", "types",
-	} {
-		docs = append(docs, connector.OptionDoc{Key: Auto + "." + name, Doc: "The option " + name + " of read_csv, read_json or read_xlsx."})
+	return []connector.OptionDoc{
+		{Key: Auto + ".format", Doc: "One of csv, json, parquet and xlsx, if it must not be guessed."},
+		{Key: Auto + ".types", Doc: "Sets scalar types, as in 'zip STRING, price DECIMAL(10, 2)', which then round as a cast does. For JSON it takes paths such as who.age and tags[], and can add a key."},
+		{Key: Auto + ".date_format", Doc: "The form of dates, such as 'dd/MM/yyyy' or '%d/%m/%Y'. A time may follow the date."},
+		{Key: Auto + ".sample_size", Doc: "The rows to guess from, or for Parquet the files; -1 for all."},
+		{Key: Auto + ".encoding", Doc: "utf-8, windows-1252, latin-1, utf-16le or utf-16be."},
+		{Key: Auto + ".ignore_errors", Default: "false", Doc: "Reads a bad value as NULL and skips a malformed record. Both are counted."},
+		{Key: Auto + ".delimiter", Doc: "For CSV, the ASCII character between fields."},
+		{Key: Auto + ".quote", Doc: "For CSV, the ASCII character that encloses a field; '' makes quotes ordinary text."},
+		{Key: Auto + ".escape", Doc: "For CSV, the ASCII character that takes the meaning from the next."},
+		{Key: Auto + ".header", Doc: "For CSV and xlsx, whether the first row holds the names."},
+		{Key: Auto + ".skip", Doc: "For CSV and xlsx, the number of lines above the table."},
+		{Key: Auto + ".null", Doc: "For CSV and xlsx, a text that stands for NULL in every column."},
+		{Key: Auto + ".decimal_separator", Doc: "For CSV and xlsx, the mark before a fraction. The other one may then set off thousands."},
+		{Key: Auto + ".null_padding", Doc: "For CSV and xlsx, reads missing fields as NULL. It is on if the sample has a short row."},
+		{Key: Auto + ".records", Doc: "For JSON, the key of the array that holds the rows, or '' to read the object itself."},
+		{Key: Auto + ".sheet", Doc: "For xlsx, the name of the sheet to read in place of the first visible one."},
 	}
-	return docs
 }
 
 // autoSource gives the declared columns of a guessed table, found by name.
