@@ -26,21 +26,35 @@ func (p *program) completionCommand() *cobra.Command {
 			"  PowerShell's $PROFILE                       runnel completion powershell | Out-String | Invoke-Expression",
 		ValidArgs: shells,
 		RunE: func(command *cobra.Command, args []string) error {
-			switch root, out := command.Root(), p.streams.Stdout; strings.Join(args, " ") {
+			var script strings.Builder
+			var err error
+			switch root := command.Root(); strings.Join(args, " ") {
 			case "bash":
-				p.report(root.GenBashCompletionV2(out, true))
+				err = root.GenBashCompletionV2(&script, true)
 			case "zsh":
-				p.report(root.GenZshCompletion(out))
+				err = root.GenZshCompletion(&script)
 			case "fish":
-				p.report(root.GenFishCompletion(out, true))
+				err = root.GenFishCompletion(&script, true)
 			case "powershell":
-				p.report(root.GenPowerShellCompletionWithDesc(out))
+				err = root.GenPowerShellCompletionWithDesc(&script)
 			default:
 				return errors.New("name one shell: " + strings.Join(shells, ", "))
 			}
+			if err == nil {
+				_, err = strings.NewReplacer(scriptRepairs...).WriteString(p.streams.Stdout, script.String())
+			}
+			p.report(err)
 			return nil
 		},
 	}
+}
+
+// scriptRepairs are pairs of old and new text for cobra's scripts. Those for zsh and fish
+// take all from any hyphen to the last = for a flag's name, as in execution.runtime-mode=,
+// and that for fish takes a completion that starts with -- for an option of its own.
+var scriptRepairs = []string{
+	`'-.*='`, `'^-[^=]*='`,
+	`string split --max 1 \t`, `string split --max 1 -- \t`,
 }
 
 // addFlag defines a flag that takes a value, and how that is completed.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -41,6 +42,21 @@ func TestCompletion(t *testing.T) {
 		_, stdout, _ := runWith("", append([]string{cobra.ShellCompNoDescRequestCmd}, strings.Split(c.typed, " ")...)...)
 		if got, want := strings.Join(strings.Fields(stdout), " "), strings.TrimSpace(fmt.Sprintf("%s :%d", c.want, c.directive)); got != want {
 			t.Errorf("%q gives %q, want %q", c.typed, got, want)
+		}
+	}
+}
+
+func TestCompletionScripts(t *testing.T) {
+	var all string
+	for _, shell := range []string{"bash", "zsh", "fish", "powershell"} {
+		status, script, _ := runWith("", "completion", shell)
+		if all += script; status != 0 || !strings.Contains(script, shell+" completion") {
+			t.Errorf("%s: status %d, and the script starts %.80q", shell, status, script)
+		}
+	}
+	for repair := range slices.Chunk(scriptRepairs, 2) {
+		if !strings.Contains(all, repair[1]) {
+			t.Errorf("no script has %s any more; see whether it still needs repair", repair[0])
 		}
 	}
 }

@@ -68,7 +68,7 @@ var variables = []entry{
 	{"NO_COLOR", "turns colours off"},
 	{"TERM", "if it is dumb, turns all escape codes off"},
 	{"TZ", "is the default of 'table.local-time-zone', except on Windows"},
-	{"XDG_CONFIG_HOME", "holds runnel/init.runnel or init.sql on Linux; the default is ~/.config"},
+	{"XDG_CONFIG_HOME", "holds runnel/init.runnel or init.sql on Linux; on macOS, ~/Library/Application Support does"},
 	{"XDG_STATE_HOME", "holds runnel/history; the default is ~/.local/state, or LocalAppData on Windows"},
 	{"LocalAppData", "holds runnel/history on Windows"},
 	{"JUPYTER_DATA_DIR", "is where 'runnel kernel install' writes"},

@@ -12,9 +12,9 @@ import (
 
 	"github.com/runnel/runnel/engine"
 	"github.com/runnel/runnel/engine/table"
-	"github.com/runnel/runnel/internal/assist"
 	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/internal/render"
+	"github.com/runnel/runnel/internal/userpath"
 	"github.com/runnel/runnel/interp/internal/gocell"
 )
 
@@ -257,7 +257,7 @@ const maxLoadDepth = 16
 
 func (s *Session) load(ctx context.Context, c call) error {
 	path := strings.Trim(c.argument.Text(), `'"`)
-	content, err := os.ReadFile(assist.ExpandHome(path))
+	content, err := os.ReadFile(userpath.Expand(path))
 	if err != nil {
 		return diag.Errorf(c.argument, diag.IO, "cannot load the script: %w", err).Hintf("check the path")
 	}

@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"github.com/runnel/runnel/engine"
-	"github.com/runnel/runnel/internal/assist"
 	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/internal/host"
 	"github.com/runnel/runnel/internal/render"
+	"github.com/runnel/runnel/internal/userpath"
 	"github.com/runnel/runnel/interp/internal/export"
 )
 
@@ -26,7 +26,7 @@ func (s *Session) export(_ context.Context, c call) error {
 	if quote := given[0]; (quote == '\'' || quote == '"') && len(given) > 1 && given[len(given)-1] == quote {
 		given = given[1 : len(given)-1]
 	}
-	path := assist.ExpandHome(given)
+	path := userpath.Expand(given)
 	content, summary, err := s.exported(strings.ToLower(filepath.Ext(path)), slices.Contains(options, "all"))
 	if err != nil {
 		return diag.At(c.argument, diag.Invalid, err)

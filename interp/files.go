@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/runnel/runnel/engine"
-	"github.com/runnel/runnel/internal/assist"
 	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/internal/render"
+	"github.com/runnel/runnel/internal/userpath"
 )
 
 func (s *Session) showDDL(_ context.Context, c call) error {
@@ -43,7 +43,7 @@ func cutTarget(text string) (file render.File, rest string) {
 		case "spreadsheet":
 			file.ForSpreadsheet = true
 		default:
-			file.Path = assist.ExpandHome(word)
+			file.Path = userpath.Expand(word)
 			return file, rest
 		}
 	}

@@ -55,9 +55,9 @@ func Install(report io.Writer, flags ...string) error {
 	if err != nil {
 		return err
 	}
-	program, err := os.Executable()
+	program, err := spec.Program(os.Args[0])
 	if err != nil {
-		return fmt.Errorf("cannot find this program's file: %w", err)
+		return err
 	}
 	lasting, err := spec.Lasting(dataDir, program)
 	if err != nil {

@@ -15,8 +15,8 @@ import (
 	"github.com/runnel/runnel/engine/internal/plan"
 	"github.com/runnel/runnel/engine/internal/task"
 	"github.com/runnel/runnel/engine/internal/types"
-	"github.com/runnel/runnel/internal/assist"
 	"github.com/runnel/runnel/internal/diag"
+	"github.com/runnel/runnel/internal/userpath"
 )
 
 // Record captures the rows of a table or view in a new file, with their partitions
@@ -40,7 +40,7 @@ func (e *Environment) Record(ctx context.Context, name string, length time.Durat
 	}
 	if subject.Name = entry.Name; err == nil {
 		defer time.AfterFunc(length, cancel).Stop()
-		rows, err = replay.Record(ctx, subject, assist.ExpandHome(path))
+		rows, err = replay.Record(ctx, subject, userpath.Expand(path))
 	}
 	return rows, diag.At(parsed.Span(), diag.IO, err)
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/runnel/runnel/internal/userpath"
 )
 
 // Completion is text that could be typed at the cursor.
@@ -32,14 +34,6 @@ func Matching(prefix string, candidates []Completion) []Completion {
 	return kept
 }
 
-// ExpandHome puts the user's home folder for the ~ of a path that starts with ~/.
-func ExpandHome(path string) string {
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
-		return filepath.Join(home, path[2:])
-	}
-	return path
-}
-
 // maxPaths keeps a huge folder from stalling the prompt.
 const maxPaths = 5000
 
@@ -47,7 +41,7 @@ const maxPaths = 5000
 // are listed only if prefix asks for them.
 func Paths(prefix string) []Completion {
 	folder, start := filepath.Split(prefix)
-	dir, err := os.Open(filepath.Join(ExpandHome(folder), "."))
+	dir, err := os.Open(filepath.Join(userpath.Expand(folder), "."))
 	if err != nil {
 		return nil
 	}

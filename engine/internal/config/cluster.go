@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/runnel/runnel/internal/diag"
+	"github.com/runnel/runnel/internal/userpath"
 )
 
 // Cluster says how to reach Flink. Its URLs have no slash at the end.
@@ -70,13 +71,13 @@ func clusterKeys() []Key {
 		},
 	}, {
 		Name: CAFileKey, Takes: "the path of a PEM file", Doc: "The certificates by which the cluster's https is trusted, in place of the system's.",
-		parse: func(value string, s *Settings) bool { s.Cluster.CAFile = value; return true },
+		parse: func(value string, s *Settings) bool { s.Cluster.CAFile = userpath.Expand(value); return true },
 	}, {
 		Name: JarFolderKey, Takes: "a local path",
 		Doc: "A folder that the gateway sees too, for the jars of Go functions in SQL. A gateway on loopback needs none.",
 		parse: func(value string, s *Settings) bool {
-			s.Cluster.JarFolder = value
-			return !strings.Contains(value, "://")
+			s.Cluster.JarFolder = userpath.Expand(value)
+			return !strings.Contains(s.Cluster.JarFolder, "://")
 		},
 	}, {
 		Name: clusterPrefix + "timeout", Default: "1 min", Takes: "a duration such as '10 s'",

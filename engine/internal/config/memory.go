@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/runnel/runnel/internal/userpath"
 )
 
 // Memory says how much state may take, and where the rest goes.
@@ -71,7 +73,7 @@ func memoryKeys() []Key {
 	}, {
 		Name: "io.tmp.dirs", Takes: "one folder", Doc: "Where spilled rows and Pebble's files go. Without it, among the system's temporary files.",
 		parse: func(value string, s *Settings) bool {
-			s.Memory.Folder = value
+			s.Memory.Folder = userpath.Expand(value)
 			return !strings.Contains(value, ",")
 		},
 	}}

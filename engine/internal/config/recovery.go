@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/runnel/runnel/internal/userpath"
 )
 
 // Recovery is the settings of checkpoints and restarts.
@@ -76,7 +78,7 @@ func countKey(name, byDefault, doc string, least int, field func(*Recovery) *int
 
 func pathKey(name, alias, doc string, field func(*Recovery) *string) Key {
 	return Key{Name: name, Aliases: []string{alias}, Takes: "a local path, or for a cluster any URI", Doc: doc, parse: func(value string, s *Settings) bool {
-		*field(&s.Recovery) = strings.TrimPrefix(value, "file://")
+		*field(&s.Recovery) = userpath.Expand(value)
 		return true
 	}}
 }

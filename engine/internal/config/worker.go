@@ -3,6 +3,8 @@ package config
 import (
 	"maps"
 	"strings"
+
+	"github.com/runnel/runnel/internal/userpath"
 )
 
 func workerKeys() []Key {
@@ -10,7 +12,7 @@ func workerKeys() []Key {
 		Name: "runnel.cluster.worker", Takes: "a local path",
 		Doc: "This same program, built for the cluster's machines, which runs Go functions there. Without it, the running binary is sent.",
 		parse: func(value string, s *Settings) bool {
-			s.Worker = value
+			s.Worker = userpath.Expand(value)
 			return true
 		},
 	}}

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"io"
 	"os"
+	"runtime"
+	"syscall"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
@@ -14,7 +16,12 @@ var ErrLocked = errors.New("it is in use")
 // Lock makes a file, and holds it until it is closed or the process ends.
 func Lock(path string) (io.Closer, error) {
 	lock, err := vfs.Default.Lock(path)
-	if _, unwritable := errors.AsType[*os.PathError](err); err != nil && !unwritable {
+	_, unwritable := errors.AsType[*os.PathError](err)
+	if runtime.GOOS == "windows" { // which opens and locks in one call
+		const sharingViolation = syscall.Errno(32)
+		unwritable = !errors.Is(err, sharingViolation)
+	}
+	if err != nil && !unwritable {
 		return nil, ErrLocked
 	}
 	return lock, err

@@ -13,6 +13,7 @@ import (
 	"github.com/runnel/runnel/engine/internal/config"
 	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/internal/host"
+	"github.com/runnel/runnel/internal/userpath"
 )
 
 // Cluster is a JobManager, a gateway, or both.
@@ -230,5 +231,5 @@ func (c *Cluster) Savepoint(ctx context.Context, id, folder string, stop bool) (
 		path, err = c.savepoint(ctx, id, URI(folder), stop)
 		return err
 	})
-	return Path(path), err
+	return userpath.Expand(path), err
 }

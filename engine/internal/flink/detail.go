@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/runnel/runnel/internal/userpath"
 )
 
 // The accumulators in which a program may count its rows exactly.
@@ -73,14 +75,14 @@ func (m *JobManager) addCheckpoints(ctx context.Context, s *Status) error {
 	}
 	err := m.call(ctx, http.MethodGet, "/jobs/"+s.ID+"/checkpoints", nil, &answer)
 	if s.Completed = answer.Counts.Completed; answer.Latest.Savepoint.Type == "SYNC_SAVEPOINT" {
-		s.StoppedWith = Path(answer.Latest.Savepoint.Path)
+		s.StoppedWith = userpath.Expand(answer.Latest.Savepoint.Path)
 	}
 	for _, c := range slices.Backward(answer.History) {
 		if strings.HasPrefix(c.Path, "<") { // it is in the JobManager's memory
 			c.Path = ""
 		}
 		if c.Status == "COMPLETED" {
-			s.Checkpoints = append(s.Checkpoints, Checkpoint{Path(c.Path), time.UnixMilli(c.Started), time.Duration(c.Millis) * time.Millisecond, c.Bytes})
+			s.Checkpoints = append(s.Checkpoints, Checkpoint{userpath.Expand(c.Path), time.UnixMilli(c.Started), time.Duration(c.Millis) * time.Millisecond, c.Bytes})
 		}
 	}
 	if errors.As(err, new(Exception)) { // a job in batch mode has none, nor has one that is starting

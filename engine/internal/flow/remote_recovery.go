@@ -14,6 +14,7 @@ import (
 	"github.com/runnel/runnel/engine/internal/checkpoint"
 	"github.com/runnel/runnel/engine/internal/config"
 	"github.com/runnel/runnel/engine/internal/flink"
+	"github.com/runnel/runnel/internal/userpath"
 )
 
 // isSnapshot tells one savepoint or checkpoint, of runnel or of Flink, from a folder for all jobs.
@@ -22,7 +23,7 @@ func isSnapshot(path string) bool {
 }
 
 func isFlinkSnapshot(path string) bool {
-	_, err := os.Stat(filepath.Join(flink.Path(path), "_metadata"))
+	_, err := os.Stat(filepath.Join(userpath.Expand(path), "_metadata"))
 	return err == nil || filepath.Base(path) == "_metadata"
 }
 
@@ -43,7 +44,7 @@ func newestCheckpoint(folder string) (newest string) {
 // It reports false if the job has finished before, or still runs; then it sets the id.
 func (j *remoteRun) recover(settings config.Recovery, key string, into map[string]string) (wanted bool, err error) {
 	key += "-flink" // a local run of the job has other checkpoints
-	from, folder := flink.Path(settings.From), settings.Folder
+	from, folder := userpath.Expand(settings.From), settings.Folder
 	switch {
 	case from == "":
 	case !isSnapshot(from):
@@ -81,12 +82,12 @@ func (j *remoteRun) recover(settings config.Recovery, key string, into map[strin
 		into[config.CheckpointFolderKey] = flink.URI(folder)
 		into["execution.checkpointing.externalized-checkpoint-retention"] = "RETAIN_ON_CANCELLATION"
 		if !flink.IsURI(folder) {
-			j.trail = &trail{folder: flink.Path(into[config.CheckpointFolderKey]), From: flink.Path(flink.URI(from)), Program: j.program(), Shape: j.shape()}
+			j.trail = &trail{folder: userpath.Expand(into[config.CheckpointFolderKey]), From: userpath.Expand(flink.URI(from)), Program: j.program(), Shape: j.shape()}
 		}
 	}
 	for _, path := range []string{from, folder} {
 		if path != "" && !flink.IsURI(path) {
-			j.shipment.paths = append(j.shipment.paths, flink.Path(flink.URI(path)))
+			j.shipment.paths = append(j.shipment.paths, userpath.Expand(flink.URI(path)))
 		}
 	}
 	return true, nil

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -68,6 +69,24 @@ func Write(dataDir string, k Kernel, program string) (string, error) {
 	return dir, err
 }
 
+// Program returns the path of the running program. It prefers the name by which that was
+// started, which may be a link that an upgrade points at another folder.
+func Program(startedAs string) (string, error) {
+	own, err := os.Executable()
+	if err != nil {
+		return "", fmt.Errorf("cannot find this program's file: %w", err)
+	}
+	named, err := exec.LookPath(startedAs)
+	if err != nil {
+		return own, nil
+	}
+	ownFile, _ := os.Stat(own)
+	if namedFile, _ := os.Stat(named); !os.SameFile(ownFile, namedFile) {
+		return own, nil
+	}
+	return filepath.Abs(named)
+}
+
 // Lasting returns a path at which program will stay: its own, so that upgrades
 // take effect, or that of a copy if it is temporary.
 func Lasting(dataDir, program string) (string, error) {
@@ -108,6 +127,11 @@ func replace(path string, content io.Reader, mode os.FileMode) error {
 	_, err = io.Copy(draft, content)
 	if err := errors.Join(err, draft.Chmod(mode), draft.Close()); err != nil {
 		return err
+	}
+	if runtime.GOOS == "windows" { // where a running program can be moved, but not replaced
+		aside := draft.Name() + ".old"
+		_ = os.Rename(path, aside) // there may be none
+		defer os.Remove(aside)
 	}
 	return os.Rename(draft.Name(), path)
 }

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/runnel/runnel/engine"
-	"github.com/runnel/runnel/internal/assist"
 	"github.com/runnel/runnel/internal/render"
+	"github.com/runnel/runnel/internal/userpath"
 	"github.com/runnel/runnel/repl/internal/tty"
 )
 
@@ -25,7 +25,7 @@ func (m *model) askWhereToSave() {
 
 // save writes a new file, in the format that its name says.
 func save(path string, columns []engine.Column, rows []engine.Row, changes bool) error {
-	err := render.File{Path: assist.ExpandHome(path), ForSpreadsheet: true}.SaveRows(columns, rows, changes)
+	err := render.File{Path: userpath.Expand(path), ForSpreadsheet: true}.SaveRows(columns, rows, changes)
 	if errors.Is(err, render.ErrFileExists) {
 		return fmt.Errorf("%w; choose another name", err)
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/runnel/runnel/internal/diag"
+	"github.com/runnel/runnel/internal/userpath"
 )
 
 // location is a file, folder or glob, and where the user named it.
@@ -23,17 +24,7 @@ func locate(path string, site diag.Span) (location, error) {
 	if scheme, _, ok := strings.Cut(path, "://"); ok && scheme != "file" && !strings.ContainsAny(scheme, `/\`) {
 		return location{}, diag.Errorf(site, diag.Unsupported, "%s:// paths are not supported", scheme).Hintf("copy the data to a local folder")
 	}
-	if rest, ok := strings.CutPrefix(path, "file:"); ok && strings.HasPrefix(rest, "/") {
-		if path = strings.TrimPrefix(rest, "//"); len(path) > 1 && filepath.VolumeName(path[1:]) != "" {
-			path = path[1:]
-		}
-	}
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		if home, err := os.UserHomeDir(); err == nil {
-			path = filepath.Join(home, rest)
-		}
-	}
-	if path == "-" || path == "/dev/stdin" {
+	if path = userpath.Expand(path); path == "-" || path == "/dev/stdin" {
 		path = stdinPath()
 	}
 	if path == "" {

@@ -8,14 +8,14 @@ import (
 
 	"github.com/runnel/runnel/engine/internal/connector"
 	"github.com/runnel/runnel/engine/internal/types"
-	"github.com/runnel/runnel/internal/assist"
+	"github.com/runnel/runnel/internal/userpath"
 )
 
 // sqliteFile is the absolute path of a database.
 type sqliteFile string
 
 func readSQLite(o *connector.Options, key, path string) database {
-	absolute, err := filepath.Abs(assist.ExpandHome(strings.TrimPrefix(path, "file:")))
+	absolute, err := filepath.Abs(userpath.Expand(strings.TrimPrefix(path, "file:")))
 	if err != nil || path == "" || path == ":memory:" || strings.Contains(path, "?") {
 		o.RejectSecret(key, "jdbc:sqlite: and the path of a file, without parameters")
 		return nil

@@ -12,8 +12,8 @@ import (
 	"github.com/twmb/franz-go/pkg/sasl/scram"
 
 	"github.com/runnel/runnel/engine/internal/connector"
-	"github.com/runnel/runnel/internal/assist"
 	"github.com/runnel/runnel/internal/diag"
+	"github.com/runnel/runnel/internal/userpath"
 )
 
 func readSecurity(o *connector.Options) (options []kgo.Opt) {
@@ -74,7 +74,7 @@ func readTLS(o *connector.Options) *tls.Config {
 // the key of an option that gave it.
 func readPEM(o *connector.Options, prefix string, inline ...string) (text []byte, key string) {
 	if option, given := o.Lookup(prefix + "location"); given {
-		text, err := os.ReadFile(assist.ExpandHome(option.Value))
+		text, err := os.ReadFile(userpath.Expand(option.Value))
 		o.Fail(diag.At(option.ValueSpan, diag.IO, err))
 		return text, option.Key
 	}

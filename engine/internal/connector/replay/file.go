@@ -13,8 +13,8 @@ import (
 	"github.com/runnel/runnel/engine/internal/connector"
 	"github.com/runnel/runnel/engine/internal/format"
 	"github.com/runnel/runnel/engine/internal/types"
-	"github.com/runnel/runnel/internal/assist"
 	"github.com/runnel/runnel/internal/diag"
+	"github.com/runnel/runnel/internal/userpath"
 )
 
 const (
@@ -91,7 +91,7 @@ func ReadHeader(t connector.Table) (Header, error) {
 		return Header{}, err
 	}
 	path, _ := o.Lookup("path")
-	l, h, err := open(assist.ExpandHome(path.Value))
+	l, h, err := open(userpath.Expand(path.Value))
 	if err != nil {
 		return h, diag.At(path.ValueSpan, diag.IO, err)
 	}

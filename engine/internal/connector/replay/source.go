@@ -14,8 +14,8 @@ import (
 
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/connector"
-	"github.com/runnel/runnel/internal/assist"
 	"github.com/runnel/runnel/internal/diag"
+	"github.com/runnel/runnel/internal/userpath"
 )
 
 // Name is the value of the option 'connector'.
@@ -45,7 +45,7 @@ type source struct {
 
 func newSource(t connector.Table) (_ connector.Source, err error) {
 	o := connector.ReadOptions(t)
-	s := &source{Table: t, path: assist.ExpandHome(o.Required("path")), speed: math.Inf(1)}
+	s := &source{Table: t, path: userpath.Expand(o.Required("path")), speed: math.Inf(1)}
 	if speed := o.Text("speed", "1"); speed != "max" {
 		if s.speed, err = strconv.ParseFloat(speed, 64); err != nil || s.speed < 0.001 || math.IsNaN(s.speed) {
 			o.Reject("speed", "'max' or a number of at least 0.001")
