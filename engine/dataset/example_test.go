@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/runnel/runnel/engine/dataset"
+	"github.com/runnel/runnel/engine/stream"
 )
 
 type Sale struct {
@@ -70,4 +71,31 @@ func ExampleJoined() {
 	rows, _ := env.FromElements(Shop{"north", "Oslo"}).Join(sales(env)).Where(0).EqualTo(0).ProjectFirst("City").ProjectSecond(1, 2).Collect()
 	fmt.Printf("%+v\n", rows)
 	// Output: [{City:Oslo Item:pen Amount:3} {City:Oslo Item:pad Amount:5}]
+}
+
+// The shop that has sold the most.
+func Example() {
+	totals := sales(dataset.NewEnvironment()).GroupBy("Shop").Sum("Amount")
+	best := totals.SortPartition("Amount", dataset.Descending).First(1)
+	fmt.Println(best.Map(func(s Sale) string { return fmt.Sprint(s.Shop, ": ", s.Amount) }).Collect())
+	// Output: [south: 9] <nil>
+}
+
+func ExampleDataSet_WithBroadcastSet() {
+	env := dataset.NewEnvironment()
+	amounts := sales(env).Map(func(s Sale) int { return s.Amount })
+	percent := amounts.Map(func(ctx *stream.RuntimeContext, amount int) int {
+		var total []int
+		ctx.LoadBroadcastVariable("total", &total)
+		return 100 * amount / total[0]
+	}).WithBroadcastSet(amounts.Sum(0), "total")
+	fmt.Println(percent.Collect())
+	// Output: [17 52 29] <nil>
+}
+
+func ExampleDataSet_Cross() {
+	env := dataset.NewEnvironment()
+	squares := env.FromElements("a", "b").Cross(env.FromElements(1, 2)).With(func(file string, rank int) string { return fmt.Sprint(file, rank) })
+	fmt.Println(squares.SortPartition(0, dataset.Ascending).Collect())
+	// Output: [a1 a2 b1 b2] <nil>
 }

@@ -1,6 +1,7 @@
 package stream_test
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -301,4 +302,101 @@ func ExampleCheckpointConfig() {
 		_, _ = env.Execute("greet")
 	}
 	// Output: once
+}
+
+// Word count, with a running total for each word.
+func Example() {
+	type Count struct {
+		Word string
+		N    int
+	}
+	env := stream.NewLocalEnvironment(1)
+	env.FromElements("to be", "or not to be").FlatMap(func(line string, emit func(Count)) {
+		for word := range strings.FieldsSeq(line) {
+			emit(Count{word, 1})
+		}
+	}).KeyBy("Word").Sum("N").Print()
+	if _, err := env.Execute("word count"); err != nil {
+		fmt.Println(err)
+	}
+	// Output:
+	// {to 1}
+	// {be 1}
+	// {or 1}
+	// {not 1}
+	// {to 2}
+	// {be 2}
+}
+
+func ExampleEnvironment_AddSource() {
+	env := stream.NewEnvironment()
+	env.AddSource(func(emit func(int)) {
+		for n := 2; n > 0; n-- {
+			emit(n)
+		}
+	}).Print()
+	if _, err := env.Execute("countdown"); err != nil {
+		fmt.Println(err)
+	}
+	// Output:
+	// 2
+	// 1
+}
+
+func ExampleDataStream_AddSink() {
+	env := stream.NewEnvironment()
+	bids(env).Filter(func(b Bid) bool { return b.Price > 25 }).AddSink(func(b Bid) error {
+		_, err := fmt.Println(b.Lot, "is dear")
+		return err
+	})
+	if _, err := env.Execute("alerts"); err != nil {
+		fmt.Println(err)
+	}
+	// Output: vase is dear
+}
+
+func ExampleDataStream_Err() {
+	chain := stream.NewEnvironment().FromElements(1, 2).Map(strings.ToUpper).Rebalance()
+	mistake, _ := errors.AsType[*engine.Error](chain.Err())
+	fmt.Println(mistake.Message)
+	// Output: Map needs a func(int) U, but got func(string) string
+}
+
+func ExampleDataStream_Broadcast() {
+	env := stream.NewEnvironment()
+	limits := env.FromElements(Bid{Lot: "vase", Price: 15}, Bid{Lot: "lamp", Price: 5})
+	over := bids(env).Connect(limits.Broadcast()).Process(
+		func(ctx *stream.RuntimeContext, b Bid, emit func(int)) {
+			var limit int
+			if ctx.BroadcastState("limits").Load(b.Lot, &limit) && b.Price > limit {
+				emit(b.Price)
+			}
+		},
+		func(ctx *stream.RuntimeContext, limit Bid, _ func(int)) {
+			ctx.BroadcastState("limits").Store(limit.Lot, limit.Price)
+		})
+	fmt.Println(over.Collect())
+	// Output: [20 30 6] <nil>
+}
+
+func ExampleKeyedStream_Reduce() {
+	best := bids(stream.NewEnvironment()).KeyBy("Lot").Reduce(func(a, b Bid) Bid {
+		return Bid{Lot: a.Lot, Price: max(a.Price, b.Price)}
+	})
+	fmt.Println(best.Map(price).Collect())
+	// Output: [10 5 20 30 6] <nil>
+}
+
+func ExampleSession() {
+	vases := bids(stream.NewEnvironment()).Filter(func(b Bid) bool { return b.Lot == "vase" })
+	bursts := vases.KeyBy("Lot").Window(stream.Session(5 * time.Second))
+	fmt.Println(bursts.Process(func(_ stream.Window, all []Bid) int { return len(all) }).Collect())
+	// Output: [2 1] <nil>
+}
+
+func ExampleWindowedStream_SideOutputLateData() {
+	late := stream.NewOutputTag("late", Bid{})
+	sums := bids(stream.NewEnvironment()).KeyBy("Lot").Window(stream.Tumbling(10 * time.Second)).SideOutputLateData(late).Sum("Price")
+	fmt.Println(sums.SideOutput(late).Map(price).Collect())
+	// Output: [6] <nil>
 }

@@ -147,3 +147,50 @@ func ExampleCompletion() {
 	fmt.Println(completions[0].Text)
 	// Output: bids
 }
+
+// A stream of Go records, queried in SQL.
+func Example() {
+	type Bid struct {
+		Lot   string
+		Price int
+	}
+	env := stream.NewEnvironment()
+	tenv := table.NewEnvironment(env)
+	if err := tenv.RegisterDataStream("bids", env.FromElements(Bid{"vase", 10}, Bid{"lamp", 20}, Bid{"vase", 30})); err != nil {
+		log.Fatal(err)
+	}
+	rows, err := tenv.SQLQuery("SELECT Lot, MAX(Price) FROM bids GROUP BY Lot ORDER BY Lot").Collect()
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, row := range rows {
+		fmt.Println(row.Value(0), row.Value(1))
+	}
+	// Output:
+	// lamp 20
+	// vase 30
+}
+
+func ExampleEnvironment_SetVariable() {
+	_, tenv := withBids()
+	tenv.SetVariable("lot", "lamp")
+	fmt.Println(tenv.SQLQuery("SELECT Price FROM bids WHERE Lot = ${lot}").Collect())
+	// Output: [+I[20]] <nil>
+}
+
+func ExampleEnvironment_ToAppendStream() {
+	_, tenv := withBids()
+	dear := tenv.ToAppendStream(tenv.Scan("bids").Where("Price > 15"), Bid{})
+	fmt.Println(dear.Map(func(b Bid) string { return b.Lot }).Collect())
+	// Output: [lamp vase] <nil>
+}
+
+func ExampleTable_Window() {
+	_, tenv := withBids()
+	_, err := tenv.ExecuteSQL(`CREATE VIEW visits AS SELECT * FROM (VALUES
+		TIMESTAMP '2025-03-01 10:00:10', TIMESTAMP '2025-03-01 10:00:50', TIMESTAMP '2025-03-01 10:01:20') AS t(ts)`)
+	check(err)
+	minutes := tenv.Scan("visits").Window("TUMBLE(ts, INTERVAL '1' MINUTE)").GroupBy("window_start, window_end")
+	fmt.Println(minutes.Select("MINUTE(window_start) AS m, COUNT(*)").OrderBy("m").Collect())
+	// Output: [+I[0, 2] +I[1, 1]] <nil>
+}
