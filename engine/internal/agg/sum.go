@@ -100,6 +100,14 @@ func addInt(t *tally[int64], value, sign int64) { t.value += sign * value }
 func addFloat(t *tally[float64], value float64, sign int64) { t.value += float64(sign) * value }
 
 func insertInts(tallies []tally[int64], values []int64, rows, groups []int32) {
+	if len(tallies) == 1 { // a sum in a register need not wait for memory
+		var total int64
+		for _, i := range rows {
+			total += values[i]
+		}
+		tallies[0].value, tallies[0].rows = tallies[0].value+total, tallies[0].rows+int64(len(rows))
+		return
+	}
 	for _, i := range rows {
 		t := &tallies[groups[i]]
 		t.value, t.rows = t.value+values[i], t.rows+1
@@ -107,6 +115,14 @@ func insertInts(tallies []tally[int64], values []int64, rows, groups []int32) {
 }
 
 func insertFloats(tallies []tally[float64], values []float64, rows, groups []int32) {
+	if len(tallies) == 1 {
+		total := tallies[0].value
+		for _, i := range rows {
+			total += values[i]
+		}
+		tallies[0].value, tallies[0].rows = total, tallies[0].rows+int64(len(rows))
+		return
+	}
 	for _, i := range rows {
 		t := &tallies[groups[i]]
 		t.value, t.rows = t.value+values[i], t.rows+1

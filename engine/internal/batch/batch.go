@@ -185,6 +185,17 @@ func All(n int) []int32 {
 	return positions[:n:n]
 }
 
+// Stretch reports whether rows are a part of what All has returned, and so follow each
+// other from one position up to another. A loop over them then needs no list.
+func Stretch(rows []int32) (from, to int, ok bool) {
+	known := ascending.Load()
+	if len(rows) == 0 || known == nil {
+		return 0, 0, false
+	}
+	from = int(rows[0])
+	return from, from + len(rows), uint(from) < uint(len(*known)) && &rows[0] == &(*known)[from]
+}
+
 // BytesPerRow estimates the memory of a position, from a few values.
 func (b *Batch) BytesPerRow() int64 { return bytesOf(b.Columns) / int64(max(b.Size, 1)) }
 

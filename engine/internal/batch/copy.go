@@ -32,6 +32,10 @@ func (v *Vector) Append(src *Vector, rows []int32) {
 }
 
 func gather[T any](dst, src []T, rows []int32) {
+	if from, to, ok := Stretch(rows); ok {
+		copy(dst, src[from:to])
+		return
+	}
 	dst = dst[:len(rows)]
 	for k, i := range rows {
 		dst[k] = src[i]

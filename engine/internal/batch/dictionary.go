@@ -31,8 +31,8 @@ type Memo struct {
 	dictionaries []*Vector
 	// known holds each number plus one, or zero.
 	known []int32
-	// places holds the index in known of each row, by position.
-	places, missed []int32
+	// places holds the index in known of each row, by position. It is mixed, or one column's codes.
+	places, mixed, missed []int32
 }
 
 // Recall stores the remembered number of each of rows at its position in numbers,
@@ -41,22 +41,27 @@ func (m *Memo) Recall(columns []*Vector, rows, numbers []int32) (missed []int32,
 	if !m.prepare(columns) {
 		return rows, false
 	}
-	m.places, m.missed = Resize(m.places, len(numbers)), Resize(m.missed, len(rows))
-	for c, v := range columns {
-		m.mixIn(v, rows, c == 0)
+	m.mixed, m.missed = Resize(m.mixed, len(numbers)), Resize(m.missed, len(rows))
+	if m.places = m.mixed; len(columns) == 1 && !columns[0].MayHaveNulls() {
+		m.places = columns[0].codes
+	} else {
+		for c, v := range columns {
+			m.mixIn(v, rows, c == 0)
+		}
 	}
-	n := 0
+	known, places, missed, n := m.known, m.places, m.missed, 0
 	for _, i := range rows {
-		number := m.known[m.places[i]] - 1
+		number := known[places[i]] - 1
 		if numbers[i] = number; number < 0 {
-			m.missed[n] = i
+			missed[n] = i
 			n++
 		}
 	}
-	return m.missed[:n], true
+	return missed[:n], true
 }
 
 // Learn takes the numbers, none negative, of the rows that Recall has just missed.
+// The columns must not have changed since.
 func (m *Memo) Learn(missed, numbers []int32) {
 	for _, i := range missed {
 		m.known[m.places[i]] = numbers[i] + 1

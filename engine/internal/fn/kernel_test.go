@@ -67,11 +67,11 @@ func TestLikeAgreesWithRegularExpressions(t *testing.T) {
 	}
 	for range 3000 {
 		pattern := random("aabé%%_")
-		matches, _ := compileLike(pattern, noEscape, true)
+		compiled, _ := compileLike(pattern, noEscape, true)
 		re := regexp.MustCompile("^" + strings.NewReplacer("%", "(?s:.*)", "_", ".").Replace(pattern) + "$")
 		for range 10 {
-			if s := random("aaabé\n"); matches(s) != re.MatchString(s) {
-				t.Fatalf("%q LIKE %q is %v", s, pattern, matches(s))
+			if s := random("aaabé\n"); compiled.matches(s) != re.MatchString(s) {
+				t.Fatalf("%q LIKE %q is %v", s, pattern, compiled.matches(s))
 			}
 		}
 	}

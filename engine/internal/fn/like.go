@@ -24,7 +24,30 @@ func likeOperators() []*Scalar {
 	}
 }
 
-type matcher = func(string) bool
+// matcher is a compiled pattern.
+type matcher struct {
+	matches func(string) bool
+	// inner is text that every match holds somewhere between its ends, or empty.
+	inner string
+}
+
+func (m matcher) newKernel() Kernel {
+	var candidates *sieve
+	if m.inner != "" {
+		candidates = newSieve(m.inner)
+	}
+	return func(in *Input, out *batch.Vector) error {
+		rows, values := in.Rows, in.Args[0].Strings
+		if candidates != nil {
+			clear(out.Bools)
+			rows = candidates.sift(values, rows)
+		}
+		for _, i := range rows {
+			out.Bools[i] = m.matches(values[i])
+		}
+		return nil
+	}
+}
 
 // noEscape stands for the escape character of a pattern without one.
 const noEscape = -1
@@ -43,14 +66,10 @@ func bindMatcher(compile func(pattern string, escape rune, constant bool) (match
 		if !isConstant {
 			return bindPrepared(c, b, 1, "",
 				func(pattern string) (matcher, error) { return compile(pattern, escape, false) },
-				func(r *row, matches matcher) { r.setBool(matches(r.text(0))) })
+				func(r *row, m matcher) { r.setBool(m.matches(r.text(0))) })
 		}
-		matches, err := compile(pattern, escape, true)
-		b.NewKernel = loop(func(in *Input, out *batch.Vector) {
-			for _, i := range in.Rows {
-				out.Bools[i] = matches(in.Args[0].Strings[i])
-			}
-		})
+		m, err := compile(pattern, escape, true)
+		b.NewKernel = m.newKernel
 		return diag.At(args[1].Span, diag.Invalid, err)
 	}
 }
@@ -70,7 +89,7 @@ func compileLike(pattern string, escape rune, constant bool) (matcher, error) {
 		piece := &pieces[len(pieces)-1]
 		switch {
 		case escaped && c != '%' && c != '_' && c != escape:
-			return nil, badEscape(pattern, escape)
+			return matcher{}, badEscape(pattern, escape)
 		case !escaped && c == escape:
 			escaped = true
 		case !escaped && c == '%':
@@ -83,9 +102,21 @@ func compileLike(pattern string, escape rune, constant bool) (matcher, error) {
 		}
 	}
 	if escaped {
-		return nil, badEscape(pattern, escape)
+		return matcher{}, badEscape(pattern, escape)
 	}
-	return likeMatcher(pieces), nil
+	return matcher{likeMatcher(pieces), longestInner(pieces)}, nil
+}
+
+// longestInner returns the longest literal that has to be searched for.
+func longestInner(pieces []likePiece) (longest string) {
+	for k := 1; k < len(pieces)-1; k++ {
+		for _, literal := range pieces[k] {
+			if len(literal) > len(longest) {
+				longest = literal
+			}
+		}
+	}
+	return longest
 }
 
 func badEscape(pattern string, escape rune) error {
@@ -93,7 +124,7 @@ func badEscape(pattern string, escape rune) error {
 		Hintf("double it to match it, or choose another with ESCAPE")
 }
 
-func likeMatcher(pieces []likePiece) matcher {
+func likeMatcher(pieces []likePiece) func(string) bool {
 	if len(pieces) == 1 {
 		return func(s string) bool {
 			rest, ok := pieces[0].cutPrefix(s)
@@ -114,7 +145,7 @@ func likeMatcher(pieces []likePiece) matcher {
 }
 
 // literalsMatcher is for a pattern whose only wildcard is %.
-func literalsMatcher(prefix string, middle []string, suffix string) matcher {
+func literalsMatcher(prefix string, middle []string, suffix string) func(string) bool {
 	return func(s string) bool {
 		if len(s) < len(prefix)+len(suffix) || prefix != "" && s[:len(prefix)] != prefix || suffix != "" && s[len(s)-len(suffix):] != suffix {
 			return false
@@ -188,7 +219,7 @@ func compileSimilar(pattern string, escape rune, _ bool) (matcher, error) {
 	for _, c := range pattern {
 		switch {
 		case escaped && c != escape && !strings.ContainsRune("[]()|^-+*_%?{}", c):
-			return nil, badEscape(pattern, escape)
+			return matcher{}, badEscape(pattern, escape)
 		case !escaped && c == escape:
 			escaped = true
 		case escaped || c == '\\' || c == '$' || c == '&':
@@ -210,7 +241,7 @@ func compileSimilar(pattern string, escape rune, _ bool) (matcher, error) {
 	}
 	re, err := regex.Compile(`\A(?:` + named.Replace(java.String()) + `)\z`)
 	if err != nil || escaped {
-		return nil, failure("%s is not a valid pattern for SIMILAR TO", quote(pattern)).Hintf("check its brackets, repetitions and escapes")
+		return matcher{}, failure("%s is not a valid pattern for SIMILAR TO", quote(pattern)).Hintf("check its brackets, repetitions and escapes")
 	}
-	return re.Matches, nil
+	return matcher{matches: re.Matches}, nil
 }

@@ -30,6 +30,8 @@ type ranking struct {
 	arrived     int64
 	// bars holds, by set, the complement of a prefix beyond which no row is wanted, or 0.
 	bars []uint64
+	// contest has places only if the rank is final, and wants few rows.
+	contest contest
 
 	encoder state.Encoder
 	key     []*batch.Vector
@@ -70,6 +72,11 @@ func (r *ranking) compare(a, b int32) int {
 // begin starts on a batch, and returns the set of each of its rows by position.
 func (r *ranking) begin(b *batch.Batch) []int32 {
 	r.encoder.Encode(b.Columns, b.Rows())
+	return r.place(b)
+}
+
+// place is begin for a caller that encodes only some of the rows.
+func (r *ranking) place(b *batch.Batch) []int32 {
 	r.key, r.incoming = b.Pick(r.partition, r.key), r.order.prefixes(b, r.incoming)
 	sets := r.sets.Insert(r.key, b.Rows())
 	r.bars = state.Extend(r.bars, r.sets.Limit())
@@ -157,7 +164,7 @@ func (r *ranking) tables() []state.Table {
 	return []state.Table{{
 		Name: "ranked rows", Columns: r.columns, Keys: r.partition,
 		Size: func() (int64, int64) {
-			return int64(r.rows.Len()), r.sets.Bytes() + r.rows.Bytes() + r.ranked.Bytes() + int64(16*cap(r.arrivals)+8*cap(r.bars))
+			return int64(r.rows.Len()), r.sets.Bytes() + r.rows.Bytes() + r.ranked.Bytes() + int64(16*cap(r.arrivals)+8*cap(r.bars)+8*cap(r.contest.best))
 		},
 		Dump: r.dump,
 		Load: func(b *batch.Batch) error {
@@ -191,6 +198,7 @@ func (r *ranking) forgetKeys(_ int, keys *batch.Batch) { r.forgetSets(keys, r.fo
 
 // forgetSets empties the partitions of some keys, by calling forget for each row.
 func (r *ranking) forgetSets(keys *batch.Batch, forget func(set, id int32)) {
+	r.contest.best = nil // their numbers will be given to other sets
 	for _, set := range r.sets.Find(keys.Columns, keys.Rows()) {
 		if set == state.None {
 			continue

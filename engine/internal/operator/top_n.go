@@ -44,13 +44,21 @@ func newRank(step *physical.Step, op *plan.Rank, env *Env) *topN {
 	t.init(step.Inputs[0].From, op.Partitioning, op.NewestFirst, t.end)
 	t.numbers, t.unnumbered = t.out.Columns[len(t.columns)], op.Unnumbered
 	t.byRank = !op.Unnumbered || op.First > 1 || op.Last == 1 && !t.retracts // as in Flink
+	if t.final && !t.retracts && t.skip < t.end && t.end <= state.LongestShortlist {
+		t.contest.places = int(t.end)
+	}
 	return t
 }
 
 func (t *topN) Push(_ int, b *batch.Batch) error {
-	sets := t.begin(b)
+	sets, rows := t.place(b), b.Rows()
+	if t.contest.places > 0 {
+		rows = t.contest.survivors(rows, sets, t.incoming, t.sets.Limit())
+		t.env.dropAllBut(account.BeyondLimit, b, rows)
+	}
+	t.encoder.Encode(b.Columns, rows)
 	t.leaving = t.leaving[:0]
-	for k, i := range b.Rows() {
+	for k, i := range rows {
 		switch set := sets[i]; {
 		case t.incoming[i] > ^t.bars[set]:
 			t.leaving = append(t.leaving, i)

@@ -55,6 +55,9 @@ type column struct {
 	// chunks holds the parts of each chunk, or nil for one that is not kept.
 	chunks     [][]part
 	dictionary dictionary
+	text       slab[byte]
+	ends       slab[int]
+	ints       slab[int64]
 	bytes      int64
 	// user is the last job that used it, and no job gives up its own.
 	user  weak.Pointer[task.Job]

@@ -1,7 +1,7 @@
 package parsed
 
 import (
-	"strings"
+	"unsafe"
 
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/types"
@@ -24,36 +24,38 @@ type part struct {
 	bytes      int64
 }
 
-func newPart(v *batch.Vector, d *dictionary) part {
-	p := part{rows: v.Len(), values: batch.NewVector(v.Type), dictionary: d}
+func (c *column) newPart(v *batch.Vector) part {
+	p := part{rows: v.Len(), values: batch.NewVector(v.Type), dictionary: &c.dictionary}
+	if v.Type.Storage() == types.StoreInt {
+		p.values.Ints = c.ints.take(p.rows)
+	}
 	if v.Type.Storage() != types.StoreString {
 		p.values.Append(v, batch.All(p.rows))
 		(&batch.Batch{Columns: []*batch.Vector{p.values}}).Detach()
-	} else if p.codes, p.bytes = d.encode(v); p.codes == nil {
-		p.join(v)
+	} else if p.codes, p.bytes = c.dictionary.encode(v); p.codes == nil {
+		p.text, p.ends = c.join(v)
 	}
 	p.values.AddNulls(v)
 	p.bytes += entryBytes + int64(len(p.text)+8*len(p.ends)+4*len(p.codes)) + p.values.Bytes()
 	return p
 }
 
-func (p *part) join(v *batch.Vector) {
-	p.ends = make([]int, p.rows)
+func (c *column) join(v *batch.Vector) (_ string, ends []int) {
+	ends = c.ends.take(v.Len())
 	size := 0
 	for i, s := range v.Strings {
 		if !v.IsNull(i) {
 			size += len(s)
 		}
-		p.ends[i] = size
+		ends[i] = size
 	}
-	var text strings.Builder
-	text.Grow(size)
+	text := c.text.take(size)[:0]
 	for i, s := range v.Strings {
 		if !v.IsNull(i) {
-			text.WriteString(s)
+			text = append(text, s...)
 		}
 	}
-	p.text = text.String()
+	return unsafe.String(unsafe.SliceData(text), size), ends // a slab gives no byte twice
 }
 
 // read fills an empty vector with n values, from one on.
@@ -64,12 +66,12 @@ func (p *part) read(v *batch.Vector, from, n int) {
 		v.Place(p.dictionary.snapshot(v.Type), p.codes[from:from+n], batch.All(n))
 	case p.ends != nil:
 		v.Grow(n)
-		start := 0
+		start, text, values := 0, p.text, v.Strings[:n]
 		if from > 0 {
 			start = p.ends[from-1]
 		}
 		for i, end := range p.ends[from : from+n] {
-			v.Strings[i], start = p.text[start:end], end
+			values[i], start = text[start:end], end
 		}
 	default:
 		v.Append(p.values, batch.All(from + n)[from:])

@@ -209,7 +209,7 @@ func (c *copiedChunk) Decode(b *batch.Batch, limit int, ledger *account.Ledger) 
 func (c *copiedChunk) copy(b *batch.Batch) {
 	for k, parts := range c.parts {
 		if parts != nil && b.Size > 0 {
-			p := newPart(b.Columns[k], &c.reader.columns[k].dictionary)
+			p := c.reader.columns[k].newPart(b.Columns[k])
 			c.parts[k], c.bytes = append(parts, p), c.bytes+p.bytes
 		}
 	}

@@ -15,7 +15,8 @@ import (
 const KeyGroups = 128
 
 // Partitioner finds the subtask that owns each row's key. Rows and state are
-// both dealt out by it, which is what makes them meet.
+// both dealt out by it, which is what makes them meet. Flink stores a Go job's state
+// by these groups, so the hash is a part of the stored format.
 type Partitioner struct {
 	// Groups is the number of key groups, or 0 for KeyGroups.
 	Groups int
@@ -44,17 +45,40 @@ func (p *Partitioner) Split(keys []*batch.Vector, rows []int32, n int) [][]int32
 		p.assignGroups(n)
 	}
 	// Each part has room for all rows, so that adding one needs no test.
-	p.dealt, p.counts = batch.Resize(p.dealt, n*len(rows)), Extend(p.counts[:0], n)
+	p.dealt = batch.Resize(p.dealt, n*len(rows))
+	if n == 2 {
+		p.dealToTwo(rows)
+	} else {
+		p.deal(rows)
+	}
+	return p.parts
+}
+
+func ownerOf(hash uint64, owners []int32) int { return int(owners[hash>>32*uint64(len(owners))>>32]) }
+
+func (p *Partitioner) deal(rows []int32) {
+	p.counts = Extend(p.counts[:0], len(p.parts))
 	dealt, counts, owners, hashes := p.dealt, p.counts, p.owners, p.hashes[:len(rows)]
 	for k, i := range rows {
-		owner := int(owners[hashes[k]>>32*uint64(len(owners))>>32])
+		owner := ownerOf(hashes[k], owners)
 		dealt[owner*len(rows)+counts[owner]] = i
 		counts[owner]++
 	}
 	for owner, count := range counts {
 		p.parts[owner] = dealt[owner*len(rows):][:count]
 	}
-	return p.parts
+}
+
+// dealToTwo keeps its count in a register. In memory, each row would wait for
+// the one before it whenever they have one owner, which with two is half the time.
+func (p *Partitioner) dealToTwo(rows []int32) {
+	first, second, owners, hashes := p.dealt[:len(rows)], p.dealt[len(rows):], p.owners, p.hashes[:len(rows)]
+	seconds := 0
+	for k, i := range rows {
+		first[k-seconds], second[seconds] = i, i
+		seconds += ownerOf(hashes[k], owners)
+	}
+	p.parts[0], p.parts[1] = first[:len(rows)-seconds], second[:seconds]
 }
 
 func (p *Partitioner) assignGroups(subtasks int) {
@@ -76,6 +100,14 @@ func (p *Partitioner) mixIn(key *batch.Vector, rows []int32) {
 			value := uint64(key.Ints[i])
 			if key.IsNull(int(i)) {
 				value = 0
+			}
+			p.hashes[k] = mix(p.hashes[k], value)
+		}
+	case key.Type.Storage() == types.StoreString:
+		for k, i := range rows {
+			var value uint64
+			if !key.IsNull(int(i)) {
+				value = xxh3.HashString(key.Strings[i])
 			}
 			p.hashes[k] = mix(p.hashes[k], value)
 		}

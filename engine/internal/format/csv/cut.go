@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/runnel/runnel/engine/internal/format"
-	"github.com/runnel/runnel/engine/internal/format/bitmap"
+	"github.com/runnel/runnel/engine/internal/bitmap"
 	"github.com/runnel/runnel/engine/internal/format/field"
 )
 

@@ -1,7 +1,7 @@
 package csv
 
 import (
-	"github.com/runnel/runnel/engine/internal/format/bitmap"
+	"github.com/runnel/runnel/engine/internal/bitmap"
 )
 
 // The words of a bitmap.Masks.

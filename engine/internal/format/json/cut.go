@@ -5,7 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/runnel/runnel/engine/internal/format"
-	"github.com/runnel/runnel/engine/internal/format/bitmap"
+	"github.com/runnel/runnel/engine/internal/bitmap"
 )
 
 // Cut measures the records that surely end within b. A cut within an array of
