@@ -164,12 +164,12 @@ func (r *reader) replay(b *part) string {
 		if sign == "" {
 			continue
 		}
-		code := lines[i][len(sign):]
+		typed := []string{lines[i][len(sign):]}
 		for transcript.WriteString(lines[i]); i+1 < len(lines) && continuation.MatchString(lines[i+1]); i++ {
-			code += continuation.ReplaceAllString(lines[i+1], "")
+			typed = append(typed, continuation.ReplaceAllString(lines[i+1], ""))
 			transcript.WriteString(lines[i+1])
 		}
-		printed, err := r.run(b, sign == "$ ", strings.TrimSuffix(code, "\n"))
+		printed, err := r.run(b, sign == "$ ", strings.TrimSuffix(strings.Join(typed, ""), "\n"))
 		transcript.WriteString(printed)
 		failures = errors.Join(failures, err)
 	}
