@@ -379,6 +379,7 @@ func TestRestoringAnEditedJob(t *testing.T) {
 	}
 
 	_, tenv := newEnvironments(t)
+	expectError(t, tenv.SQLQuery(fmt.Sprintf("SELECT * FROM read_state('%s')", filepath.Dir(path))).Err(), "such as "+path)
 	for query, want := range map[string]string{
 		"SELECT step, state, entries FROM read_state('%s') ORDER BY step":                   "[+I[in, splits, 1] +I[totals, keyed state, 1]]",
 		"SELECT `Key`, JSON_VALUE(`value`, '$.record.Sum') FROM read_state('%s', 'totals')": "[+I[1, 4]]",

@@ -49,7 +49,9 @@ func (s *Session) showExercise(ctx context.Context, c call) error {
 	switch word := c.argument.Text(); {
 	case word != "" && word != "reset":
 		exercise, ok := lesson.Unpack(word)
-		if !ok {
+		if lesson.IsPackedByLater(word) {
+			return diag.Errorf(c.whole.Slice(0, len(c.spec.name)), diag.Unsupported, "a later release of runnel wrote this exercise").Hintf("upgrade runnel")
+		} else if !ok {
 			return c.wrongUsage()
 		}
 		s.attempt, s.previewed = &attempt{Exercise: exercise}, nil

@@ -3,6 +3,7 @@ package lesson
 import (
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"strings"
 )
 
@@ -22,6 +23,13 @@ func Unpack(word string) (e *Exercise, ok bool) {
 	data, err := base64.StdEncoding.DecodeString(encoded)
 	e = &Exercise{}
 	return e, ok && err == nil && json.Unmarshal(data, e) == nil && e.Solution.Text != "" && e.linesAreSane()
+}
+
+// IsPackedByLater reports whether a word is an exercise in a form that only a later release reads.
+func IsPackedByLater(word string) bool {
+	var version int
+	_, err := fmt.Sscanf(word, "v%d:", &version)
+	return err == nil && version > 1
 }
 
 // linesAreSane keeps a damaged line number from making InPlace take all memory.

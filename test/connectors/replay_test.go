@@ -67,7 +67,7 @@ func TestReplay(t *testing.T) {
 	s.run(create)
 	s.fails("SELECT * FROM t", "line 4", "damaged")
 	s, create = open(strings.Replace(recording, `"version":1`, `"version":2`, 1), "", "max")
-	s.fails(create, "version 2")
+	s.fails(create, "a later release of runnel wrote it", "upgrade")
 	s, create = open(recording, "(ts INT)", "max")
 	s.fails(create, `no column "ts" of type INT`)
 }

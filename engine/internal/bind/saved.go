@@ -14,6 +14,7 @@ import (
 	"github.com/runnel/runnel/engine/internal/syntax"
 	"github.com/runnel/runnel/engine/internal/types"
 	"github.com/runnel/runnel/internal/diag"
+	"github.com/runnel/runnel/internal/userpath"
 )
 
 const readStateUsage = "read_state('savepoint') to list its state, or read_state('savepoint', 'step', 'state') for the rows"
@@ -34,7 +35,7 @@ func (b Binder) readState(call *syntax.Call) (scope, error) {
 	if len(given) == 0 {
 		return scope{}, diag.Errorf(call.Span(), diag.Invalid, "read_state needs a path").Hintf("write %s", readStateUsage)
 	}
-	snapshot, err := checkpoint.Open(given[0])
+	snapshot, err := checkpoint.Open(userpath.Expand(given[0]))
 	if err != nil {
 		return scope{}, diag.At(call.Args[0].Span(), diag.IO, err)
 	}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/runnel/runnel/engine/internal/types"
+	"github.com/runnel/runnel/internal/diag"
 )
 
 const (
@@ -142,17 +143,23 @@ func (m *Manifest) encode() ([]byte, error) {
 	return append(fmt.Appendf(nil, headerFormat, version, crc32.Checksum(body, castagnoli)), body...), err
 }
 
-var errNewer = errors.New("a later release of runnel wrote it")
+// ErrNewer is the cause of every error from Newer.
+var ErrNewer = errors.New("a later release of runnel wrote it")
+
+// Newer returns the refusal of something stored whose version is above the one known.
+func Newer(path string) error {
+	return diag.Errorf(diag.Span{}, diag.Unsupported, "cannot read %s: %w", path, ErrNewer).Hintf("upgrade runnel")
+}
 
 func decodeManifest(content []byte) (*Manifest, error) {
 	var written int
 	var checksum uint32
 	header, body, _ := bytes.Cut(content, []byte("\n"))
 	switch _, err := fmt.Sscanf(string(header)+"\n", headerFormat, &written, &checksum); {
+	case written > version: // whatever follows, or it would be passed over as damaged
+		return nil, ErrNewer
 	case err != nil || crc32.Checksum(body, castagnoli) != checksum:
 		return nil, errors.New("its manifest is cut short or changed")
-	case written > version:
-		return nil, errNewer
 	}
 	m := &Manifest{}
 	return m, json.Unmarshal(body, m)

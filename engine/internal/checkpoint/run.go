@@ -23,6 +23,8 @@ const (
 	outputPrefix = "output-"
 	finishedName = "finished"
 	lockName     = "in-use"
+	// The file formatName gives the version of the folder's layout.
+	formatName, formatLine = "format", "runnel checkpoints %d\n"
 )
 
 // Run is the checkpoints of a job from one fresh start on, however often it is
@@ -62,11 +64,14 @@ func NewRun(folder, job string, retained int) (*Run, error) {
 	if err != nil {
 		return nil, failure("create", home, err)
 	}
+	if err := r.mark(filepath.Join(r.path, formatName), fmt.Sprintf(formatLine, version)); err != nil {
+		return nil, err
+	}
 	if err := r.claim(); err != nil {
 		return nil, err
 	}
 	for _, identity := range earlier {
-		if old := (Run{path: filepath.Join(home, runPrefix+identity)}); old.Finished() {
+		if old := (Run{path: filepath.Join(home, runPrefix+identity)}); old.Finished() && !old.isNewer() {
 			_ = os.RemoveAll(old.path) // it does no harm if it stays
 		}
 	}
@@ -86,14 +91,16 @@ func LastRun(folder, job string, retained int) (*Run, error) {
 	}
 	if runs := entries(home, runPrefix); len(runs) > 0 {
 		path = filepath.Join(home, runPrefix+runs[len(runs)-1])
-	} else if savepoints := entries(folder, savepointPrefix); len(savepoints) > 0 {
-		return nil, diag.Errorf(diag.Span{}, diag.Invalid, "%s holds savepoints, but no checkpoint of this job", folder).
-			Hintf("name one of them, such as %s", filepath.Join(folder, savepointPrefix+savepoints[len(savepoints)-1]))
+	} else if newest := newestSavepoint(folder); newest != "" {
+		return nil, diag.Errorf(diag.Span{}, diag.Invalid, "%s holds savepoints, but no checkpoint of this job", folder).Hintf("name one of them, such as %s", newest)
 	}
 	if filepath.Base(filepath.Dir(path)) != job {
 		return nil, nil
 	}
 	r := &Run{Identity: strings.TrimPrefix(filepath.Base(path), runPrefix), path: path, retained: retained}
+	if r.isNewer() {
+		return nil, Newer(path)
+	}
 	if err := r.claim(); err != nil {
 		return nil, err
 	}
@@ -102,6 +109,14 @@ func LastRun(folder, job string, retained int) (*Run, error) {
 		_ = os.RemoveAll(filepath.Join(path, hiddenPrefix+name)) // a crash left it, and nothing reads it
 	}
 	return r, nil
+}
+
+// isNewer reports whether a later release has laid the folder out. A crash may have left it without a mark.
+func (r *Run) isNewer() bool {
+	var written int
+	content, _ := os.ReadFile(filepath.Join(r.path, formatName))
+	_, _ = fmt.Sscanf(string(content), formatLine, &written)
+	return written > version
 }
 
 // claim keeps other jobs and processes out of the run until Close.

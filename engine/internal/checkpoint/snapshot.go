@@ -60,12 +60,26 @@ func IsSnapshot(path string) bool {
 	return err == nil || len(entries(path, "rows-")) > 0 || strings.HasPrefix(name, checkpointPrefix) || strings.HasPrefix(name, savepointPrefix)
 }
 
+func newestSavepoint(folder string) string {
+	if all := entries(folder, savepointPrefix); len(all) > 0 {
+		return filepath.Join(folder, savepointPrefix+all[len(all)-1])
+	}
+	return ""
+}
+
 // Open reads a snapshot's manifest, and checks all of its files.
 func Open(path string) (*Snapshot, error) {
 	s := &Snapshot{Path: path}
 	content, err := os.ReadFile(filepath.Join(path, manifestName))
 	if _, missing := os.Stat(path); missing != nil {
 		return nil, diag.Errorf(diag.Span{}, diag.IO, "there is no savepoint %s", path).Hintf("check the path")
+	}
+	if err != nil && !IsSnapshot(path) {
+		fault := diag.Errorf(diag.Span{}, diag.Invalid, "%s is not a savepoint", path).Hintf("name a folder like savepoint-TIME or chk-N")
+		if newest := newestSavepoint(path); newest != "" {
+			fault = fault.Hintf("name one of those in it, such as %s", newest)
+		}
+		return nil, fault
 	}
 	if err == nil {
 		s.Manifest, err = decodeManifest(content)
@@ -74,8 +88,8 @@ func Open(path string) (*Snapshot, error) {
 		err = s.check(s.Files[i])
 	}
 	switch {
-	case errors.Is(err, errNewer):
-		return nil, diag.Errorf(diag.Span{}, diag.Unsupported, "cannot read %s: %w", path, err).Hintf("upgrade runnel")
+	case errors.Is(err, ErrNewer):
+		return nil, Newer(path)
 	case errors.Is(err, fs.ErrPermission):
 		return nil, failure("read", path, err)
 	case err != nil:

@@ -2,10 +2,7 @@ package flow
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -57,7 +54,9 @@ func (j *remoteRun) recover(settings config.Recovery, key string, into map[strin
 		}
 	case !j.streaming:
 		// It may run ahead of the stream that the savepoint is of, but not in its place.
-		if saved := shapeOf(cmp.Or(newestCheckpoint(from), from)); saved == nil || saved.Name == j.name {
+		if saved, err := shapeOf(cmp.Or(newestCheckpoint(from), from)); err != nil {
+			return false, err
+		} else if saved == nil || saved.Name == j.name {
 			return false, mistake("SET 'execution.runtime-mode' = 'streaming', or start without it",
 				"a job in batch mode cannot start from a savepoint, and would repeat the output of the job that saved %s", from)
 		}
@@ -68,7 +67,11 @@ func (j *remoteRun) recover(settings config.Recovery, key string, into map[strin
 			return false, err
 		}
 		j.note("restored from " + from)
-		if err := j.checkShape(shapeOf(from), from); err != nil {
+		saved, err := shapeOf(from)
+		if err == nil {
+			err = j.checkShape(saved, from)
+		}
+		if err != nil {
 			return false, err
 		}
 	}
@@ -149,61 +152,4 @@ func (j *remoteRun) resume(folder string) (from string, wanted bool, err error) 
 	}
 	j.note("resumed from " + from)
 	return from, true, j.checkShape(last.Shape, from)
-}
-
-// trail is a file beside a job's checkpoints that tells of its last start, as a
-// cluster forgets its jobs. A nil trail keeps nothing.
-type trail struct {
-	folder      string
-	ID, Program string
-	Shape       *shape
-	// From is what the job started from, or the savepoint with which it Stopped.
-	From              string
-	Finished, Stopped bool
-}
-
-const trailName = "last-job.json"
-
-func readTrail(folder string) (*trail, error) {
-	t := &trail{folder: folder}
-	content, err := os.ReadFile(filepath.Join(folder, trailName))
-	if errors.Is(err, fs.ErrNotExist) {
-		return t, nil
-	} else if err == nil && (json.Unmarshal(content, t) != nil || !flink.IsID(t.ID)) {
-		return nil, mistake("start from one of the checkpoints beside it", "%s is damaged", filepath.Join(folder, trailName))
-	}
-	return t, err
-}
-
-// begin is called before the job is sent, so that it is found whatever happens then.
-func (t *trail) begin(id string) error {
-	if t == nil {
-		return nil
-	}
-	t.ID = id
-	return t.write()
-}
-
-func (t *trail) finish(savepoint string) error {
-	if t == nil {
-		return nil
-	}
-	t.From, t.Finished, t.Stopped = savepoint, savepoint == "", savepoint != ""
-	return t.write()
-}
-
-func (t *trail) write() error {
-	content, _ := json.Marshal(t) // it holds only text
-	path := filepath.Join(t.folder, trailName)
-	err := os.MkdirAll(t.folder, 0o777)
-	if err == nil {
-		err = os.WriteFile(path+".new", content, 0o666)
-	}
-	if err == nil {
-		err = os.Rename(path+".new", path)
-	}
-	if err != nil {
-		return fmt.Errorf("cannot note the job beside its checkpoints: %w", err)
-	}
-	return nil
 }

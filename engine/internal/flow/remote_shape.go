@@ -2,11 +2,13 @@ package flow
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/runnel/runnel/engine/internal/checkpoint"
 	"github.com/runnel/runnel/engine/internal/flink"
 	"github.com/runnel/runnel/engine/internal/plan"
 )
@@ -16,16 +18,17 @@ import (
 
 // shape tells one job's state from another's.
 type shape struct {
-	Name string
+	marked
+	Name string `json:"name"`
 	// Steps lists those of a SQL job that may have state. A worker checks its own.
-	Steps []string
+	Steps []string `json:"steps"`
 }
 
 // shapeName is the file in a savepoint that holds its shape.
 const shapeName = "runnel-job.json"
 
 func (j *remoteRun) shape() *shape {
-	s := &shape{Name: j.name}
+	s := &shape{marked: marked{markedVersion}, Name: j.name}
 	if j.shipment.workers != nil {
 		return s
 	}
@@ -51,16 +54,19 @@ func (j *remoteRun) noteShape(savepoint string) {
 }
 
 // shapeOf returns that of a savepoint, or of a checkpoint in a job's folder; or nil.
-func shapeOf(snapshot string) (s *shape) {
+func shapeOf(snapshot string) (s *shape, _ error) {
 	snapshot = filepath.Clean(strings.TrimSuffix(snapshot, "_metadata"))
-	if content, err := os.ReadFile(filepath.Join(snapshot, shapeName)); err == nil && json.Unmarshal(content, &s) == nil {
-		return s
+	found, err := readMarked(filepath.Join(snapshot, shapeName), &s)
+	if run := filepath.Dir(snapshot); !found && err == nil {
+		var last *trail
+		if last, err = readTrail(filepath.Dir(run)); err == nil && last.ID == filepath.Base(run) {
+			s = last.Shape
+		}
 	}
-	run := filepath.Dir(snapshot)
-	if last, err := readTrail(filepath.Dir(run)); err == nil && last.ID == filepath.Base(run) {
-		return last.Shape
+	if !errors.Is(err, checkpoint.ErrNewer) {
+		err = nil // it is as if there were none, of which a restore warns
 	}
-	return nil
+	return s, err
 }
 
 // checkShape refuses state that other steps have saved.

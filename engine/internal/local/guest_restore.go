@@ -32,10 +32,10 @@ func (r *restoredState) add(data []byte) (err error) {
 	var p piece
 	line, rows, _ := bytes.Cut(data, []byte("\n"))
 	switch err := json.Unmarshal(line, &p); {
+	case p.Version > pieceVersion:
+		return checkpoint.Newer("the saved state")
 	case err != nil:
 		return diag.Errorf(diag.Span{}, diag.Data, "the saved state is damaged: %w", err).Hintf("restore from another savepoint")
-	case p.Version > pieceVersion:
-		return diag.Errorf(diag.Span{}, diag.Unsupported, "a later release of runnel wrote the saved state").Hintf("upgrade runnel")
 	case p.Identity != "":
 		r.agreed = p.agreed
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/runnel/runnel/engine/internal/batch"
+	"github.com/runnel/runnel/engine/internal/checkpoint"
 	"github.com/runnel/runnel/engine/internal/clock"
 	"github.com/runnel/runnel/engine/internal/fn"
 	"github.com/runnel/runnel/engine/internal/gofn"
@@ -119,8 +120,12 @@ func (s *server) answer(kind byte, r request) ([]byte, error) {
 	if err != nil || g.rows == 0 {
 		return nil, err
 	}
-	return s.values.Append(appendNumber(nil, g.rows), s.accumulator, g.value)
+	return s.values.Append(appendNumber([]byte{groupVersion}, g.rows), s.accumulator, g.value)
 }
+
+// groupVersion is that of the form in which Flink stores a group: this byte, the
+// number of rows in eight, and the value. Every later release must read it.
+const groupVersion = 1
 
 // group is an accumulator, and the number of rows in it. Flink keeps no bytes for an empty one.
 type group struct {
@@ -130,6 +135,9 @@ type group struct {
 
 func (s *server) readGroup(r *request) (g group, err error) {
 	if saved := request(r.take(r.number())); len(saved) > 0 {
+		if saved.take(1)[0] > groupVersion {
+			return g, checkpoint.Newer("the saved accumulator")
+		}
 		g.rows = saved.number()
 		g.value, err = s.values.Read(string(saved), s.accumulator)
 	}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/runnel/runnel/engine/internal/checkpoint"
 	"github.com/runnel/runnel/engine/internal/connector"
 	"github.com/runnel/runnel/engine/internal/format"
 	"github.com/runnel/runnel/engine/internal/types"
@@ -74,8 +75,10 @@ func open(path string) (*lines, Header, error) {
 	switch {
 	case !l.Scan() || json.Unmarshal(l.Bytes(), &h) != nil && h.Version == version || h.Format != formatName:
 		err = cmp.Or(l.Err(), fmt.Errorf("%s is not a recording; %%record makes one", path))
-	case h.Version != version:
-		err = fmt.Errorf("%s is a recording of version %d, but this runnel reads version %d", path, h.Version, version)
+	case h.Version > version:
+		err = checkpoint.Newer(path)
+	case h.Version < version:
+		err = fmt.Errorf("%s is a recording without a version", path)
 	default:
 		return l, h, nil
 	}
