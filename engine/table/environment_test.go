@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -207,5 +208,29 @@ func TestExternalCatalog(t *testing.T) {
 	}
 	if _, got := tenv.Complete("SELECT * FROM ext.main.nu", 25); len(got) != 1 || got[0].Text != "numbers" {
 		t.Errorf("completions: %v", got)
+	}
+}
+
+func TestExecuteHeedsTheSettingsOfDeferredInserts(t *testing.T) {
+	var printed strings.Builder
+	env := stream.NewLocalEnvironment(1, engine.WithOutput(&printed))
+	insert := func(who string) {
+		tenv := table.NewEnvironment(env)
+		names := env.FromElements(0).Map(func(ctx *stream.RuntimeContext, _ int) string { name, _ := ctx.Param("who"); return name })
+		run(t, tenv, "SET 'pipeline.global-job-parameters' = 'who:"+who+"'")
+		run(t, tenv, "SET 'execution.runtime-mode' = 'batch'")
+		run(t, tenv, "CREATE TABLE p (s STRING) WITH ('connector' = 'print')")
+		tenv.FromDataStream(names).InsertInto("p")
+	}
+	insert("ann")
+	env.FromElements([2]int{0, 1}, [2]int{0, 2}).KeyBy(0).Sum(1).Print()
+	_, err := env.Execute("mixed")
+	if got := slices.Sorted(strings.Lines(printed.String())); err != nil || !slices.Equal(got, []string{"+I[ann]\n", "[0 1]\n", "[0 3]\n"}) {
+		t.Errorf("got %q, %v", got, err)
+	}
+	insert("ann")
+	insert("bob")
+	if _, err := env.Execute("at odds"); err == nil || !strings.Contains(err.Error(), "whose settings differ") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -37,6 +37,7 @@ const (
 // The keys that Go methods set.
 const (
 	BufferTimeoutKey  = "execution.buffer-timeout.interval"
+	ModeKey           = "execution.runtime-mode"
 	ParallelismKey    = "parallelism.default"
 	MaxParallelismKey = "pipeline.max-parallelism"
 	ChainingKey       = "pipeline.operator-chaining.enabled"
@@ -58,7 +59,7 @@ var Keys = sync.OnceValue(func() []Key {
 			return ok
 		},
 	}, {
-		Name: "execution.runtime-mode", Default: string(Automatic), Takes: "'automatic', 'streaming' or 'batch'",
+		Name: ModeKey, Default: string(Automatic), Takes: "'automatic', 'streaming' or 'batch'",
 		Doc: "In automatic, a query streams if a source is unbounded, declares a watermark or carries changes.",
 		parse: func(value string, s *Settings) bool {
 			s.Mode = Mode(strings.ToLower(strings.TrimSpace(value)))

@@ -28,3 +28,21 @@ func (c *Config) Chosen() map[string]string {
 	values, _ := c.chosen()
 	return values
 }
+
+// AgreesWith reports whether a job would get the same from c as from other, apart from its mode.
+func (c *Config) AgreesWith(other *Config) bool {
+	own, others := c.Values(), other.Values()
+	others[ModeKey] = own[ModeKey]
+	return maps.Equal(own, others) && maps.Equal(c.Params(), other.Params())
+}
+
+// UseUp takes a key's value from the layer that gave it.
+func (c *Config) UseUp(key string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if _, own := c.values[key]; own || c.below == nil {
+		c.values[key] = ""
+	} else {
+		c.below.UseUp(key)
+	}
+}

@@ -124,10 +124,14 @@ func (e *Env) Execute(name string) (*Job, error) {
 		return nil, diag.Errorf(e.Host.Site(), diag.Invalid, "there is nothing to execute: no sink was added since the last Execute").
 			Hintf("end a chain with Print, WriteAsCSV or AddSink, or call InsertInto")
 	}
+	starter, err := e.starterOf(pending)
+	if err != nil {
+		return nil, err
+	}
 	if e.Host.Executing != nil {
 		e.Host.Executing(cells)
 	}
-	return e.Start(name, queries...)
+	return starter.Start(name, queries...)
 }
 
 // jobOf returns the queries of the sinks that still count, and the cells that added them.

@@ -69,7 +69,7 @@ func (e *Env) start(ctx context.Context, o order, where func(*Job) runner) (*Job
 		return j, nil
 	}
 	if isNew && j.streaming && isSnapshot(settings.From) {
-		_ = e.Config.Set(config.RecoveryPathKey, "") // a savepoint is of one job; the key takes this value
+		e.Config.UseUp(config.RecoveryPathKey) // a savepoint is of one job
 	}
 	go func() { j.end(j.runner.await(o)) }()
 	return j, nil
