@@ -77,3 +77,15 @@ func TestDatabaseThatIsDown(t *testing.T) {
 	s.fails(database{options: "'url' = 'jdbc:mysql://me:sesame@host/x'"}.table("other", "n INT", "a"), "other databases are not supported")
 	s.fails(database{options: "'url' = " + at(dead) + ", 'password' = '${env:RUNNEL_UNSET}'"}.table("unset", "n INT", "a"), "RUNNEL_UNSET, which is not set")
 }
+
+// When b moves on, the key 1 must go back to a, which came before the checkpoint.
+func TestAnUpsertSinkRemembersItsRowsThroughARestore(t *testing.T) {
+	for _, parallelism := range []string{"1", "3"} {
+		d := openSQLite(t)
+		d.exec("CREATE TABLE by_count (n INTEGER PRIMARY KEY, k TEXT)")
+		s := newSession(t, d.table("by_count", "n BIGINT PRIMARY KEY NOT ENFORCED, k STRING", "by_count"), "SET 'parallelism.default' = '"+parallelism+"'",
+			"SET 'execution.runtime-mode' = 'streaming'", "SET 'runnel.batch-size' = '1'", "SET 'runnel.recovery-drill' = '1'",
+			"INSERT INTO by_count SELECT COUNT(*), k FROM (VALUES ('a'), ('b'), ('b')) AS t(k) GROUP BY k", "RESET 'runnel.recovery-drill'")
+		s.expect("SELECT * FROM by_count", "[1, a] [2, b]")
+	}
+}

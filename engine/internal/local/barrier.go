@@ -127,7 +127,9 @@ func (s *subtask) save(draft *checkpoint.Draft) (steps []checkpoint.Step, files 
 func (s *stage) save(out *checkpoint.Writer) (checkpoint.Step, error) {
 	step := checkpoint.Step{ID: s.id, Parallelism: s.step.Parallelism, Finished: s.ended, Watermark: s.watermark, Windows: s.step.Node.Windows()}
 	if s.sink != nil {
-		return step, s.sink.place(s.prepareOutput())
+		if err := s.prepareOutput(); err != nil {
+			return step, s.sink.place(err)
+		}
 	}
 	for i := 0; i < len(s.state) && !s.ended; i++ {
 		part, err := out.Write(s.state[i], s.goTypes())

@@ -61,7 +61,19 @@ func (d *serialDriver) checkpoint() error {
 		read += s.batchesRead
 	}
 	if limit := j.coordinator.SuspendAfter; limit > 0 && read >= limit {
-		return ErrSuspended
+		return cmp.Or(d.closeWriters(), ErrSuspended)
+	}
+	return nil
+}
+
+// closeWriters lets sinks send their last rows to a server, which they cannot once the job has stopped.
+func (d *serialDriver) closeWriters() error {
+	for _, s := range d.job.subtasks {
+		for _, stage := range s.stages {
+			if err := stage.closeWriter(); err != nil {
+				return stage.sink.place(err)
+			}
+		}
 	}
 	return nil
 }
