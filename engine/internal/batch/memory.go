@@ -25,7 +25,11 @@ func Resize[T any](s []T, n int) []T {
 }
 
 func enlarge[T any](s []T, n int) []T {
-	larger := Allocate[T](max(n, 2*cap(s)))
+	room := max(n, 2*cap(s))
+	if n <= DefaultRows { // a batch that is being filled will need no more
+		room = min(room, DefaultRows)
+	}
+	larger := Allocate[T](room)
 	copy(larger, s[:cap(s)])
 	return larger
 }

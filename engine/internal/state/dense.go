@@ -57,7 +57,7 @@ func (k *Keys) arrange(column *batch.Vector, rows []int32) {
 // moveToArray leaves more room above than below, since most numbers rise.
 func (k *Keys) moveToArray(least int64, span uint64) {
 	k.packedIndex, k.dense = index{}, dense{base: uint64(least) - span/4, refs: batch.Allocate[int32](int(2*span + 1))}
-	clear(k.dense.refs) // as in an index
+	touch(k.dense.refs)
 	for id := range k.packedIDs {
 		k.dense.refs[k.words[id]-k.dense.base] = id + 1
 	}

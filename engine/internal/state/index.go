@@ -50,7 +50,7 @@ func (x *index) reserve(n int) {
 	}
 	old, power := x.slots, bits.Len(uint(max(2*(x.used+n)+3, len(x.slots))))
 	x.slots, x.shift = batch.Allocate[slot](1<<power), uint(32-power)
-	clear(x.slots) // a fresh page that is read before it is written would fault twice
+	touch(x.slots)
 	for _, s := range old {
 		if s.ref != 0 {
 			*x.vacancy(s.tag) = s

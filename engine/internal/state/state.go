@@ -4,6 +4,8 @@
 package state
 
 import (
+	"unsafe"
+
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/types"
 )
@@ -42,4 +44,14 @@ func extend[T any](s []T, n int) []T {
 		clear(longer[len(s):])
 	}
 	return longer
+}
+
+// touch writes a zero to each page of a new table. A fresh page that is read before
+// it is written would fault twice.
+func touch[T any](table []T) {
+	const pageBytes = 4096
+	var zero T
+	for i := 0; i < len(table); i += pageBytes / int(unsafe.Sizeof(zero)) {
+		table[i] = zero
+	}
 }
