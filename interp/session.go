@@ -26,7 +26,8 @@ import (
 	"github.com/runnel/runnel/interp/internal/gocell"
 )
 
-// Options configure a session.
+// Options configure a session. By default it uses the standard streams, and writes
+// its results to Stdout as text.
 type Options struct {
 	Display Display
 	// Stdout and Stderr take what cells print, and Printed what print sinks do.
@@ -117,7 +118,7 @@ type activity struct {
 
 // New returns a session. It is cheap: Go support loads at the first Go cell.
 func New(options Options) (*Session, error) {
-	s := &Session{options: options, runs: map[string][]*host.Cell{}, current: activity{ctx: context.Background()}}
+	s := &Session{options: options.withDefaults(), runs: map[string][]*host.Cell{}, current: activity{ctx: context.Background()}}
 	return s, s.openWorkspace()
 }
 

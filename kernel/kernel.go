@@ -26,7 +26,7 @@ type Options struct {
 	Init string
 	// Each value from Interrupts interrupts the cell that is running.
 	Interrupts <-chan os.Signal
-	// Log is told of the messages that were dropped.
+	// Log, if set, is told of the messages that were dropped.
 	Log io.Writer
 }
 
@@ -40,6 +40,9 @@ func Run(ctx context.Context, options Options) error {
 	ports, err := listen(connection)
 	if err != nil {
 		return err
+	}
+	if options.Log == nil {
+		options.Log = io.Discard
 	}
 	s := newServer(ctx, connection.Key, options.OnlySQL, log.New(options.Log, "runnel: ", 0))
 	s.init, s.configure = options.Init, options.Configure
