@@ -133,16 +133,28 @@ class Figures:
         self.at_most("ten times the data, greatest growth in time", max(times), 12)
         self.at_most("ten times the data, greatest growth in windowed memory", max(peaks), 1.25)
 
+    def memory(self) -> None:
+        """Starts from the usual size, at which even a query of the small tables has filled its buffers."""
+        usual, large, peaks = data.auction(self.events), data.auction(self.events * 10), []
+        table("windowed query", "MB", "MB with ten times", "growth")
+        for name in WINDOWED:
+            less, more = self.in_turn(lambda: self.runnel.stream(usual, STREAM[name]), lambda: self.runnel.stream(large, STREAM[name]))
+            row(name, less.peak_mb, more.peak_mb, more.peak_mb / less.peak_mb)
+            peaks.append(more.peak_mb / less.peak_mb)
+        self.at_most("the same, from the usual size", max(peaks), 1.25)
+
     def again(self) -> None:
-        """Compares with a first query that keeps nothing, since one that does is slower."""
-        tables, gains = data.auction(self.events), []
-        table("query", "first ms", "first, keeping its columns ms", "second ms", "gain")
+        """Compares with a session's first query, and with one that keeps nothing and so is quicker."""
+        tables, gains, session_gains = data.auction(self.events), [], []
+        table("query", "first ms", "second ms", "gain", "first, keeping nothing, ms", "gain over that")
         for name, query in BATCH.items():
             alone = median(self.runnel.batch(tables, query).footers[0] for _ in range(self.runs))
             keeping, second = map(median, zip(*(self.runnel.batch(tables, query, query).footers for _ in range(self.runs))))
-            row(name, alone, keeping, second, alone / second)
+            row(name, keeping, second, keeping / second, alone, alone / second)
+            session_gains.append(keeping / second)
             gains.append(alone / second)
-        self.at_least("a second query against the first, mean", geometric_mean(gains), 5)
+        self.at_least("a session's second query against its first, mean", geometric_mean(session_gains), 5)
+        self.at_least("the same, against a first that keeps nothing", geometric_mean(gains), 5)
 
     def latency(self) -> None:
         command = ["go", "test", "./engine/stream", "-run", "^$", "-bench", "Latency", "-benchtime", "1x"]
@@ -155,7 +167,7 @@ class Figures:
 
 
 def main() -> int:
-    parts = ["stream", "batch", "tpch", "cores", "scale", "again", "latency"]
+    parts = ["stream", "batch", "tpch", "cores", "scale", "memory", "again", "latency"]
     parser = argparse.ArgumentParser(prog="test/speed/run", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"some of {', '.join(parts)}; all by default")
     parser.add_argument("--runnel", required=True, help="the binary to measure, instead of a fresh build")
