@@ -7,6 +7,7 @@ import (
 	"github.com/runnel/runnel/engine/internal/flow"
 	"github.com/runnel/runnel/engine/internal/gofn"
 	"github.com/runnel/runnel/engine/internal/plan"
+	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/internal/gotype"
 )
 
@@ -49,6 +50,9 @@ type Cursor struct {
 // becomes a row of its fields. The job runs only as fast as the cursor is read,
 // until ctx ends or the cursor is closed. With a SQL gateway, a query runs on Flink.
 func Preview(ctx context.Context, x Dataflow, options PreviewOptions) (*Cursor, error) {
+	if options.Limit < 0 {
+		return nil, diag.Errorf(diag.Span{}, diag.Invalid, "a preview cannot have a Limit of %d", options.Limit).Hintf("leave it 0 for all rows")
+	}
 	f := flow.Of(x)
 	var fields *gofn.Extractor
 	if !f.IsTable {

@@ -138,6 +138,9 @@ func TestAPreviewStopsAFunctionThatNeverEnds(t *testing.T) {
 			emit(n)
 		}
 	})
+	if _, err := engine.Preview(t.Context(), counting, engine.PreviewOptions{Limit: -1}); err == nil {
+		t.Fatal("a negative limit was taken for none")
+	}
 	cursor, err := engine.Preview(t.Context(), counting, engine.PreviewOptions{Limit: 3})
 	if err != nil {
 		t.Fatal(err)

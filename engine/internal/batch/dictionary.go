@@ -2,13 +2,9 @@ package batch
 
 import "slices"
 
-// Coded returns the vector from which v's values were picked, and by position the
-// index of each, if its maker has told. That of a NULL means nothing. What is
-// worked out for one value then holds for all with its code.
-func (v *Vector) Coded() (dictionary *Vector, codes []int32) { return v.dictionary, v.codes }
-
-// SetCoded is told where all of v's values came from. The dictionary must never
-// change. Any change to v ends its use.
+// SetCoded is told the vector from which all of v's values were picked, and by position
+// the index of each; that of a NULL means nothing. What is worked out for one value then
+// holds for all with its code. The dictionary must never change. Any change to v ends its use.
 func (v *Vector) SetCoded(dictionary *Vector, codes []int32) {
 	v.dictionary, v.codes = dictionary, append(v.codes[:0], codes...)
 }

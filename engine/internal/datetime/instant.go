@@ -50,9 +50,9 @@ func Offset(epochSeconds int64, zone *time.Location) int64 {
 	return int64(offset)
 }
 
-// WallOffset returns the offset with which java.time reads a wall clock. A time
+// wallOffset returns the offset with which java.time reads a wall clock. A time
 // that a change of the clocks skips or repeats has the offset before the change.
-func WallOffset(wallSeconds int64, zone *time.Location) int64 {
+func wallOffset(wallSeconds int64, zone *time.Location) int64 {
 	before, after := Offset(wallSeconds-SecondsPerDay, zone), Offset(wallSeconds+SecondsPerDay, zone)
 	if before != after && Offset(wallSeconds-before, zone) != before && Offset(wallSeconds-after, zone) == after {
 		return after
@@ -68,13 +68,13 @@ func ToWall(epochMillis int64, zone *time.Location) int64 {
 // FromWall returns the instant at which a clock in zone shows wallMillis: the
 // earlier of two, or for a skipped time, as much later as the gap is long.
 func FromWall(wallMillis int64, zone *time.Location) int64 {
-	return wallMillis - WallOffset(FloorDiv(wallMillis, MillisPerSecond), zone)*MillisPerSecond
+	return wallMillis - wallOffset(FloorDiv(wallMillis, MillisPerSecond), zone)*MillisPerSecond
 }
 
 // InZone returns the instant at which a clock in zone shows wall, which is given
 // in UTC. It follows the rules of FromWall.
 func InZone(wall time.Time, zone *time.Location) time.Time {
-	return wall.Add(-time.Duration(WallOffset(wall.Unix(), zone)) * time.Second)
+	return wall.Add(-time.Duration(wallOffset(wall.Unix(), zone)) * time.Second)
 }
 
 // Wall returns, in UTC, what a clock in zone shows at an instant.

@@ -66,7 +66,7 @@ func (p *Pattern) Instant(s string, zone *time.Location) (time.Time, bool) {
 	if !f.hasOffset {
 		f.offset = Offset(wall.Unix()+SecondsPerDay, zone)
 		if Offset(wall.Unix()-f.offset, zone) != f.offset {
-			f.offset = WallOffset(wall.Unix(), zone)
+			f.offset = wallOffset(wall.Unix(), zone)
 		}
 	}
 	return wall.Add(-time.Duration(f.offset) * time.Second), ok

@@ -8,12 +8,12 @@ import (
 	"github.com/runnel/runnel/engine/internal/physical"
 )
 
-// DefaultGroup is the slot sharing group of steps for which none was chosen.
-const DefaultGroup = "default"
+// defaultGroup is the slot sharing group of steps for which none was chosen.
+const defaultGroup = "default"
 
 // groupOf follows Flink: a step is in its inputs' group if they have just one.
 func groupOf(step *physical.Step, inputs []*Task) string {
-	inherited := DefaultGroup
+	inherited := defaultGroup
 	if len(inputs) > 0 && !slices.ContainsFunc(inputs, func(t *Task) bool { return t.Group != inputs[0].Group }) {
 		inherited = inputs[0].Group
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/runnel/runnel/internal/diag"
 )
 
-// MaxColumns bounds the columns of a table that is guessed.
-const MaxColumns = 16384
+// maxColumns bounds the columns of a table that is guessed.
+const maxColumns = 16384
 
 // inference guesses a format. What the user gave is not guessed.
 type inference struct {
@@ -42,8 +42,8 @@ func Infer(sample format.Sample, o *connector.Options, prefs *field.Preferences)
 	prefs.CommasLikely = in.delimiter == ';'
 	in.emptyIsText = !r.quotesFreely() && (!in.hasNullLiteral || in.nullLiteral != "")
 	width := in.guessLayout(r)
-	if width > MaxColumns {
-		return nil, nil, sample.Head.Errorf(0, 1, "this file has %d columns, and the limit is %d", width, MaxColumns)
+	if width > maxColumns {
+		return nil, nil, sample.Head.Errorf(0, 1, "this file has %d columns, and the limit is %d", width, maxColumns)
 	}
 	if err := in.guessColumns(width); err != nil {
 		return nil, nil, err

@@ -69,7 +69,7 @@ func (g *Guess) admit(s string) bool {
 	switch {
 	case s == "" || g.IsText():
 		return false
-	case IsNullWord(s):
+	case isNullWord(s):
 		if g.nullWord == "" {
 			g.nullWord = strings.Clone(s)
 		}
@@ -188,7 +188,7 @@ type shortYearGuess struct {
 }
 
 func (g *shortYearGuess) add(s string) {
-	if g.first != "" && len(g.formats) == 0 || s == "" || IsNullWord(s) {
+	if g.first != "" && len(g.formats) == 0 || s == "" || isNullWord(s) {
 		return
 	}
 	if g.first == "" {
@@ -197,7 +197,7 @@ func (g *shortYearGuess) add(s string) {
 		if digits, rest := cutDigits(s); digits != "" && rest != "" && (rest[0] == '/' || rest[0] == '-' || rest[0] == '.' && len(s) >= len("31.01.24")) {
 			for _, order := range []string{"dd/MM/yy", "MM/dd/yy", "yy/MM/dd"} {
 				name := strings.ReplaceAll(order, "/", rest[:1])
-				style, _ := ParseDateFormat(name)
+				style, _ := parseDateFormat(name)
 				g.formats, g.styles = append(g.formats, name), append(g.styles, style)
 			}
 		}

@@ -25,8 +25,8 @@ const (
 	monthFirst
 )
 
-// ParseDateFormat reads the format of a date, such as dd/MM/yyyy or %d/%m/%Y.
-func ParseDateFormat(format string) (DateStyle, bool) {
+// parseDateFormat reads the format of a date, such as dd/MM/yyyy or %d/%m/%Y.
+func parseDateFormat(format string) (DateStyle, bool) {
 	pattern := strings.NewReplacer(
 		"%d", "d", "%m", "m", "%b", "m", "%B", "m", "%Y", "Y", "%y", "y",
 		"yyyy", "Y", "YYYY", "Y", "yy", "y", "YY", "y", "dd", "d", "DD", "d", "D", "d",

@@ -127,7 +127,7 @@ func (p *Parser) Parse(text []byte, v *batch.Vector, i int) Outcome {
 		return storedIf(ok)
 	}
 	if !p.strict() {
-		if s = strings.TrimSpace(s); s == "" || IsNullWord(s) {
+		if s = strings.TrimSpace(s); s == "" || isNullWord(s) {
 			v.SetNull(i)
 			return Stored
 		}
@@ -206,9 +206,9 @@ func isAny(s string, words ...string) bool {
 	return false
 }
 
-// IsNullWord reports whether s is a common way to say that a value is missing.
+// isNullWord reports whether s is a common way to say that a value is missing.
 // In a column of text it is text like any other.
-func IsNullWord(s string) bool {
+func isNullWord(s string) bool {
 	return s != "" && s[0]-'0' > 9 && isAny(s, "NA", "N/A", "#N/A", "NULL", "None", `\N`, "-")
 }
 

@@ -37,7 +37,7 @@ func ReadPreferences(o *connector.Options, zone *time.Location) *Preferences {
 	prefs := &Preferences{Zone: zone, chosen: map[string]types.Type{}}
 	if option, given := o.Lookup("date_format"); given {
 		var ok bool
-		if prefs.Dates, ok = ParseDateFormat(option.Value); !ok {
+		if prefs.Dates, ok = parseDateFormat(option.Value); !ok {
 			o.Reject("date_format", "a day, a month and a year such as 'dd/MM/yyyy' (a time after the date needs no format)")
 		}
 	}

@@ -47,7 +47,7 @@ func Infer(sample format.Sample, o *connector.Options, prefs *field.Preferences)
 func (in *inference) check(sample format.Sample) error {
 	switch {
 	case in.root.unwieldy:
-		return diag.Errorf(sample.Site, diag.Data, "the records of %s have more than %d different keys", sample.Head.File, MaxColumns).
+		return diag.Errorf(sample.Site, diag.Data, "the records of %s have more than %d different keys", sample.Head.File, maxColumns).
 			Hintf("declare the columns that you need with CREATE TABLE")
 	case len(in.columns) == 0:
 		return diag.Errorf(sample.Site, diag.Data, "%s has no records with keys, so its columns cannot be guessed", sample.Head.File).

@@ -37,7 +37,7 @@ func check(t *testing.T, data string) {
 	formattest.Read(t, declare(t, nested, "json.ignore-parse-errors", "true"), nested, data)
 
 	hasControl := strings.ContainsFunc(data, func(r rune) bool { return r < ' ' && r != '\n' && r != '\r' })
-	if hasControl || !utf8.ValidString(data) || len(data) > MaxDepth {
+	if hasControl || !utf8.ValidString(data) || len(data) > maxDepth {
 		return
 	}
 	s := scanner{data: []byte(data)}

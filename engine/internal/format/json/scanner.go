@@ -14,8 +14,8 @@ import (
 	"github.com/runnel/runnel/internal/diag"
 )
 
-// MaxDepth bounds the nesting of arrays and objects.
-const MaxDepth = 500
+// maxDepth bounds the nesting of arrays and objects.
+const maxDepth = 500
 
 // scanner reads the tokens of JSON text. After the first flaw, its loops end and
 // its position stays at the flaw.
@@ -75,8 +75,8 @@ func (s *scanner) atArrayOfRecords() bool {
 
 // open enters the array or object at hand, and reports whether it has a first member.
 func (s *scanner) open(closer byte) bool {
-	if s.depth == MaxDepth {
-		s.fail(fmt.Sprintf("values are nested more than %d deep", MaxDepth))
+	if s.depth == maxDepth {
+		s.fail(fmt.Sprintf("values are nested more than %d deep", maxDepth))
 		return false
 	}
 	if s.at++; s.peek() == closer {

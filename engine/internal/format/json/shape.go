@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// MaxColumns bounds the keys of the records of a table that is guessed.
-	MaxColumns = 16384
+	// maxColumns bounds the keys of the records of a table that is guessed.
+	maxColumns = 16384
 	// A nested value with more keys or levels than these is kept as JSON text.
 	mostFields = 1000
 	mostLevels = 32
@@ -59,7 +59,7 @@ func (sh *shape) add(s *scanner, prefs *field.Preferences) {
 func (sh *shape) addObject(s *scanner, prefs *field.Preferences) {
 	most := mostFields
 	if s.depth == 0 {
-		most = MaxColumns
+		most = maxColumns
 	}
 	if sh.fields == nil {
 		sh.fields = map[string]*shape{}

@@ -113,10 +113,10 @@ func (r *Rows) Reset() {
 // passOver accounts for a message that is nil, and reports whether it is.
 func passOver(run Run, i int, ledger *account.Ledger) bool {
 	if run.Data[i] == nil {
-		ledger.Drop(Tombstone, 1, func(int) string { return run.Name(i) })
+		ledger.Drop(tombstone, 1, func(int) string { return run.Name(i) })
 	}
 	return run.Data[i] == nil
 }
 
-// Tombstone is the reason why a message that is nil makes no row.
-const Tombstone account.Reason = "without a value"
+// tombstone is the reason why a message that is nil makes no row.
+const tombstone account.Reason = "without a value"

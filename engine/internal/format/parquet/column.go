@@ -58,7 +58,7 @@ type columnReader struct {
 func (c *columnReader) start(in io.ReaderAt, size int64, chunk *columnChunk) error {
 	meta := &chunk.Meta
 	start := meta.DataOffset
-	if meta.DictionaryOffset >= int64(len(Magic)) && (meta.DictionaryOffset < start || start == 0) {
+	if meta.DictionaryOffset >= int64(len(magic)) && (meta.DictionaryOffset < start || start == 0) {
 		start = meta.DictionaryOffset
 	}
 	switch {

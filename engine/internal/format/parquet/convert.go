@@ -28,7 +28,7 @@ func convertible(from, to types.Type, exact bool) (convert conversion, ok bool) 
 	switch {
 	case fn.CastIsFree(from, to), !exact && isString(from) && isString(to):
 		return nil, true
-	case exact && !Holds(to, from):
+	case exact && !holds(to, from):
 		return nil, false
 	case from.IsTimestamp() && to.IsTimestamp():
 		return convertTicks(from, to), true
@@ -93,8 +93,8 @@ func (convert conversion) all(out, in *batch.Vector) error {
 	return nil
 }
 
-// Holds reports whether a type has every value of another.
-func Holds(wide, narrow types.Type) bool {
+// holds reports whether a type has every value of another.
+func holds(wide, narrow types.Type) bool {
 	merged, ok := Merge(wide, narrow)
 	return ok && merged.Same(wide)
 }

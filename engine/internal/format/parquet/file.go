@@ -15,8 +15,8 @@ import (
 	spec "github.com/parquet-go/parquet-go/format"
 )
 
-// Magic starts and ends every file.
-const Magic = "PAR1"
+// magic starts and ends every file.
+const magic = "PAR1"
 
 // The limits, all far above what writers produce.
 const (
@@ -104,7 +104,7 @@ func Open(in io.ReaderAt, size int64) (*File, error) {
 
 func readFooter(in io.ReaderAt, size int64) ([]byte, error) {
 	var tail [8]byte
-	if size >= int64(len(Magic)+len(tail)) {
+	if size >= int64(len(magic)+len(tail)) {
 		if _, err := in.ReadAt(tail[:], size-int64(len(tail))); err != nil {
 			return nil, err
 		}
@@ -113,9 +113,9 @@ func readFooter(in io.ReaderAt, size int64) ([]byte, error) {
 	switch start := size - int64(len(tail)) - length; {
 	case string(tail[4:]) == "PARE":
 		return nil, errors.New("it is encrypted, which is not supported")
-	case string(tail[4:]) != Magic:
+	case string(tail[4:]) != magic:
 		return nil, errors.New("it does not end as a Parquet file does: it is cut short, still being written, or of another format")
-	case start < int64(len(Magic)):
+	case start < int64(len(magic)):
 		return nil, errors.New("its footer is damaged")
 	case length > maxFooterBytes:
 		return nil, fmt.Errorf("its footer is larger than the limit of %d MB", maxFooterBytes>>20)

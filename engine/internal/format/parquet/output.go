@@ -158,7 +158,7 @@ func (e *encoder) Held() (bytes int) {
 // Flush ends the row group.
 func (e *encoder) Flush(buf []byte) (_ []byte, err error) {
 	if e.offset == 0 {
-		buf, e.offset = append(buf, Magic...), int64(len(Magic))
+		buf, e.offset = append(buf, magic...), int64(len(magic))
 	}
 	if e.rows == 0 {
 		return buf, nil
@@ -189,5 +189,5 @@ func (e *encoder) Finish(buf []byte) (_ []byte, err error) {
 	}
 	start := len(buf)
 	buf, err = marshal(buf, &e.meta)
-	return append(le.AppendUint32(buf, uint32(len(buf)-start)), Magic...), err
+	return append(le.AppendUint32(buf, uint32(len(buf)-start)), magic...), err
 }

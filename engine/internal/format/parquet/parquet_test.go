@@ -268,7 +268,7 @@ func forge(t *testing.T, lists int, header pageHeader, body []byte) []byte {
 	}
 	meta.Schema = append(meta.Schema, spec.SchemaElement{Name: "a", Type: thrift.New(spec.Int32), RepetitionType: thrift.New(spec.Optional)})
 	header.PackedSize = int32(len(body))
-	data, err := marshal([]byte(Magic), &header)
+	data, err := marshal([]byte(magic), &header)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -280,7 +280,7 @@ func forge(t *testing.T, lists int, header pageHeader, body []byte) []byte {
 	if data, err = marshal(data, &meta); err != nil {
 		t.Fatal(err)
 	}
-	return append(le.AppendUint32(data, uint32(len(data)-start)), Magic...)
+	return append(le.AppendUint32(data, uint32(len(data)-start)), magic...)
 }
 
 func TestLimits(t *testing.T) {
@@ -296,7 +296,7 @@ func TestLimits(t *testing.T) {
 		"more than the limit of 256 MB":            forge(t, 0, page(len(deltas), spec.DeltaBinaryPacked), []byte(deltas)),
 		"limit of 16 million values":               forge(t, 1, page(len(endlessRow), spec.Plain), []byte(endlessRow)),
 		"beyond the limit of 100 levels":           forge(t, 101, page(1, spec.Plain), []byte("x")),
-		"nested too deeply":                        append(le.AppendUint32([]byte(Magic+deep), uint32(len(deep))), Magic...),
+		"nested too deeply":                        append(le.AppendUint32([]byte(magic+deep), uint32(len(deep))), magic...),
 	} {
 		if _, err := read(data, 8); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
