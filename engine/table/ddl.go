@@ -90,8 +90,10 @@ func (e *Environment) createView(s *syntax.CreateView) error {
 	switch old := e.catalog.Get(path, s.Temporary); {
 	case old != nil && s.IfNotExists:
 		return nil
-	case old != nil && (old.Table != nil || !s.OrReplace):
+	case old != nil && old.Table != nil:
 		return alreadyExists(s.Name, old)
+	case old != nil && !s.OrReplace:
+		return alreadyExists(s.Name, old).Hintf("choose another name, or start with CREATE OR REPLACE")
 	}
 	entry := &catalog.Entry{Path: path, Temporary: s.Temporary}
 	if entry.View, err = e.binder().View(s); err != nil {
@@ -101,7 +103,7 @@ func (e *Environment) createView(s *syntax.CreateView) error {
 	return nil
 }
 
-func alreadyExists(name *syntax.Name, old *catalog.Entry) error {
+func alreadyExists(name *syntax.Name, old *catalog.Entry) *diag.Error {
 	return diag.Errorf(name.Span(), diag.Invalid, "%s %s already exists", lower(old.Kind()), old.Name).
 		Hintf("choose another name, or first %s", dropStatement(name, old))
 }

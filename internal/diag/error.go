@@ -45,10 +45,14 @@ func (e *Error) Hintf(format string, args ...any) *Error {
 	return e
 }
 
-// Suggest hints at the candidate nearest to a misspelt name, if one is near.
+// Suggest hints at the candidate nearest to a misspelt or shortened name, if one is near.
 // Otherwise it leaves the hint alone.
 func (e *Error) Suggest(name string, candidates []string) *Error {
-	if near, ok := Nearest(name, candidates); ok {
+	near, ok := Nearest(name, candidates)
+	if !ok {
+		near, ok = wholeOrPart(name, candidates)
+	}
+	if ok {
 		return e.Hintf("did you mean %q?", near)
 	}
 	return e

@@ -15,6 +15,25 @@ func Nearest(name string, candidates []string) (string, bool) {
 	return best, best != ""
 }
 
+// wholeOrPart returns the one candidate that starts or ends with name, as "delimiter"
+// does with "delim", or that name adds a word to, as "read_csv_auto" does to "read_csv".
+func wholeOrPart(name string, candidates []string) (found string, ok bool) {
+	const shortest = 4 // anything shorter is part of too much
+	name = strings.ToLower(name)
+	for _, candidate := range candidates {
+		known := strings.ToLower(candidate)
+		related := strings.HasPrefix(known, name) || strings.HasSuffix(known, name) || strings.HasPrefix(name, known+"_")
+		if !related || min(len(name), len(known)) < shortest || candidate == found {
+			continue
+		}
+		if found != "" {
+			return "", false
+		}
+		found = candidate
+	}
+	return found, found != ""
+}
+
 // distance counts the insertions, deletions, replacements and swaps of
 // neighbours that turn a into b.
 func distance(a, b []rune) int {

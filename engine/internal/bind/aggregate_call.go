@@ -9,6 +9,7 @@ import (
 	"github.com/runnel/runnel/engine/internal/fn"
 	"github.com/runnel/runnel/engine/internal/plan"
 	"github.com/runnel/runnel/engine/internal/syntax"
+	"github.com/runnel/runnel/engine/internal/types"
 	"github.com/runnel/runnel/internal/diag"
 )
 
@@ -130,10 +131,16 @@ func (b exprBinder) aggregateArgs(e *syntax.Call, function *agg.Function) (args 
 
 func wrongAggregateArgs(e *syntax.Call, function *agg.Function, args []*expr.Expr) error {
 	err := wrongArgs(e, args)
-	if len(args) == 1 && args[0].Type.IsText() {
+	switch isCondition := len(args) == 1 && args[0].Type.Kind == types.KindBoolean; {
+	case isCondition && e.Name == "SUM":
+		return err.Hintf("write COUNT(*) FILTER (WHERE %s)", e.Args[0].Span().Text())
+	case isCondition && e.Name == "AVG":
+		return err.Hintf("write AVG(CAST(%s AS DOUBLE))", e.Args[0].Span().Text())
+	case len(args) == 1 && args[0].Type.IsText():
 		return err.Hintf("write %s; if the text holds numbers, CAST it to DOUBLE", function.Usage)
+	default:
+		return err.Hintf("write %s", function.Usage)
 	}
-	return err.Hintf("write %s", function.Usage)
 }
 
 func wrongArgs(e *syntax.Call, args []*expr.Expr) *diag.Error {

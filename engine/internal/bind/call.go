@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -16,7 +17,6 @@ import (
 const flinkOnly = "SOURCE_WATERMARK"
 
 func (b exprBinder) call(call *syntax.Call) (*expr.Expr, error) {
-
 	if call.Func != nil && len(call.Func.Parts) > 1 {
 		if _, err := b.catalog.Locate(call.Func); err != nil {
 			return nil, err
@@ -53,7 +53,8 @@ func (b exprBinder) call(call *syntax.Call) (*expr.Expr, error) {
 		return nil, diag.Errorf(args[0].Span, diag.Type, "CURRENT_WATERMARK needs an event time").
 			Hintf("pass the column of the table's WATERMARK, unchanged")
 	}
-	return b.build.Call(call.Span(), function, args)
+	value, err := b.build.Call(call.Span(), function, args)
+	return value, withHint(err, diag.Type, func() string { return argumentsHint(call.Name, args) })
 }
 
 // scalarFunction prefers what the user registered to what is built in.
@@ -165,8 +166,10 @@ func (b Binder) noFunction(call *syntax.Call) error {
 	for _, function := range b.Functions() {
 		names = append(names, function.Name)
 	}
-	return diag.Errorf(call.NameSpan, diag.UnknownName, "no function %s", call.Func).
+	err := diag.Errorf(call.NameSpan, diag.UnknownName, "no function %s", call.Func).
 		Hintf("SHOW FUNCTIONS lists the functions").Suggest(call.Name, names)
+	err.Hint = cmp.Or(foreignCallHint(call), err.Hint)
+	return err
 }
 
 // Function describes a function that a query can call.

@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"fmt"
+
 	"github.com/runnel/runnel/engine/internal/expr"
 	"github.com/runnel/runnel/engine/internal/syntax"
 	"github.com/runnel/runnel/internal/diag"
@@ -120,11 +122,15 @@ func (b exprBinder) name(name *syntax.Name) (*expr.Expr, error) {
 	if constant, ok := b.niladic(bare); ok {
 		return constant, nil
 	}
-	if item, _ := findAlias(b.selected, bare, false); item != nil {
-		return nil, diag.Errorf(name.Span(), diag.UnknownName, "%s cannot see %q, which SELECT names only afterwards", b.clause, bare.Name).
-			Hintf("write %s here", item.source.Span().Text())
+	item, _ := findAlias(b.selected, bare, false)
+	if item == nil {
+		return nil, withHint(err, diag.UnknownName, func() string { return unknownColumnHint(bare) })
 	}
-	return nil, err
+	unseen := diag.Errorf(name.Span(), diag.UnknownName, "%s cannot see %q, which SELECT names only afterwards", b.clause, bare.Name)
+	if b.clause == "SELECT" {
+		unseen.Message = fmt.Sprintf("an item of SELECT cannot see %q, which is the name of another", bare.Name)
+	}
+	return nil, unseen.Hintf("write %s here", item.source.Span().Text())
 }
 
 func (b exprBinder) cast(e *syntax.Cast) (*expr.Expr, error) {

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/runnel/runnel/engine/internal/catalog"
@@ -20,11 +21,14 @@ func (b Binder) from(e syntax.TableExpr) (scope, error) {
 		if len(e.Hints) > 0 {
 			return scope{}, unsupported(e.Hints[0], "a hint on a file").Hintf("use read_csv or read_json with options")
 		}
-		return b.file(e.Span(), e.Path, "", nil)
+		s, err := b.file(e.Span(), e.Path, "", nil)
+		if mistake, ok := errors.AsType[*diag.Error](err); ok && b.catalog.Has(e.Path) {
+			mistake.Hintf("%s is a table; write its name without quotes", e.Path)
+		}
+		return s, err
 	case *syntax.Param:
 		return b.paramTable(e)
 	case *syntax.DerivedTable:
-
 		n, err := b.query(e.Query, false)
 		if err != nil {
 			return scope{}, err
@@ -63,7 +67,7 @@ func (b Binder) aliased(e *syntax.Aliased) (scope, error) {
 			items[i].name = e.Columns[i].Name
 		}
 	}
-	return scopeOf(project(e.Span(), s.node, items), e.Alias.Name), nil
+	return scopeOf(noted(project(e.Span(), s.node, items), aliasNote(e)), e.Alias.Name), nil
 }
 
 func (b Binder) tableRef(e *syntax.TableRef) (scope, error) {
@@ -75,7 +79,7 @@ func (b Binder) tableRef(e *syntax.TableRef) (scope, error) {
 	b.outer = nil // a declaration sees no query around its use
 	entry, err := b.catalog.Resolve(e.Name)
 	if err != nil {
-		return scope{}, err
+		return scope{}, withHint(err, diag.UnknownName, func() string { return b.unknownTableHint(e.Name) })
 	}
 	var n *plan.Node
 	switch {

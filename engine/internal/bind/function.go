@@ -31,14 +31,16 @@ func (b Binder) tableFunction(call *syntax.Call) (scope, error) {
 		if err := b.misusedFunction(call); err != nil {
 			return scope{}, err
 		}
-		known := []string{"TUMBLE", "HOP", "CUMULATE", "SESSION", "read_csv", "read_json", "read_kafka", "read_parquet", "read_xlsx"}
+		known := []string{"TUMBLE", "HOP", "CUMULATE", "SESSION", "read_csv", "read_json", "read_kafka", "read_parquet", "read_state", "read_xlsx"}
 		for _, function := range b.catalog.Functions() {
 			if function.Table != nil {
 				known = append(known, function.Name)
 			}
 		}
-		return scope{}, diag.Errorf(call.NameSpan, diag.UnknownName, "no table function %s", call.NameSpan.Text()).
+		err := diag.Errorf(call.NameSpan, diag.UnknownName, "no table function %s", call.NameSpan.Text()).
 			Hintf("there are %s", strings.Join(known, ", ")).Suggest(call.Name, known)
+		err.Hint = cmp.Or(foreignCallHint(call), err.Hint)
+		return scope{}, err
 	}
 }
 
@@ -53,6 +55,10 @@ func argName(call *syntax.Call, i int) syntax.Ident {
 func (b Binder) constantArgs(call *syntax.Call) (values []connector.Option, _ error) {
 	for i, arg := range call.Args {
 		name := argName(call, i)
+		if equals, ok := arg.(*syntax.Call); ok && i > 0 && name.Name == "" && equals.Name == "=" {
+			return nil, diag.Errorf(equals.NameSpan, diag.Invalid, "an option is named with =>").
+				Hintf("write %s => %s", equals.Args[0].Span().Text(), equals.Args[1].Span().Text())
+		}
 		if (name.Name == "") != (i == 0) {
 			break
 		}

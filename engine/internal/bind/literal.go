@@ -2,6 +2,7 @@ package bind
 
 import (
 	"encoding/hex"
+	"errors"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -131,6 +132,11 @@ func (b Binder) numericParam(e syntax.Expr) (*expr.Expr, bool) {
 // numbers, a job parameter is a number.
 func (b exprBinder) operands(list ...syntax.Expr) ([]*expr.Expr, error) {
 	values, err := b.exprs(list...)
+	if mistake, ok := errors.AsType[*diag.Error](err); ok && strings.HasPrefix(mistake.Hint, columnsAre) && mistake.Span.Start > list[0].Span().End {
+		if first, _ := b.expr(list[0]); first != nil && first.Type.IsText() {
+			mistake.Hint += "; text goes in single quotes: " + syntax.QuoteString(strings.Trim(mistake.Span.Text(), "`"))
+		}
+	}
 	if err != nil || !slices.ContainsFunc(values, func(e *expr.Expr) bool { return e.Type.IsNumeric() || e.Type.IsInterval() }) {
 		return values, err
 	}

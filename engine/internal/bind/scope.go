@@ -129,6 +129,8 @@ func pickColumn(name syntax.Ident, candidates []scopeColumn, owners []string) (s
 	}
 }
 
+const columnsAre = "the columns are "
+
 func noColumn(name syntax.Ident, names, owners []string) error {
 	where := ""
 	if len(owners) > 0 {
@@ -139,7 +141,7 @@ func noColumn(name syntax.Ident, names, owners []string) error {
 	case strings.HasPrefix(name.Span().Text(), `"`):
 		err.Hint = "text goes in single quotes: " + syntax.QuoteString(name.Name)
 	case len(names) > 0:
-		err.Hint = "the columns are " + listSome(names)
+		err.Hint = columnsAre + listSome(names)
 	}
 	return err.Suggest(name.Name, names)
 }

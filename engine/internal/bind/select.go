@@ -85,10 +85,13 @@ func (b Binder) selectBlock(q *syntax.Select, orderBy []syntax.OrderItem) (*plan
 	if n, err = b.filter(n, having); err != nil {
 		return nil, none, err
 	}
-	if n, err = b.selecting(q.Span(), n, items, qualify); err == nil && q.Distinct {
+	if n, err = b.selecting(q.Span(), n, items, qualify); err != nil {
+		return nil, none, err
+	}
+	if n = noted(n, commaNote(q.Items, from)); q.Distinct {
 		n = plan.New(q.Span(), &plan.Aggregate{Keys: plan.Leading(len(n.Columns)), TTL: groups.ttl}, n)
 	}
-	return n, order, err
+	return n, order, nil
 }
 
 // selecting computes items for the rows of n that meet qualify, which may be nil.
@@ -151,6 +154,7 @@ func (b exprBinder) items(q *syntax.Select) ([]selectItem, error) {
 			}
 			continue
 		}
+		b.selected = items
 		value, err := b.expr(item.Expr)
 		if err != nil {
 			return nil, err

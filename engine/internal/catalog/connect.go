@@ -129,7 +129,8 @@ func (t *Table) describe(zone *time.Location) (connector.Factory, connector.Tabl
 	}
 	err := diag.Errorf(option.ValueSpan, diag.UnknownName, "no connector '%s'", option.Value)
 	if !given {
-		err = diag.Errorf(t.Span, diag.Invalid, "table %s lacks the option 'connector'", t.Name)
+		return connector.Factory{}, described, diag.Errorf(t.Span, diag.Invalid, "table %s lacks the option 'connector'", t.Name).
+			Hintf("a table only says where rows are kept: add WITH ('connector' = ...) and one of %s. To name a query or VALUES, use CREATE VIEW", strings.Join(names, ", "))
 	}
 	return connector.Factory{}, described, err.Hintf("the connectors are %s", strings.Join(names, ", ")).Suggest(option.Value, names)
 }

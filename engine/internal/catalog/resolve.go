@@ -57,8 +57,12 @@ func (c *Catalog) FindDatabase(parts []syntax.Ident) (Namespace, error) {
 		return n, diag.At(name.Span(), diag.IO, err)
 	}
 	if n.Database = spelling(name.Name, names); !slices.Contains(names, n.Database) {
-		return n, diag.Errorf(name.Span(), diag.UnknownName, "no database %q in %s", name.Name, n.Catalog).
-			Hintf("SHOW DATABASES lists the databases").Suggest(name.Name, names)
+		err := diag.Errorf(name.Span(), diag.UnknownName, "no database %q in %s", name.Name, n.Catalog)
+		if _, isCatalog := c.Root(name.Name); isCatalog && len(parts) == 1 {
+			names, _ = c.Databases(name.Name) // only for the hint
+			return n, err.Hintf("%s is a catalog, so a table is %[1]s.DATABASE.TABLE; its databases are %s", name.Name, strings.Join(names, ", "))
+		}
+		return n, err.Hintf("its databases are %s", strings.Join(names, ", ")).Suggest(name.Name, names)
 	}
 	return n, nil
 }

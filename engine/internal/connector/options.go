@@ -90,6 +90,11 @@ func (o *Options) Required(key string) string {
 	if !ok && o.err == nil {
 		o.err = diag.Errorf(o.table.Span, diag.Invalid, "table %s lacks the option '%s'", o.table.Name, key).
 			Hintf("add '%s' = '...' to its WITH clause", key)
+		for _, given := range o.table.Options {
+			if !slices.Contains(o.asked, given.Key) && (strings.HasPrefix(key, given.Key+"-") || strings.HasSuffix(key, "."+given.Key)) {
+				o.err = diag.Errorf(given.KeySpan, diag.Invalid, "table %s lacks the option '%s'", o.table.Name, key).Hintf("write that in place of '%s'", given.Key)
+			}
+		}
 	}
 	return option.Value
 }

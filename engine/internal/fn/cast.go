@@ -117,6 +117,9 @@ func (c caster) rejection(r *row) error {
 	if c.to.IsTimestamp() && c.to.TicksPerSecond() == 1e9 {
 		err.Message += ", which reaches from 1678 to 2261"
 	}
+	if c.from.IsText() && isDated(c.to) {
+		return err.Hintf("write it like '2025-03-01 10:00:00', or read another form with TO_TIMESTAMP(text, pattern); TRY_CAST gives NULL for such a value")
+	}
 	return err.Hintf("TRY_CAST gives NULL for such a value")
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/runnel/runnel/engine/internal/agg"
 	"github.com/runnel/runnel/engine/internal/expr"
+	"github.com/runnel/runnel/internal/dialect"
 )
 
 // Notes tells of what may surprise in the results of a plan.
@@ -21,6 +22,8 @@ func Notes(roots ...*Node) []string {
 			for _, note := range op.Notes {
 				add(note)
 			}
+		case *Project:
+			add(op.Note)
 		case *Aggregate:
 			for _, call := range op.Calls {
 				add(noteOn(call))
@@ -30,8 +33,11 @@ func Notes(roots ...*Node) []string {
 				add(noteOn(call.Call))
 			}
 		}
-		if slices.ContainsFunc(n.Exprs(), dividesIntegers) {
-			add("/ of integers drops the fraction; CAST to DOUBLE to keep it")
+		for _, e := range n.Exprs() {
+			e.Any(func(e *expr.Expr) bool {
+				add(noteOnScalar(e))
+				return false
+			})
 		}
 	}, roots...)
 	return notes
@@ -52,6 +58,21 @@ func noteOn(call agg.Call) string {
 	}
 }
 
-func dividesIntegers(e *expr.Expr) bool {
-	return e.Any(func(e *expr.Expr) bool { return e.Name == "/" && e.Type.IsInteger() })
+func noteOnScalar(e *expr.Expr) string {
+	isNull := func(arg *expr.Expr) bool { return arg.Op == expr.OpLiteral && arg.Value.IsNull(0) }
+	switch e.Name {
+	case "/":
+		if e.Type.IsInteger() {
+			return "/ of integers drops the fraction; CAST to DOUBLE to keep it"
+		}
+	case "=", "<>":
+		if slices.ContainsFunc(e.Args, isNull) {
+			return e.Name + " NULL is never true; write IS NULL or IS NOT NULL"
+		}
+	case "DATE_FORMAT", "TO_TIMESTAMP", "TO_TIMESTAMP_LTZ", "TO_DATE", "FROM_UNIXTIME", "UNIX_TIMESTAMP":
+		if len(e.Args) > 1 && e.Args[1].Op == expr.OpLiteral && e.Args[1].Type.IsText() {
+			return dialect.TimePattern(e.Args[1].Format(nil))
+		}
+	}
+	return ""
 }

@@ -25,6 +25,8 @@ type Project struct {
 	Names []string
 	// EventTime names the column that a table declares as its event time.
 	EventTime string
+	// Note tells how the text that the step comes from may not mean what it seems to.
+	Note string
 }
 
 // Name implements Op.

@@ -30,7 +30,7 @@ func (p *parser) unsupported(span diag.Span, what string) *recorded {
 func (p *parser) refuse(prefix string, phrases ...string) {
 	start := p.peek().At
 	if phrase := p.acceptAny(phrases...); phrase != "" {
-		p.unsupported(p.since(start).At, prefix+phrase)
+		p.unsupported(p.since(start).At, prefix+phrase).Hint = foreignWordHint(phrase)
 	}
 }
 
@@ -70,7 +70,7 @@ func (p *parser) expectedName(what string) {
 	token, after := p.peek(), p.ahead(1)
 	usedAsName := after.Kind == endToken || after.key == "FROM" || isTypeWord(after.key) ||
 		after.Kind == PunctToken && after.key != "("
-	if isReserved(token.key) && usedAsName {
+	if isReserved(token.key) && usedAsName && p.dialectHint() == "" {
 		p.fail(token.At, "expected %s, but found the keyword %s", what, token.key).
 			Hintf("to use it as a name, write %s", QuoteName(token.Text()))
 		return
@@ -186,13 +186,14 @@ func (p *parser) hint() string {
 	switch {
 	case token.Kind == HintToken:
 		return "a hint goes right after SELECT or a table's name"
+	case p.dialectHint() != "":
+		return p.dialectHint()
+	case token.key == ")" && !slices.Contains(p.closer, p.pos):
+		return "no parenthesis is open here"
+	case (token.key == "." || token.key == "(" || token.key == ":") && p.bareAlias == p.pos && startsLine(p.tokens[p.pos-1]):
+		return "is a semicolon missing before this line?"
 	case token.Kind == PunctToken:
-		if token.key == ")" && !slices.Contains(p.closer, p.pos) {
-			return "no parenthesis is open here"
-		}
 		return signHint(token.key)
-	case foreignWordHint(token.key) != "":
-		return foreignWordHint(token.key)
 	}
 	if open := slices.Index(p.closer, len(p.tokens)-1); open >= 0 && open < p.pos && slices.Contains(p.tried, ")") {
 		line, column := p.tokens[open].At.Position()
@@ -208,6 +209,11 @@ func (p *parser) hint() string {
 		return "is a comma or an operator missing before it?"
 	}
 	return ""
+}
+
+func startsLine(token Token) bool {
+	before, _, _ := token.At.Excerpt()
+	return strings.TrimSpace(before) == ""
 }
 
 func spellingHint(token Token, keywords []string) string {
@@ -229,42 +235,6 @@ func clauseOrderHint(word string) string {
 		return "put a query with its own ORDER BY or LIMIT in parentheses"
 	case "SELECT":
 		return "is a semicolon missing before it?"
-	case "FOR":
-		return "FOR SYSTEM_TIME AS OF goes between a table's name and its alias"
-	}
-	return ""
-}
-
-// signHint translates the signs of other languages.
-func signHint(sign string) string {
-	switch sign {
-	case "==":
-		return "compare with a single ="
-	case "::":
-		return "write CAST(value AS type)"
-	case "!":
-		return "write NOT"
-	case "&":
-		return "write AND"
-	case "^":
-		return "write POWER(base, exponent)"
-	case "#":
-		return "start a comment with --"
-	case "‘", "’", "“", "”":
-		return "use straight quotes: ' around a string, ` around a name"
-	}
-	return ""
-}
-
-// foreignWordHint translates the keywords of other dialects.
-func foreignWordHint(word string) string {
-	switch word {
-	case "ILIKE":
-		return "to ignore letter case, write LOWER(text) LIKE 'pattern'"
-	case "RLIKE", "REGEXP":
-		return "write REGEXP(text, 'pattern')"
-	case "MINUS":
-		return "write EXCEPT"
 	}
 	return ""
 }

@@ -14,6 +14,8 @@ func (p *parser) tableDefinition(t *CreateTable) {
 	}
 	t.Options = p.withOptions()
 	switch {
+	case (t.Replace || t.OrReplace) && p.atStatementEnd():
+		p.expected("AS").Hintf("only a table that a query fills can be replaced; write DROP TABLE IF EXISTS %s; and then CREATE TABLE", t.Name)
 	case t.Replace, t.OrReplace, p.at("AS"):
 		p.expect("AS")
 		t.Query = p.query()
