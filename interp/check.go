@@ -18,8 +18,8 @@ func (s *Session) check(ctx context.Context, c call) (err error) {
 		return noExercise(c)
 	}
 	answer := s.previewed
-	if c.argument.Text() != "" {
-		if answer, err = s.dataflowOf(ctx, c.argument); err != nil {
+	if c.operands["X"].Text() != "" {
+		if answer, err = s.dataflowOf(ctx, c.operands["X"]); err != nil {
 			return err
 		}
 	} else if answer != nil {
@@ -64,7 +64,10 @@ func judge(ctx context.Context, answer engine.Dataflow, wanted *outcome, demands
 	if compareRows(second, first, demands) != nil {
 		return &fault{summary: "your answer gives other rows each time that it runs", advice: "does a function change a variable outside itself?"}, nil
 	}
-	return compare(first, wanted, demands), nil
+	if mistake := compare(first, wanted, demands); mistake != nil || first.computes || !wanted.computes {
+		return mistake, nil
+	}
+	return &fault{summary: "these are the right rows, but typed out", advice: "compute them from the lesson's data"}, nil
 }
 
 // solve runs the solution in a session of its own, so that it neither sees nor

@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/runnel/runnel/internal/assist"
 	"github.com/runnel/runnel/internal/diag"
@@ -17,6 +18,8 @@ type Completion = assist.Completion
 type region struct {
 	language   language
 	start, end int
+	// of is the command whose X the region is, or nil.
+	of *call
 }
 
 // regions divides a cell. The code that a command takes is a region of its own.
@@ -24,11 +27,12 @@ func regions(text string, onlySQL bool) []region {
 	statements, _ := split(&diag.Source{Text: text}, onlySQL)
 	var all []region
 	for _, next := range statements {
-		r := region{next.language, next.span.Start, next.span.End}
-		if spec, _ := findCommand(strings.Fields(next.span.Text())[0]); r.language == command && spec.takesCode {
-			if option, start := spec.splitOptions(next.span.Text()); start > len(spec.name) && (option != "" || spec.options == nil || spec.name == "%explain") {
-				all = append(all, region{command, r.start, r.start + start})
-				if r.language, r.start = goCode, r.start+start; looksLikeSQL(text[r.start:r.end]) {
+		r := region{language: next.language, start: next.span.Start, end: next.span.End}
+		if spec, _ := findCommand(strings.Fields(next.span.Text())[0]); r.language == command && spec.takesCode() {
+			use, _ := spec.read(next.span) // it is not finished yet
+			if start, ok := use.codeStart(); ok && unicode.IsSpace(rune(text[r.start+start-1])) {
+				all = append(all, region{language: command, start: r.start, end: r.start + start})
+				if r.language, r.start, r.of = goCode, r.start+start, &use; looksLikeSQL(text[r.start:r.end]) {
 					r.language = sqlCode
 				}
 			}
@@ -47,12 +51,12 @@ func regionAt(text string, cursor int, onlySQL bool) region {
 		}
 	}
 	if line := strings.LastIndexByte(text[:cursor], '\n') + 1; strings.HasPrefix(text[line:cursor], "%") {
-		return region{command, line, cursor}
+		return region{language: command, start: line, end: cursor}
 	}
 	if onlySQL {
-		return region{sqlCode, cursor, cursor}
+		return region{language: sqlCode, start: cursor, end: cursor}
 	}
-	return region{goCode, cursor, cursor}
+	return region{language: goCode, start: cursor, end: cursor}
 }
 
 // Complete lists what could replace text[start:cursor] in a cell. Offsets count
@@ -61,6 +65,9 @@ func (s *Session) Complete(text string, cursor int, onlySQL bool) (start int, ca
 	r := regionAt(text, cursor, onlySQL)
 	complete := map[language]func(string, int) (int, []Completion){goCode: s.completeGo, sqlCode: s.completeSQL, command: s.completeCommand}
 	start, candidates = complete[r.language](text[r.start:r.end], cursor-r.start)
+	if word := text[r.start:cursor]; r.of != nil && wordStart(word, len(word)) == 0 {
+		candidates = append(assist.Matching(word, append(r.of.optionsLeft(), s.tableNames()...)), candidates...)
+	}
 	return r.start + start, candidates
 }
 
@@ -146,27 +153,55 @@ func (s *Session) completeCommand(line string, cursor int) (int, []Completion) {
 		}
 		return 0, assist.Matching(name, candidates)
 	}
-	argument := strings.TrimLeft(line[len(name):cursor], " ")
-	spec, _ := findCommand(name)
-	names := spec.options
-	switch spec.arguments {
-	case "FILE":
-		candidates = assist.Paths(argument)
-	case "[all] [overwrite] FILE":
-		_, start := spec.splitOptions(line[:cursor])
-		argument = line[min(start, cursor):cursor]
-		candidates = assist.Paths(argument)
-	case "[TOPIC]":
-		names = s.topicNames()
-	case "[URL|local]":
-		names = []string{"local", "http://localhost:8081", "http://localhost:8083"}
+	spec, known := findCommand(name)
+	start := strings.LastIndexAny(line[:cursor], " '\"") + 1
+	if !known {
+		return start, nil
+	}
+	use, _ := spec.read((&diag.Source{Text: strings.TrimRight(line[:start], `'"`)}).Whole()) // it is not finished yet
+	candidates = use.optionsLeft()
+	if at := slices.IndexFunc(use.unused, func(p parameter) bool { return p.operand != "" }); at >= 0 {
+		candidates = append(candidates, s.operandsLike(use.unused[at].operand, line[start:cursor])...)
+	}
+	return start, assist.Matching(line[start:cursor], candidates)
+}
+
+func completionsOf(kind string, texts ...string) (all []Completion) {
+	for _, text := range texts {
+		all = append(all, Completion{Text: text, Kind: kind})
+	}
+	return all
+}
+
+func (c call) optionsLeft() (all []Completion) {
+	for _, p := range c.unused {
+		all = append(all, completionsOf("keyword", p.options...)...)
+	}
+	return all
+}
+
+func (s *Session) tableNames() (all []Completion) {
+	for _, t := range s.tenv.Tables() {
+		all = append(all, Completion{Text: t.Name, Kind: "table", Detail: t.Kind})
+	}
+	return all
+}
+
+func (s *Session) operandsLike(operand, typed string) []Completion {
+	switch operand {
+	case "FILE", "FOLDER", "PATH":
+		return assist.Paths(typed)
+	case "TOPIC":
+		return completionsOf("topic", s.topicNames()...)
+	case "URL":
+		return completionsOf("topic", "http://localhost:8081", "http://localhost:8083")
 	case "ID":
-		candidates = s.jobs.completions()
+		return s.jobs.completions()
+	case "TABLE":
+		return s.tableNames()
+	default:
+		return nil
 	}
-	for _, name := range names {
-		candidates = append(candidates, Completion{Text: name, Kind: "topic"})
-	}
-	return cursor - len(argument), assist.Matching(argument, candidates)
 }
 
 // Inspect gives help on the name at the cursor, or on the call around it.

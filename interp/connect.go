@@ -33,10 +33,8 @@ func (s *Session) Remote() bool {
 
 // connect serves "%connect [URL|local]".
 func (s *Session) connect(ctx context.Context, c call) error {
-	switch url := strings.Trim(c.argument.Text(), `'"`); {
-	case strings.ContainsAny(url, " \t"):
-		return c.wrongUsage()
-	case url == "local":
+	switch url := c.text("URL"); {
+	case c.has("local"):
 		if err := errors.Join(s.config.Set(jobManagerKey, ""), s.config.Set(gatewayKey, "")); err != nil {
 			return err
 		}
@@ -46,7 +44,7 @@ func (s *Session) connect(ctx context.Context, c call) error {
 			err = s.config.Set(map[bool]string{false: jobManagerKey, true: gatewayKey}[server.IsGateway], url)
 		}
 		if err != nil {
-			return diag.At(c.argument, diag.IO, err)
+			return diag.At(c.operands["URL"], diag.IO, err)
 		}
 	}
 	s.show(render.Note(s.describeCluster(ctx)))
@@ -97,7 +95,7 @@ func (s *Session) otherJobs(ctx context.Context) (rows [][]string) {
 	}
 	for _, job := range jobs {
 		if _, followed := s.jobs.following(job.ID); !followed {
-			rows = append(rows, []string{"", shorten(job.Name, 50), job.State, render.Duration(time.Since(job.Started)), "", "", job.ID})
+			rows = append(rows, []string{"", oneLine(job.Name, 50), job.State, render.Duration(time.Since(job.Started)), "", "", job.ID})
 		}
 	}
 	return rows

@@ -10,7 +10,7 @@ import (
 // NeedsMore reports whether text stops in the middle of a statement, so that a
 // prompt should ask for another line.
 func NeedsMore(text string, onlySQL bool) bool {
-	statements, waiting := split(&diag.Source{Text: text}, onlySQL)
+	statements, waiting := split(&diag.Source{Text: asTyped(text)}, onlySQL)
 	return waiting.Known() || len(statements) > 0 && statements[len(statements)-1].open
 }
 

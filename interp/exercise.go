@@ -46,20 +46,20 @@ func (s *Session) showSolution(_ context.Context, c call) error {
 
 // showExercise also takes the packed exercise with which a lesson sets one.
 func (s *Session) showExercise(ctx context.Context, c call) error {
-	switch word := c.argument.Text(); {
-	case word != "" && word != "reset":
-		exercise, ok := lesson.Unpack(word)
-		if lesson.IsPackedByLater(word) {
+	switch packed := c.text("EXERCISE"); {
+	case packed != "":
+		exercise, ok := lesson.Unpack(packed)
+		if lesson.IsPackedByLater(packed) {
 			return diag.Errorf(c.whole.Slice(0, len(c.spec.name)), diag.Unsupported, "a later release of runnel wrote this exercise").Hintf("upgrade runnel")
 		} else if !ok {
-			return c.wrongUsage()
+			return diag.Errorf(c.operands["EXERCISE"], diag.Invalid, "this is no packed exercise").Hintf("write %%exercise, or %%exercise reset")
 		}
 		s.attempt, s.previewed = &attempt{Exercise: exercise}, nil
 		s.show(render.Posed{Note: "the exercise is set"})
 		return nil
 	case s.attempt == nil:
 		return noExercise(c)
-	case word == "reset":
+	case c.has("reset"):
 		if err := s.reset(ctx, c); err != nil {
 			return err
 		}

@@ -3,7 +3,6 @@ package interp
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/runnel/runnel/engine"
 	"github.com/runnel/runnel/internal/diag"
@@ -11,55 +10,34 @@ import (
 	"github.com/runnel/runnel/internal/render"
 )
 
-var explainWords = []string{"api", "logical", "optimized", "physical", "job", "all", "why", "analyze", "json", "dot"}
-
-// explanation is what the words before the X of %explain ask for.
-type explanation struct {
-	engine.PlanOptions
-	stages []engine.Stage
-	format string
-}
-
-func (e *explanation) take(word string) {
-	switch word {
-	case "all":
-		e.stages = diagram.Stages()
-	case "why":
-		e.Costs, e.Rules = true, true
-	case "analyze":
-		e.Analyze = true
-	case "json", "dot":
-		e.format = word
-	default:
-		e.stages = append(e.stages, engine.Stage(word))
+// stagesOf returns those that %explain has been asked for.
+func stagesOf(c call) []engine.Stage {
+	if c.has("all") {
+		return diagram.Stages()
 	}
+	if at := slices.IndexFunc(diagram.Stages(), func(stage engine.Stage) bool { return c.has(string(stage)) }); at >= 0 {
+		return diagram.Stages()[at : at+1]
+	}
+	return []engine.Stage{engine.PhysicalStage}
 }
 
 func (s *Session) explain(ctx context.Context, c call) error {
-	var e explanation
-	for word := range strings.FieldsSeq(c.option) {
-		e.take(word)
-	}
-	if e.stages == nil {
-		e.stages = []engine.Stage{engine.PhysicalStage}
-	}
-	if word, rest := firstWord(c.argument.Text()); strings.HasPrefix(rest, " ") && !looksLikeSQL(c.argument.Text()) && looksLikeSQL(strings.TrimSpace(rest)) {
-		return diag.Errorf(c.argument.Slice(0, len(word)), diag.UnknownName, "%%explain has no option %q", word).Suggest(word, explainWords)
-	}
-	planOf, err := s.plannerOf(ctx, c.argument)
+	planOf, err := s.plannerOf(ctx, c.operands["X"])
 	if err != nil {
 		return err
 	}
-	for _, stage := range e.stages {
-		options := e.PlanOptions
-		options.Stage, options.Analyze = stage, e.Analyze && (stage == engine.PhysicalStage || !slices.Contains(e.stages, engine.PhysicalStage))
+	stages := stagesOf(c)
+	for _, stage := range stages {
+		// Of all stages, only the physical one is worth running X for.
+		analyze := c.has("analyze") && (len(stages) == 1 || stage == engine.PhysicalStage)
+		options := engine.PlanOptions{Stage: stage, Costs: c.has("why"), Rules: c.has("why"), Analyze: analyze}
 		plan, err := planOf(options)
 		switch {
 		case err != nil:
 			return diag.At(c.whole, diag.Invalid, err)
-		case e.format == "json":
+		case c.has("json"):
 			s.show(render.Value(render.Redact(plan.JSON())))
-		case e.format == "dot":
+		case c.has("dot"):
 			s.show(render.Value(render.Redact(plan.DOT())))
 		default:
 			s.show(render.Diagram{Plan: plan})

@@ -13,29 +13,20 @@ import (
 	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/internal/host"
 	"github.com/runnel/runnel/internal/render"
-	"github.com/runnel/runnel/internal/userpath"
 	"github.com/runnel/runnel/interp/internal/export"
 )
 
-// exportWords may stand before the file of %export.
-var exportWords = []string{"all", "overwrite"}
-
 func (s *Session) export(_ context.Context, c call) error {
-	options := strings.Fields(c.option)
-	given := c.argument.Text()
-	if quote := given[0]; (quote == '\'' || quote == '"') && len(given) > 1 && given[len(given)-1] == quote {
-		given = given[1 : len(given)-1]
-	}
-	path := userpath.Expand(given)
-	content, summary, err := s.exported(strings.ToLower(filepath.Ext(path)), slices.Contains(options, "all"))
+	given, path := c.text("FILE"), c.path("FILE")
+	content, summary, err := s.exported(strings.ToLower(filepath.Ext(path)), c.has("all"))
 	if err != nil {
-		return diag.At(c.argument, diag.Invalid, err)
+		return diag.At(c.operands["FILE"], diag.Invalid, err)
 	}
-	switch err := export.Write(path, content, slices.Contains(options, "overwrite")); {
+	switch err := export.Write(path, content, c.has("overwrite")); {
 	case errors.Is(err, export.ErrForeign) || errors.Is(err, export.ErrChanged):
-		return diag.Errorf(c.argument, diag.IO, "%s %v", given, err).Hintf("choose another name, or write %%export overwrite FILE")
+		return diag.Errorf(c.operands["FILE"], diag.IO, "%s %v", given, err).Hintf("choose another name, or write %%export overwrite FILE")
 	case err != nil:
-		return diag.At(c.argument, diag.IO, err)
+		return diag.At(c.operands["FILE"], diag.IO, err)
 	}
 	s.show(render.Note("exported " + summary[0] + " to " + given))
 	for _, note := range summary[1:] {
@@ -52,6 +43,9 @@ func (s *Session) exported(extension string, all bool) (content string, summary 
 	case ".sql", ".go":
 		return s.exportedJob(extension == ".sql", all)
 	case ".runnel", ".ipynb":
+		if all {
+			return "", nil, diag.Errorf(diag.Span{}, diag.Invalid, "a %s file always holds the whole session", extension).Hintf("remove the word all")
+		}
 	default:
 		return "", nil, diag.Errorf(diag.Span{}, diag.Invalid, "the name does not say what to export").Hintf("end it in .sql, .go, .ipynb or .runnel")
 	}

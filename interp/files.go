@@ -8,58 +8,35 @@ import (
 	"github.com/runnel/runnel/engine"
 	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/internal/render"
-	"github.com/runnel/runnel/internal/userpath"
 )
 
 func (s *Session) showDDL(_ context.Context, c call) error {
-	from := c.argument.Text()
+	path := c.operands["PATH"]
+	from := path.Text()
 	if !strings.ContainsAny(from, "'(") {
-		from = "'" + strings.Trim(from, `"`) + "'"
+		from = "'" + c.text("PATH") + "'"
 	}
-	query := "SELECT * FROM " + from
-	ddl, err := s.tenv.SQLQuery(query).DDL()
-	if mistake, ok := errors.AsType[*diag.Error](err); ok && mistake.Span.Known() && mistake.Span.Source.Text == query {
-		mistake.Span = c.argument // the user never wrote that query
-	}
+	ddl, err := s.tenv.SQLQuery(selectAll + from).DDL()
 	if err == nil {
 		s.show(render.Value(ddl))
 	}
-	return err
-}
-
-// cutTarget reads what precedes the X of %save: its options, and a path that may
-// be in quotes.
-func cutTarget(text string) (file render.File, rest string) {
-	for rest = text; rest != ""; {
-		end := strings.IndexAny(rest+" ", " \t\r\n")
-		word := rest[:end]
-		if quote := rest[0]; quote == '\'' || quote == '"' {
-			word, _, _ = strings.Cut(rest[1:], string(quote))
-			end = min(len(word)+2, len(rest))
-		}
-		switch rest = strings.TrimLeft(rest[end:], " \t\r\n"); word {
-		case "overwrite":
-			file.Replace = true
-		case "spreadsheet":
-			file.ForSpreadsheet = true
-		default:
-			file.Path = userpath.Expand(word)
-			return file, rest
-		}
-	}
-	return file, ""
+	return movedFrom(selectAll+from, path, err)
 }
 
 func (s *Session) save(ctx context.Context, c call) error {
-	file, _ := cutTarget(strings.TrimSpace(c.whole.Text()[len(c.spec.name):]))
-	x, err := s.dataflowOf(ctx, c.argument)
+	file := render.File{Path: c.path("FILE"), Replace: c.has("overwrite"), ForSpreadsheet: c.has("spreadsheet")}
+	if _, err := file.Format(); err != nil {
+		return diag.Errorf(c.operands["FILE"], diag.Invalid, "the name %q does not say how to save the rows", c.text("FILE")).
+			Hintf("the file comes before the rows; %v", err)
+	}
+	x, err := s.dataflowOf(ctx, c.operands["X"])
 	switch {
 	case err != nil:
 		return err
 	case s.options.DryRun:
-		return s.preview(ctx, x, statement{span: c.argument})
+		return s.preview(ctx, x, statement{span: c.operands["X"]})
 	case engine.Endless(x):
-		return diag.Errorf(c.argument, diag.Invalid, "these rows never end, so they cannot be saved").Hintf("add a LIMIT")
+		return diag.Errorf(c.operands["X"], diag.Invalid, "these rows never end, so they cannot be saved").Hintf("add a LIMIT")
 	case file.ForSpreadsheet && !strings.HasSuffix(strings.ToLower(file.Path), ".csv"):
 		return diag.Errorf(c.whole, diag.Invalid, "only a .csv file is saved for a spreadsheet").Hintf("remove the word spreadsheet")
 	}
@@ -72,7 +49,7 @@ func (s *Session) save(ctx context.Context, c call) error {
 	}})
 	switch {
 	case errors.Is(err, render.ErrFileExists):
-		return diag.Errorf(c.whole, diag.IO, "%s exists", file.Path).Hintf("choose another name, or write %%save overwrite FILE X")
+		return diag.Errorf(c.operands["FILE"], diag.IO, "%s exists", file.Path).Hintf("choose another name, or write %%save overwrite FILE X")
 	case err != nil && ctx.Err() == nil:
 		return diag.At(c.whole, diag.IO, err)
 	case err == nil:

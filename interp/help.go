@@ -9,21 +9,25 @@ import (
 
 	"github.com/runnel/runnel/engine/table"
 	"github.com/runnel/runnel/internal/diag"
+	"github.com/runnel/runnel/internal/dialect"
 	"github.com/runnel/runnel/internal/render"
 )
 
-const introduction = `Type Flink SQL, ended by a semicolon, or Go. The first words decide which it is.
+const introduction = `Type Flink SQL, ended by a semicolon, or Go. The first words decide which.
 
   SELECT * FROM 'data.csv' LIMIT 5;
   env.FromElements("to be", "or not").Map(strings.ToUpper)
 
-A query, a stream or a data set is previewed at once; only INSERT and Execute write.
-In Go, env builds streams, benv data sets, and tenv tables. In SQL, ${name} is a Go variable.
-%connect URL sends the same jobs to a Flink cluster.
+A query or a stream is previewed at once; only INSERT and Execute write.
+In Go, env builds streams, benv data sets, and tenv tables.
+In SQL, ${name} is a Go variable. Commands start with %:
 `
 
+// indexTopics are the topics that list others.
+const indexTopics = "commands sql go functions connectors settings"
+
 func (s *Session) help(_ context.Context, c call) error {
-	topic := strings.Trim(c.argument.Text(), "'")
+	topic := c.text("TOPIC")
 	if topic == "" {
 		s.show(render.Help(overview()))
 		return nil
@@ -32,7 +36,11 @@ func (s *Session) help(_ context.Context, c call) error {
 		s.show(render.Help(text))
 		return nil
 	}
-	return diag.Errorf(c.argument, diag.UnknownName, "no help on %q", topic).
+	if advice, ok := dialect.Function(topic, nil); ok {
+		s.show(render.Help("Flink SQL has no " + strings.ToUpper(topic) + "; " + advice))
+		return nil
+	}
+	return diag.Errorf(c.operands["TOPIC"], diag.UnknownName, "no help on %q", topic).
 		Hintf("%%help alone lists the topics").Suggest(topic, s.topicNames())
 }
 
@@ -52,23 +60,44 @@ func (s *Session) helpOn(topic string) string {
 	return cmp.Or(declaration, engineNamesLike(topic))
 }
 
+// overview fits a terminal of 24 lines.
 func overview() string {
 	var text strings.Builder
-	text.WriteString(introduction + "\n")
+	text.WriteString(introduction)
+	purpose := ""
 	for _, c := range commands() {
-		usage := c.usage()
-		if c.options != nil {
-			usage = strings.Replace(usage, strings.Join(c.options, "|"), "KIND", 1)
+		if c.purpose != purpose {
+			purpose = c.purpose
+			fmt.Fprintf(&text, "\n  %-15s", purpose)
 		}
-		summary, _, _ := strings.Cut(strings.TrimSuffix(c.doc, "."), ". ")
-		fmt.Fprintf(&text, "  %-14s %s.\n", usage, summary)
+		text.WriteString(" " + c.name)
 	}
-	text.WriteString("\nMore: %help sql, go, functions, connectors or settings, and any name from those.\n")
+	text.WriteString("\n\n%help NAME explains a command, a SQL word, a function, a setting or a Go name.\n")
+	text.WriteString("These list them: %help " + strings.ReplaceAll(indexTopics, " ", ", ") + ".\n")
 	return text.String()
 }
 
+const aboutX = "X is a query, the name of a table, a 'path' or a Go expression."
+
+func listCommands() string {
+	var text strings.Builder
+	for _, c := range commands() {
+		summary, _, _ := strings.Cut(strings.TrimSuffix(c.doc, "."), ". ")
+		fmt.Fprintf(&text, "%s\n  %s.\n", c.usage(), summary)
+	}
+	return text.String() + "\n" + aboutX + "\n"
+}
+
+func commandPage(c commandSpec) string {
+	doc := c.doc
+	if c.takesCode() {
+		doc += "\n\n" + aboutX
+	}
+	return fmt.Sprintf("%s\n  %s\n\nExample:\n  %s\n", strings.Join(c.usages(), "\n"), doc, strings.ReplaceAll(c.example, "\n", "\n  "))
+}
+
 func (s *Session) topicNames() []string {
-	names := slices.Concat([]string{"sql", "go", "functions", "connectors", "settings"}, sqlPages.names(), goPages.names())
+	names := slices.Concat(strings.Fields(indexTopics), sqlPages.names(), goPages.names())
 	for _, c := range commands() {
 		names = append(names, c.name)
 	}
@@ -82,6 +111,8 @@ func (s *Session) topicNames() []string {
 func (s *Session) explainTopic(name string) (string, bool) {
 	topics := s.tenv.Topics()
 	switch name {
+	case "commands":
+		return listCommands(), true
 	case "functions":
 		return listNames(functionNames(topics)), true
 	case "connectors", "settings":
@@ -90,7 +121,7 @@ func (s *Session) explainTopic(name string) (string, bool) {
 	var pages []string
 	for _, c := range commands() {
 		if c.name == name || strings.TrimLeft(c.name, "%") == name {
-			pages = append(pages, fmt.Sprintf("%s\n  %s\n\nExample:\n  %s\n", c.usage(), c.doc, strings.ReplaceAll(c.example, "\n", "\n  ")))
+			pages = append(pages, commandPage(c))
 		}
 	}
 	switch page := sqlPage(name); {

@@ -20,21 +20,21 @@ const (
 // subjectOf evaluates the X of a command that looks inside it. In a dry run it
 // shows the plan, and returns nil.
 func (s *Session) subjectOf(ctx context.Context, c call) (_ insight.Subject, endless bool, _ error) {
-	x, err := s.dataflowOf(ctx, c.argument)
+	x, err := s.dataflowOf(ctx, c.operands["X"])
 	if err != nil {
 		return nil, false, err
 	}
 	if s.options.DryRun {
-		return nil, false, s.preview(ctx, x, statement{span: c.argument})
+		return nil, false, s.preview(ctx, x, statement{span: c.operands["X"]})
 	}
 	return s.host.Inspect(x), engine.Endless(x), nil
 }
 
 // watch runs look for as long as a command asks. An interrupt only shortens that.
 func (s *Session) watch(ctx context.Context, c call, look func(context.Context, insight.Subject) error) error {
-	length, err := time.ParseDuration(c.option)
-	if c.option != "" && (err != nil || length <= 0) {
-		return diag.Errorf(c.whole, diag.Invalid, "%q is no length of time", c.option).Hintf("write one such as 30s or 2m")
+	length, err := c.length()
+	if err != nil {
+		return err
 	}
 	subject, endless, err := s.subjectOf(ctx, c)
 	if subject == nil {
@@ -51,7 +51,7 @@ func (s *Session) watch(ctx context.Context, c call, look func(context.Context, 
 		ctx, cancel = context.WithTimeout(ctx, length)
 		defer cancel()
 	}
-	return diag.At(c.argument, diag.Invalid, look(ctx, subject))
+	return diag.At(c.operands["X"], diag.Invalid, look(ctx, subject))
 }
 
 func (s *Session) why(ctx context.Context, c call) error {

@@ -90,10 +90,10 @@ func TestWhyNamesTheCauseOfAPuzzle(t *testing.T) {
 		"an idle stream": {nil, goEvents + `%why 1500ms sums(timed(stalling(3000)).Name("north").Union(timed(stalling(4000, 25000))))`,
 			`2 windows are open\. The first ends at 00:00:10, but the watermark is held at 00:00:01.999 by north, silent for .* Idleness`, "late"},
 		"too short a delay": {map[string]string{"e.csv": timedRows(1, 9, 13, 8, 16, 7, 21)}, timedTable("e", 2) + "%why " + tumbling,
-			`2 rows came too late .* delay of 2 s is too short: 6.002 s would have kept them all\. Try: WATERMARK FOR ts AS ts - INTERVAL '7' SECOND .*` +
-				`row 4 of e, \(4, a, 8\), came at watermark 10:00:11, after its window 10:00:00–10:00:10 had closed; row 3 of e, \(3, a, 13\), had moved it there`, "future"},
+			`row 4 of e, \(4, a, 8\), came at watermark 10:00:11, after its window 10:00:00–10:00:10 had closed; row 3 of e, \(3, a, 13\), had moved it there .*` +
+				`2 rows came too late .* delay of 2 s is too short: 6.002 s would have kept them all\. Try: WATERMARK FOR ts AS ts - INTERVAL '7' SECOND`, "future"},
 		"too short a delay, in Go": {nil, goEvents + `%why sums(timed(env.FromElements(Event{"a", 1000}, Event{"a", 13000}, Event{"a", 8000})))`,
-			`1 row came too late .* delay of 1 s is too short: 3.001 s would have kept them all\. Try: Delay: 4 \* time.Second .* row 2 of .* {a 13000}, had moved it`, "future"},
+			`row 2 of .* {a 13000}, had moved it .* 1 row came too late .* delay of 1 s is too short: 3.001 s would have kept them all\. Try: Delay: 4 \* time.Second`, "future"},
 		"a timestamp in the future": {map[string]string{"e.csv": timedRows(1, 4, 86400, 6, 9, 12, 15)}, timedTable("e", 2) + "%why " + tumbling,
 			`4 rows came too late .* One timestamp lies far in the future: row 3 of e, \(3, a, 86400\), is 24 h ahead .* made 4 rows late`, "too short"},
 		"a filter that matches nothing": {map[string]string{"e.csv": timedRows(1, 2)}, timedTable("e", 2) + "%why SELECT id FROM e WHERE k = 'A';",
@@ -152,7 +152,8 @@ func TestTheDelayThatWhyNamesIsTheLeastThatKeepsAllRows(t *testing.T) {
 
 func TestAnEmptyPreviewExplainsItself(t *testing.T) {
 	session, _ := newSession(t)
-	mustRun(t, session, partitioned)
+	// One row comes late, which is not why there are none.
+	mustRun(t, session, strings.Replace(partitioned, "10, 0, n, 0", "10, 0, n*min(n%20, 1), 0", 1))
 	live, err := render.Follow(t.Context(), render.QueryOf(session.tenv.SQLQuery(tumbling)), 10)
 	if err != nil {
 		t.Fatal(err)

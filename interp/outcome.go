@@ -24,6 +24,8 @@ type outcome struct {
 	changes bool
 	// steps are those of the physical plan, if the exercise is about them.
 	steps []engine.PlanNode
+	// computes is false if the rows are just those of the sources.
+	computes bool
 }
 
 func outcomeOf(ctx context.Context, x engine.Dataflow, demands lesson.Demands) (*outcome, error) {
@@ -55,6 +57,11 @@ func outcomeOf(ctx context.Context, x engine.Dataflow, demands lesson.Demands) (
 		}
 		o.steps = plan.Nodes
 	}
+	plan, err := engine.PlanOf(x, engine.PlanOptions{Stage: engine.LogicalStage})
+	if err != nil {
+		return nil, err
+	}
+	o.computes = slices.ContainsFunc(plan.Nodes, func(n engine.PlanNode) bool { return !among("SCAN PROJECT UNION", n.Name) })
 	return o, nil
 }
 

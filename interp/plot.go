@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/runnel/runnel/engine"
 	"github.com/runnel/runnel/internal/diag"
@@ -19,15 +20,12 @@ const (
 )
 
 func (s *Session) plot(ctx context.Context, c call) error {
-	if c.option == "" {
-		return c.wrongUsage()
-	}
-	x, err := s.dataflowOf(ctx, c.argument)
+	x, err := s.dataflowOf(ctx, c.operands["X"])
 	if err != nil {
 		return err
 	}
 	if s.options.DryRun {
-		return s.preview(ctx, x, statement{span: c.argument})
+		return s.preview(ctx, x, statement{span: c.operands["X"]})
 	}
 	if engine.Endless(x) {
 		return s.plotLive(ctx, c, x)
@@ -51,6 +49,9 @@ func (s *Session) plot(ctx context.Context, c call) error {
 		return err
 	}
 	count := render.Count(int64(len(rows)), "row")
+	if c.has("bar") && !isSorted(x) {
+		render.SortByX(rows)
+	}
 	if cursor.Truncated() {
 		count = "only the first " + count + "; aggregate them to plot them all"
 	}
@@ -63,9 +64,14 @@ func (s *Session) plotLive(ctx context.Context, c call, x engine.Dataflow) error
 	if err != nil {
 		return err
 	}
+	sorted := isSorted(x)
 	if err = checkChart(c, live.Columns()); err == nil {
 		err = s.options.Display.Watch(ctx, render.View{Done: live.Done(), Draw: func(int) render.Output {
 			rows, total := live.Rows()
+			if c.has("bar") && !sorted {
+				rows = slices.Clone(rows)
+				render.SortByX(rows)
+			}
 			count := render.Count(total, "row")
 			if int64(len(rows)) < total {
 				count = "the newest " + render.Count(int64(len(rows)), "row") + " of " + count
@@ -79,15 +85,21 @@ func (s *Session) plotLive(ctx context.Context, c call, x engine.Dataflow) error
 	return err
 }
 
+// isSorted reports whether the user has put the rows in an order, which bars then keep.
+func isSorted(x engine.Dataflow) bool {
+	plan, err := engine.PlanOf(x, engine.PlanOptions{Stage: engine.LogicalStage})
+	return err != nil || slices.ContainsFunc(plan.Nodes, func(n engine.PlanNode) bool { return strings.HasPrefix(n.Name, "Sort") })
+}
+
 func checkChart(c call, columns []engine.Column) error {
-	if _, err := render.NewChart(render.ChartKind(c.option), columns, nil); err != nil {
-		return diag.Errorf(c.argument, diag.Type, "%w", err).Hintf("select what to plot, as in %s", c.spec.example)
+	if _, err := render.NewChart(render.ChartKind(c.options[0]), columns, nil); err != nil {
+		return diag.Errorf(c.operands["X"], diag.Type, "%w", err).Hintf("select what to plot, as in %s", c.spec.example)
 	}
 	return nil
 }
 
 func chartOf(c call, columns []engine.Column, rows []engine.Row, count string, job *engine.Job) *render.Chart {
-	chart, _ := render.NewChart(render.ChartKind(c.option), columns, rows) // checkChart has passed the columns
+	chart, _ := render.NewChart(render.ChartKind(c.options[0]), columns, rows) // checkChart has passed the columns
 	chart.Footer = slices.Concat(render.Footer{count, job.Mode()}, chart.Footer, job.Notes())
 	return chart
 }

@@ -28,6 +28,10 @@ func (s *Session) runSQL(ctx context.Context, next statement) error {
 		return diag.Errorf(name, diag.Invalid, "%q cannot be the name of a Go variable", name.Text()).
 			Hintf("use letters, digits and underscores, and no keyword")
 	}
+	if at, ok := divisionAsComment(next.span); ok {
+		warning := diag.Errorf(at, diag.Syntax, "// starts a comment in Flink SQL").Hintf("to divide, write /; of integers it drops the fraction")
+		s.show(render.Problem{Err: warning, Warning: true})
+	}
 	result, err := execute(next.span.Text())
 	if err != nil {
 		return err
@@ -53,7 +57,7 @@ func (s *Session) runGo(ctx context.Context, next statement) error {
 	}
 	result, err := s.golang.Run(ctx, code)
 	if s.amend(func(e *entry) { e.Go = result.Cell }); err != nil {
-		return err
+		return s.withAdvice(err)
 	}
 	for _, note := range result.Notes {
 		s.show(render.Note(note))

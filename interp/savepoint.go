@@ -11,23 +11,24 @@ import (
 
 // savepoint serves "%savepoint [stop] ID [FOLDER]".
 func (s *Session) savepoint(ctx context.Context, c call) error {
-	id, folder, _ := strings.Cut(c.argument.Text(), " ")
-	c.argument = c.argument.Slice(0, len(id))
 	entry, err := s.findJob(ctx, c)
 	if err != nil {
 		return err
 	}
 	save, outcome := entry.job.Savepoint, "goes on"
-	if c.option == "stop" {
+	if c.has("stop") {
 		save, outcome = entry.job.StopWithSavepoint, "has stopped"
 	}
-	path, err := save(ctx, strings.Trim(strings.TrimSpace(folder), `'"`))
+	path, err := save(ctx, c.path("FOLDER"))
 	if err != nil && ctx.Err() == nil {
 		return diag.At(c.whole, diag.IO, err)
 	}
 	if err == nil {
-		s.show(render.Note(fmt.Sprintf("job %d %s; to start from its savepoint: SET 'execution.state-recovery.path' = '%s';",
-			entry.id, outcome, strings.ReplaceAll(path, "'", "''"))))
+		s.show(render.Note(fmt.Sprintf("job %d %s; to start from its savepoint: %s", entry.id, outcome, recoverySetting(path))))
 	}
 	return err
+}
+
+func recoverySetting(path string) string {
+	return "SET 'execution.state-recovery.path' = '" + strings.ReplaceAll(path, "'", "''") + "';"
 }

@@ -221,7 +221,7 @@ func (s *Session) Run(ctx context.Context, cell Cell) iter.Seq[error] {
 		if err := s.Init(ctx); err != nil {
 			s.show(render.Problem{Err: err, Warning: true})
 		}
-		if !cell.Unrecorded {
+		if cell.Text = asTyped(cell.Text); !cell.Unrecorded {
 			s.history = append(s.history, cell.Text)
 		}
 		if cell.Name == "" {
@@ -275,7 +275,7 @@ func unusedDirective(line diag.Span) error {
 }
 
 func (s *Session) runStatement(ctx context.Context, e *entry) (err error) {
-	next, run := e.statement, e.Run
+	next, run, earlierJobs := e.statement, e.Run, s.jobs.started()
 	s.mu.Lock()
 	outer := s.current
 	s.current = activity{ctx: ctx, run: run, site: next.span, entry: e, async: next.background.Known(), isLast: next.endsSession && next.language == sqlCode}
@@ -287,6 +287,9 @@ func (s *Session) runStatement(ctx context.Context, e *entry) (err error) {
 		// A failed statement leaves no sink behind to surprise the next Execute.
 		if s.jobs.stopTracking(); err != nil {
 			run.Superseded.Store(true)
+		}
+		if errors.Is(err, context.Canceled) && next.language != command {
+			s.tellOfInterrupted(earlierJobs)
 		}
 		s.mu.Lock()
 		defer s.mu.Unlock()

@@ -2,6 +2,7 @@ package interp
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/runnel/runnel/engine"
+	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/internal/render"
 )
 
@@ -75,7 +77,8 @@ func newSession(t *testing.T) (*Session, *recorder) {
 // TestSession runs testdata. The command "cell" runs its input, with "id=ID" as
 // a notebook's cell. "complete" and "inspect" take a line for each case, with |
 // at the cursor. "file name=NAME" writes a file in the working folder, and "show
-// name=NAME" gives an export without its blank lines and helpers.
+// name=NAME" gives an export without its blank lines and helpers. "advice" takes a
+// mistake on each line.
 func TestSession(t *testing.T) {
 	folder, err := filepath.Abs("testdata")
 	if err != nil {
@@ -105,6 +108,13 @@ func TestSession(t *testing.T) {
 				for err := range session.Run(t.Context(), Cell{Text: d.Input, ID: name}) {
 					if err != nil {
 						output.Show(render.Problem{Err: err})
+					}
+				}
+			case "advice":
+				for line := range strings.SplitSeq(d.Input, "\n") {
+					for err := range session.Run(t.Context(), Cell{Text: line}) {
+						mistake, _ := errors.AsType[*diag.Error](err)
+						fmt.Fprintf(output, "%s\n  %s; %s\n", line, oneLine(mistake.Message, 60), mistake.Hint)
 					}
 				}
 			default:

@@ -163,11 +163,15 @@ func startsLine(text string, at int) bool {
 func commandLength(text string) (length int, open bool) {
 	line, _, _ := strings.Cut(text, "\n")
 	c, _ := findCommand(strings.Fields(line)[0])
-	if !c.takesCode {
+	if !c.takesCode() {
 		return len(line), false
 	}
 	paragraph := text[:paragraphLength(text)]
-	_, start := c.splitOptions(paragraph)
+	use, _ := c.read((&diag.Source{Text: paragraph}).Whole()) // running it reports the mistakes
+	start, _ := use.codeStart()
+	if !use.operands["X"].Known() {
+		return len(line), false
+	}
 	code := paragraph[start:]
 	if looksLikeSQL(code) {
 		length, _ = sqlLength(code)

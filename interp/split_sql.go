@@ -11,8 +11,8 @@ import (
 
 const (
 	queryWords = "SELECT WITH VALUES TABLE FROM"
-	otherWords = "ADD ALTER ANALYZE BEGIN CALL COMPILE CREATE DELETE DESC DESCRIBE DROP END EXECUTE EXPLAIN INSERT LOAD MERGE " +
-		"REMOVE REPLACE RESET SET SHOW STOP SUMMARIZE TRUNCATE UNLOAD UPDATE UPSERT USE"
+	otherWords = "ADD ALTER ANALYZE ATTACH BEGIN CALL COMPILE COPY CREATE DELETE DESC DESCRIBE DROP END EXECUTE EXPLAIN INSERT LOAD MERGE " +
+		"PIVOT PRAGMA REMOVE REPLACE RESET SET SHOW STOP SUMMARIZE TRUNCATE UNLOAD UNPIVOT UPDATE UPSERT USE"
 )
 
 func isWordPart(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
@@ -96,17 +96,24 @@ func startsStatementSet(text string) bool {
 	return 0 < at && at < 4 && at+1 < len(words) && words[at+1] == "SET" && (words[0] == "EXECUTE" || words[0] == "EXPLAIN")
 }
 
-// untilSemicolon stops before a line that starts with %% too.
+// untilSemicolon stops before a line that is a command too.
 func untilSemicolon(text string) (length int, open bool) {
 	for rest := text; rest != ""; rest = skipSQLToken(rest) {
 		switch at := len(text) - len(rest); {
 		case rest[0] == ';':
 			return at + 1, false
-		case strings.HasPrefix(rest, "%%") && startsLine(text, at):
+		case rest[0] == '%' && startsLine(text, at) && startsWithCommand(rest):
 			return at, false
 		}
 	}
 	return len(text), true
+}
+
+// startsWithCommand tells a command from the operator % at the start of a line.
+func startsWithCommand(text string) bool {
+	line, _, _ := strings.Cut(text, "\n")
+	_, known := findCommand(strings.Fields(line)[0])
+	return known || strings.HasPrefix(text, "%%")
 }
 
 // skipSQLToken drops a quoted text, a comment, or else one byte.

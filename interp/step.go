@@ -1,11 +1,7 @@
 package interp
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"slices"
-	"strconv"
 	"time"
 
 	"github.com/runnel/runnel/internal/diag"
@@ -21,9 +17,6 @@ const (
 	sourcePatience = 3 * time.Second
 )
 
-// stepVerbs go on with the last %step.
-var stepVerbs = []string{"next", "back", "until", "row", "watermark"}
-
 // stepScreen is a display on which people can walk through a job by themselves.
 type stepScreen interface {
 	// Step reports false if it cannot be used after all.
@@ -31,12 +24,12 @@ type stepScreen interface {
 }
 
 func (s *Session) step(ctx context.Context, c call) error {
-	if slices.Contains(stepVerbs, c.option) {
+	if len(c.options) > 0 {
 		return s.stepOn(ctx, c)
 	}
-	count, err := strconv.Atoi(cmp.Or(c.option, strconv.Itoa(tracedSteps)))
+	count, err := c.steps(tracedSteps)
 	if err != nil {
-		return c.wrongUsage()
+		return err
 	}
 	subject, _, err := s.subjectOf(ctx, c)
 	if subject == nil {
@@ -48,10 +41,10 @@ func (s *Session) step(ctx context.Context, c call) error {
 	}
 	stepper, err := subject.Step(s.ctx)
 	if err != nil {
-		return diag.At(c.argument, diag.Invalid, err)
+		return diag.At(c.operands["X"], diag.Invalid, err)
 	}
 	s.walk = &insight.Walk{Stepper: stepper}
-	if screen, ok := s.options.Display.(stepScreen); ok && c.option == "" {
+	if screen, ok := s.options.Display.(stepScreen); ok && c.text("STEPS") == "" {
 		if used, err := screen.Step(ctx, s.walk); used {
 			s.showTrace(s.walk.At, "")
 			return err
@@ -60,36 +53,36 @@ func (s *Session) step(ctx context.Context, c call) error {
 	return s.trace(ctx, 0, insight.Any, count)
 }
 
-func (s *Session) stepOn(ctx context.Context, c call) (err error) {
+func (s *Session) stepOn(ctx context.Context, c call) error {
 	if s.options.DryRun {
 		return nil
 	}
 	if s.walk == nil {
 		return diag.Errorf(c.whole, diag.Invalid, "there is nothing to go on with").Hintf("start with %%step and a query or a stream")
 	}
-	text, before := c.argument.Text(), s.walk.At
-	count, isNoCount := strconv.Atoi(cmp.Or(text, "1"))
-	switch {
-	case c.option == "until":
-		var goal insight.Goal
-		if goal, err = s.walk.ParseGoal(text); err == nil {
-			return s.trace(ctx, before+1, goal, 1)
-		}
-	case c.option == "row":
-		err = s.walk.Insert(ctx, text)
-	case c.option == "watermark":
-		err = s.walk.Raise(ctx, text)
-	case isNoCount != nil || count < 0:
-		err = errors.New("write the number of steps")
-	case c.option == "next":
+	count, err := c.steps(1)
+	switch before := s.walk.At; {
+	case err != nil:
+		return err
+	case c.has("next"):
 		return s.trace(ctx, before+1, insight.Any, count)
-	default:
+	case c.has("back"):
 		s.walk.Back(count)
 		s.showTrace(s.walk.At, "")
 		return nil
+	case c.has("until"):
+		goal, err := s.walk.ParseGoal(c.operands["CONDITION"].Text())
+		if err != nil {
+			return diag.At(c.operands["CONDITION"], diag.Invalid, err)
+		}
+		return s.trace(ctx, before+1, goal, 1)
+	case c.has("row"):
+		err = diag.At(c.operands["VALUES"], diag.Invalid, s.walk.Insert(ctx, c.operands["VALUES"].Text()))
+	default:
+		err = diag.At(c.operands["TIME"], diag.Invalid, s.walk.Raise(ctx, c.operands["TIME"].Text()))
 	}
 	if err != nil {
-		return diag.At(c.argument, diag.Invalid, err)
+		return err
 	}
 	from := s.walk.At
 	s.walk.At = len(s.walk.Frames()) - 1 // with what its watermark has caused

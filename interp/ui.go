@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 	"sync"
@@ -38,13 +39,11 @@ func (u *webUI) stop() (wasRunning bool) {
 }
 
 func (s *Session) serveDashboard(_ context.Context, c call) error {
-	switch argument := c.argument.Text(); {
-	case argument == "":
-		return s.startDashboard(c, 0)
-	case argument != "stop":
-		port, err := strconv.ParseUint(argument, 10, 16)
+	switch {
+	case !c.has("stop"):
+		port, err := strconv.ParseUint(cmp.Or(c.text("PORT"), "0"), 10, 16)
 		if err != nil {
-			return c.wrongUsage()
+			return c.misused(c.operands["PORT"], "%q is no port", c.text("PORT"))
 		}
 		return s.startDashboard(c, int(port))
 	case s.ui.stop():
@@ -61,7 +60,7 @@ func (s *Session) startDashboard(c call, port int) error {
 	case err != nil:
 		return diag.At(c.whole, diag.IO, err)
 	case port != 0 && port != ui.Port():
-		return diag.Errorf(c.argument, diag.Invalid, "the dashboard is already on port %d", ui.Port()).Hintf("end it first, with %%ui stop")
+		return diag.Errorf(c.operands["PORT"], diag.Invalid, "the dashboard is already on port %d", ui.Port()).Hintf("end it first, with %%ui stop")
 	}
 	s.show(render.Value(ui.URL())) // a Note would be wrapped, which breaks a link
 	s.show(render.Note("whoever has this address can see and cancel the jobs; %ui stop ends the dashboard"))

@@ -22,7 +22,7 @@ func TestThereIsOneDashboardUntilItIsStopped(t *testing.T) {
 		}
 	}
 	run("%ui stop", "no dashboard is running")
-	run("%ui 70000", "%ui is written %ui [PORT|stop]")
+	run("%ui 70000", "is no port")
 	run("%ui", "/#token=")
 	first := session.ui.running
 	run("%ui", first.URL())

@@ -86,5 +86,6 @@ func TestProgressIsShownAndThenClearedAway(t *testing.T) {
 	c.control.ask("interrupt", object{})
 	reply, outputs := c.finish(id)
 	equal(t, reply.get("ename"), "interrupted")
-	equal(t, kinds(outputs[len(outputs)-2:]), []string{"clear_output", "error"})
+	equal(t, kinds(outputs[len(outputs)-3:]), []string{"clear_output", "display_data", "error"})
+	contains(t, outputs[len(outputs)-2].plain(), "job 1 cancelled")
 }

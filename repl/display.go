@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/runnel/runnel/engine"
@@ -111,6 +110,7 @@ func (d *promptDisplay) showLast(live *render.Live) {
 }
 
 func (d *promptDisplay) showTable(table *render.Table) {
+	table.Folds = true
 	if !d.terminal.Dumb && (table.Truncated || !table.Fits(d.style())) {
 		table.Footer = append(table.Footer, "Ctrl-O shows more")
 	}
@@ -177,12 +177,7 @@ func (d *promptDisplay) frameOf(view render.View) tty.Frame {
 	width, height := d.terminal.Size()
 	style := render.Style{Width: width - 1, Color: d.terminal.Color}
 	text := view.Draw(d.previewRows()).Text(style) + render.Note("Ctrl-C stops watching").Text(style)
-	rows := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
-	rows = rows[max(len(rows)-height, 0):]
-	for i, row := range rows {
-		rows[i] = tty.Clip(row, style.Width)
-	}
-	return tty.Frame{Rows: rows, Row: len(rows) - 1}
+	return frameOf(text, style.Width, height)
 }
 
 func (d *promptDisplay) Progress(ctx context.Context, job *engine.Job) {

@@ -2,6 +2,7 @@ package repl
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/runnel/runnel/engine"
@@ -21,11 +22,21 @@ func showProgress(ctx context.Context, screen *tty.Screen, color bool, job *engi
 	for wait := progressDelay; ; wait = redrawInterval {
 		select {
 		case <-time.After(wait):
-			width, _ := screen.Size()
-			bar := render.Meter(job.Progress()).Bar(render.Style{Width: width - 1, Color: color})
-			screen.Draw(tty.Frame{Rows: []string{bar}})
+			width, height := screen.Size()
+			style, status := render.Style{Width: width - 1, Color: color}, render.StatusOf(job)
+			screen.Draw(frameOf(status.Notes.Text(style)+status.Bar(style), style.Width, height))
 		case <-ctx.Done():
 			return
 		}
 	}
+}
+
+// frameOf returns as many of text's last lines as fit a window.
+func frameOf(text string, width, height int) tty.Frame {
+	rows := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+	rows = rows[max(len(rows)-height, 0):]
+	for i, row := range rows {
+		rows[i] = tty.Clip(row, width)
+	}
+	return tty.Frame{Rows: rows, Row: len(rows) - 1}
 }

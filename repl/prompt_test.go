@@ -44,6 +44,13 @@ func TestEmptyLinesEndAnOpenCell(t *testing.T) {
 	u.run("if true {"+enter+enter, `^cell 2:`)
 }
 
+func TestAMissingSemicolonIsPointedOut(t *testing.T) {
+	u := atPrompt(t)
+	u.press("SELECT 40 + 2", enter)
+	u.see(`run it with ;`)
+	u.run(";", `│ +42 │`)
+}
+
 func TestLongPasteArrivesWholeAndWaitsForEnter(t *testing.T) {
 	u := atPrompt(t)
 	var cell strings.Builder
@@ -175,7 +182,7 @@ func TestProgressOfALongJob(t *testing.T) {
 			u.press(cell, enter)
 			u.see(`^[░█]{20} .* rows/s`)
 			u.press(ctrlC)
-			u.see(`;\ninterrupted\n` + emptyPrompt)
+			u.see(`;\n(job 1 cancelled · .* written · .*\n)?interrupted\n` + emptyPrompt)
 		})
 	}
 }
@@ -187,7 +194,7 @@ func TestProgressOfAScript(t *testing.T) {
 	u.see(`^[░█]{20} .* rows/s`)
 	u.press(ctrlC)
 	u.awaitExit(130)
-	u.see(`\Ainterrupted\z`)
+	u.see(`\Ajob 1 cancelled · .* written · .*\ninterrupted\z`)
 }
 
 func TestLiveChart(t *testing.T) {

@@ -131,7 +131,7 @@ func (d *scriptDisplay) Rows(ctx context.Context, q render.Query) error {
 	if d.screen != nil && (!q.Endless || d.stdout.terminal == nil) {
 		q, finish = render.WithProgress(q, d.Progress)
 	}
-	q, stopExplaining := render.WithProgress(q, d.explainEmptiness)
+	q, stopExplaining := render.WithProgress(q, d.explainWait)
 	footer, err := d.rows.Write(ctx, q)
 	finish()
 	stopExplaining()
@@ -141,8 +141,9 @@ func (d *scriptDisplay) Rows(ctx context.Context, q render.Query) error {
 	return err
 }
 
-// explainEmptiness says once why an endless query has printed nothing for a while.
-func (d *scriptDisplay) explainEmptiness(ctx context.Context, job *engine.Job) {
+// explainWait says once what an endless job would otherwise say only at its end, and a
+// killed one never: where it has resumed from, and why it has given no rows.
+func (d *scriptDisplay) explainWait(ctx context.Context, job *engine.Job) {
 	const patience = 3500 * time.Millisecond
 	select {
 	case <-ctx.Done():
@@ -150,7 +151,7 @@ func (d *scriptDisplay) explainEmptiness(ctx context.Context, job *engine.Job) {
 	case <-time.After(patience):
 	}
 	for _, note := range job.Notes() {
-		if strings.HasPrefix(note, insight.NoRowsYet) {
+		if strings.HasPrefix(note, insight.NoRowsYet) || strings.HasPrefix(note, insight.ResumedFrom) {
 			d.Show(render.Note(render.Redact(note)))
 		}
 	}
@@ -172,6 +173,8 @@ func (d *scriptDisplay) Watch(ctx context.Context, view render.View) error {
 func (d *scriptDisplay) Progress(ctx context.Context, job *engine.Job) {
 	if d.screen != nil {
 		showProgress(ctx, d.screen, d.stderr.style().Color, job)
+	} else {
+		d.explainWait(ctx, job)
 	}
 }
 

@@ -36,3 +36,14 @@ func TestAnEmptyViewerSaysWhy(t *testing.T) {
 	u.press("q")
 	u.see(`^stopped · 0 rows(?s:.*)matches nothing(?s:.*)` + emptyPrompt)
 }
+
+func TestAJobThatWritesNothingSaysWhy(t *testing.T) {
+	u := atPrompt(t)
+	u.press(`CREATE TABLE t (n INT, ts AS TO_TIMESTAMP_LTZ(n, 3), WATERMARK FOR ts AS ts) WITH ('connector' = 'datagen', `+
+		`'rows-per-second' = '20', 'fields.n.min' = '1', 'fields.n.max' = '2'); SET 'execution.checkpointing.interval' = '100 ms'; `+
+		`CREATE TABLE sink WITH ('connector' = 'blackhole') AS SELECT COUNT(*) AS n FROM TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '1' MINUTE) `+
+		`GROUP BY window_start, window_end;`, enter)
+	u.see(`^No rows yet: 1 window is open(?s:.*)^[░█]{20} `)
+	u.press(ctrlC)
+	u.see(`job 1 cancelled(?s:.*)checkpoint \d+(?s:.*)its checkpoints are gone(?s:.*)interrupted`)
+}

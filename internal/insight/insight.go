@@ -20,8 +20,11 @@ type Subject interface {
 	Step(ctx context.Context) (Stepper, error)
 }
 
-// NoRowsYet starts the note in which a live preview says why it is empty.
+// NoRowsYet starts the note in which an endless job says why it has given none.
 const NoRowsYet = "No rows yet: "
+
+// ResumedFrom starts the note in which a job names the checkpoint that it has started from.
+const ResumedFrom = "resumed from "
 
 // Report accounts for the rows of a run.
 type Report struct {
@@ -96,4 +99,12 @@ func Number(n int64) string {
 		digits = digits[:at] + "," + digits[at:]
 	}
 	return digits
+}
+
+// Shorten cuts text to at most limit characters, of which the last then says so.
+func Shorten(text string, limit int) string {
+	if runes := []rune(text); len(runes) > limit {
+		return string(runes[:limit-1]) + "…"
+	}
+	return text
 }

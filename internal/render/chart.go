@@ -7,6 +7,7 @@ import (
 	"math/big"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/runnel/runnel/engine"
@@ -75,17 +76,43 @@ func NewChart(kind ChartKind, columns []engine.Column, rows []engine.Row) (*Char
 	if kind == Histogram {
 		c.xTitle, c.yTitle = c.yTitle, "rows"
 		c.countIntoBins(rows, values[0])
+		c.noteUnused(columns, values[0])
 		return c, nil
 	}
 	c.collect(columns, rows, values)
 	return c, nil
 }
 
+// SortByX puts rows in the order of their first column, if that holds numbers or times.
+func SortByX(rows []engine.Row) {
+	xOf := func(row engine.Row) float64 {
+		if t, ok := row.Value(0).(time.Time); ok {
+			return secondsOf(t)
+		}
+		x, _ := number(row.Value(0))
+		return x
+	}
+	slices.SortStableFunc(rows, func(a, b engine.Row) int { return cmp.Compare(xOf(a), xOf(b)) })
+}
+
+func (c *Chart) noteUnused(columns []engine.Column, used ...int) {
+	var names []string
+	for i, column := range columns {
+		if !slices.Contains(used, i) {
+			names = append(names, column.Name)
+		}
+	}
+	if names != nil {
+		c.Footer = append(c.Footer, "not drawn: "+strings.Join(names, ", "))
+	}
+}
+
 func (c *Chart) collect(columns []engine.Column, rows []engine.Row, values []int) {
 	splitBySecond := values[0] > 1
 	if splitBySecond {
 		values = values[:1]
-	} else if len(values) > 1 {
+		c.noteUnused(columns, 0, 1, values[0])
+	} else if c.noteUnused(columns, append(values, 0)...); len(values) > 1 {
 		c.yTitle = ""
 	}
 	var undrawn, beyondLimits int64
@@ -121,7 +148,7 @@ func (c *Chart) collect(columns []engine.Column, rows []engine.Row, values []int
 		slices.SortStableFunc(s.points, func(a, b point) int { return cmp.Compare(a.x, b.x) })
 	}
 	c.note(undrawn, "not drawn: NULL or not finite")
-	c.note(beyondLimits, "not drawn: a chart has at most "+strconv.Itoa(maxBars)+" bars and "+strconv.Itoa(maxSeries)+" series")
+	c.note(beyondLimits, "not drawn: a chart has at most "+strconv.Itoa(maxBars)+" bars and "+strconv.Itoa(maxSeries)+" series; choose them with ORDER BY and LIMIT")
 }
 
 func (c *Chart) note(values int64, why string) {

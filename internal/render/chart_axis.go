@@ -2,6 +2,7 @@ package render
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"time"
 )
@@ -82,6 +83,26 @@ func numberAxis(low, high float64, n int) axis {
 	if margin := max(math.Abs(low)*1e-9, 1e-300); high-low < margin {
 		low, high = low-max(1, margin), high+max(1, margin)
 	}
+	a := roundAxis(low, high, n)
+	// A round end is worth little if much of the picture stays empty for it.
+	const mostEmpty = 0.1
+	slack := (high/2 - low/2) * 2 * mostEmpty
+	if a.high-high <= slack && low-a.low <= slack {
+		return a
+	}
+	a = roundAxis(low, high, n+n/2)
+	if low-a.low > slack {
+		a.low = low - slack/4
+	}
+	if a.high-high > slack {
+		a.high = high + slack/4
+	}
+	a.ticks = slices.DeleteFunc(a.ticks, func(t tick) bool { return t.value < a.low || t.value > a.high })
+	return a
+}
+
+// roundAxis starts and ends at a tick.
+func roundAxis(low, high float64, n int) axis {
 	step := min(roundStep(high/float64(n)-low/float64(n)), 1e308)
 	first, last := math.Floor(low/step), math.Ceil(high/step)
 	a := axis{low: max(first*step, -math.MaxFloat64), high: min(last*step, math.MaxFloat64)}

@@ -10,11 +10,20 @@ import (
 // Text draws the table in a box. If that is too wide, it shortens the widest
 // columns, and then leaves out the last ones.
 func (t *Table) Text(s Style) string {
+	if parts := t.folded(s); parts != nil {
+		var text strings.Builder
+		for _, part := range parts {
+			text.WriteString(part.Text(s))
+		}
+		return text.String() + t.Footer.Text(s)
+	}
 	g := newGrid(t, s)
 	var text strings.Builder
 	g.writeHead(&text)
 	for _, row := range t.Rows {
-		g.writeRow(&text, row)
+		for _, line := range g.linesOf(row) {
+			g.writeRow(&text, line)
+		}
 	}
 	g.writeRule(&text, "└", "┴", "┘")
 	footer := t.Footer
@@ -27,7 +36,36 @@ func (t *Table) Text(s Style) string {
 // Fits reports whether Text shows every column and value whole.
 func (t *Table) Fits(s Style) bool {
 	whole := newGrid(t, Style{})
-	return s.Width == 0 || whole.total(whole.widths) <= s.Width
+	return s.Width == 0 || whole.total(whole.widths) <= s.Width || t.folded(s) != nil
+}
+
+// folded divides the columns among tables that fit, each of which starts with the first
+// column. It returns nil if the table is better drawn as one.
+func (t *Table) folded(s Style) (parts []*Table) {
+	const mostLines, boxLines = 40, 5
+	if !t.Folds || t.Truncated || len(newGrid(t, s).columns) == len(t.Columns) {
+		return nil
+	}
+	for first := 1; first < len(t.Columns); {
+		end := first
+		for end < len(t.Columns) && t.part(first, end+1).Fits(s) {
+			end++
+		}
+		if end == first || (len(parts)+1)*(len(t.Rows)+boxLines) > mostLines {
+			return nil
+		}
+		parts, first = append(parts, t.part(first, end)), end
+	}
+	return parts
+}
+
+// part returns the first column, and a range of the others.
+func (t *Table) part(first, end int) *Table {
+	part := &Table{Columns: slices.Concat(t.Columns[:1], t.Columns[first:end]), Changes: t.Changes}
+	for _, row := range t.Rows {
+		part.Rows = append(part.Rows, Row{Kind: row.Kind, Cells: slices.Concat(row.Cells[:1], row.Cells[first:end])})
+	}
+	return part
 }
 
 // grid is the layout of a table's box.
@@ -102,10 +140,32 @@ func (g *grid) total(widths []int) int {
 func (g *grid) writeHead(text *strings.Builder) {
 	g.writeRule(text, "┌", "┬", "┐")
 	g.writeLine(text, g.style.paint(bold, "op"), func(c int) (string, string) { return g.columns[c].Name, bold })
-	if slices.ContainsFunc(g.columns, func(c engine.Column) bool { return c.Type != "" }) {
+	if !g.isListing() {
 		g.writeLine(text, "  ", func(c int) (string, string) { return g.columns[c].Type, faint })
 	}
 	g.writeRule(text, "├", "┼", "┤")
+}
+
+func (g *grid) isListing() bool {
+	return !slices.ContainsFunc(g.columns, func(c engine.Column) bool { return c.Type != "" })
+}
+
+// linesOf lets a list in the last column of a listing go on in further lines, since no
+// viewer would show its end.
+func (g *grid) linesOf(row Row) []Row {
+	last := len(g.columns) - 1
+	if !g.isListing() || g.changes || g.style.Width == 0 || last < 0 {
+		return []Row{row}
+	}
+	lines := []Row{{Cells: append(slices.Clone(row.Cells[:last]), Cell{})}}
+	for _, item := range strings.SplitAfter(row.Cells[last].Text, ", ") {
+		if text := lines[len(lines)-1].Cells[last].Text; text != "" && width(Safe(strings.TrimSpace(text+item))) > g.widths[last] {
+			lines[len(lines)-1].Cells[last].Text = strings.TrimSpace(text)
+			lines = append(lines, Row{Cells: make([]Cell, last+1)})
+		}
+		lines[len(lines)-1].Cells[last].Text += item
+	}
+	return lines
 }
 
 func (g *grid) writeRow(text *strings.Builder, row Row) {

@@ -27,7 +27,7 @@ func (p Problem) Text(s Style) string {
 	mistake, ok := errors.AsType[*diag.Error](p.Err)
 	switch {
 	case errors.Is(p.Err, context.Canceled):
-		return s.paint(yellow, "interrupted") + "\n"
+		return s.paint(bold, "interrupted") + "\n"
 	case !ok:
 		return s.paint(look, prefix+safeLines(Redact(p.Err.Error()))) + "\n"
 	}

@@ -27,13 +27,13 @@ func (r Report) footer() Footer {
 	return Footer{"stopped after " + Duration(r.Elapsed)}
 }
 
-// Text implements Output.
+// Text puts the findings last, where they do not scroll out of a terminal.
 func (r Report) Text(s Style) string {
 	var text strings.Builder
 	for _, finding := range r.findings() {
-		text.WriteString(s.paint(bold, s.wrap(finding)) + "\n\n")
+		text.WriteString("\n" + s.paint(bold, s.wrap(finding)) + "\n")
 	}
-	return text.String() + Diagram{r.Plan}.tree(s) + r.footer().Text(s)
+	return Diagram{r.Plan}.tree(s) + text.String() + r.footer().Text(s)
 }
 
 func (r Report) writeHTML(p *page) {

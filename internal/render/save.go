@@ -63,12 +63,20 @@ func (f File) SaveRows(columns []engine.Column, rows []engine.Row, changes bool)
 	})
 }
 
+// Format returns the one that the file's name stands for.
+func (f File) Format() (Format, error) {
+	formats := map[string]Format{".csv": CSV, ".jsonl": JSONLines, ".ndjson": JSONLines, ".parquet": parquet, ".md": Markdown}
+	if format, ok := formats[strings.ToLower(filepath.Ext(f.Path))]; ok {
+		return format, nil
+	}
+	return "", errors.New("end the name in .csv, .jsonl, .parquet or .md")
+}
+
 // create writes under a hidden name first, since half a file would pass for a whole one.
 func (f File) create(write func(io.Writer, Format) error) error {
-	formats := map[string]Format{".csv": CSV, ".jsonl": JSONLines, ".ndjson": JSONLines, ".parquet": parquet, ".md": Markdown}
-	format, ok := formats[strings.ToLower(filepath.Ext(f.Path))]
-	if !ok {
-		return errors.New("end the name in .csv, .jsonl, .parquet or .md")
+	format, err := f.Format()
+	if err != nil {
+		return err
 	}
 	old, err := os.Lstat(f.Path)
 	if err == nil && (!f.Replace || old.IsDir()) {

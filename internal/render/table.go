@@ -17,7 +17,9 @@ type Table struct {
 	Changes bool
 	// Truncated is set if there were more rows.
 	Truncated bool
-	Footer    Footer
+	// Folds lets the columns that do not fit go on in further boxes, if those take few lines.
+	Folds  bool
+	Footer Footer
 }
 
 // Row is a row of a Table.

@@ -1,9 +1,12 @@
 package render
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/runnel/runnel/engine"
 )
 
 func TestCSVForASpreadsheetHasNoFormula(t *testing.T) {
@@ -55,5 +58,43 @@ func TestSafeWriterJoinsSplitCharacters(t *testing.T) {
 	}
 	if want := `é語👍\u009b\xff!`; got.String() != want {
 		t.Errorf("got %s, want %s", &got, want)
+	}
+}
+
+func TestFewRowsOfManyColumnsAreFolded(t *testing.T) {
+	table := &Table{Folds: true, Footer: Footer{"1 row"}, Rows: []Row{{}}}
+	for _, name := range []string{"key", "first_value", "second_value", "third_value"} {
+		table.Columns = append(table.Columns, engine.Column{Name: name, Type: "INT"})
+		table.Rows[0].Cells = append(table.Rows[0].Cells, Cell{Text: "7"})
+	}
+	style := Style{Width: 40}
+	if text := table.Text(style); strings.Count(text, "key") != 2 || !strings.Contains(text, "third_value") || !table.Fits(style) {
+		t.Errorf("not two boxes with all columns:\n%s", text)
+	}
+	table.Rows = slices.Repeat(table.Rows, 30)
+	if text := table.Text(style); !strings.Contains(text, "1 more column not shown") || table.Fits(style) {
+		t.Errorf("a long table is not one box:\n%s", text)
+	}
+}
+
+func TestAListInAListingGoesOnBelow(t *testing.T) {
+	const want = `┌──────┬─────────────────┐
+│ name │ columns         │
+├──────┼─────────────────┤
+│ bids │ a INT, b INT,   │
+│      │ price BIGINT    │
+└──────┴─────────────────┘
+`
+	if got := Listing([]string{"name", "columns"}, [][]string{{"bids", "a INT, b INT, price BIGINT"}}).Text(Style{Width: 26}); got != want {
+		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestAnAxisLeavesLittleEmpty(t *testing.T) {
+	for _, r := range [][2]float64{{0, 23}, {-3.5, 121}, {30, 4475}, {-59, 522}, {0.01, 0.011}} {
+		a := numberAxis(r[0], r[1], 4)
+		if used := a.place(r[1]) - a.place(r[0]); used < 0.8 || a.low > r[0] || a.high < r[1] || len(a.ticks) < 2 {
+			t.Errorf("the axis of %v is %+v", r, a)
+		}
 	}
 }

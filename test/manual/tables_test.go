@@ -97,9 +97,9 @@ func addCommandLine(t *testing.T, tables reference.Tables, path []string) {
 
 // commandNames returns the % commands that %help lists.
 func commandNames(t *testing.T) (names []string) {
-	overview, err := newPrompt(t).run(t.Context(), "%help")
+	overview, err := newPrompt(t).run(t.Context(), "%help commands")
 	must(t, err)
-	for _, match := range regexp.MustCompile(`(?m)^  (%%?\w+)`).FindAllStringSubmatch(overview, -1) {
+	for _, match := range regexp.MustCompile(`(?m)^(%%?\w+)`).FindAllStringSubmatch(overview, -1) {
 		names = append(names, match[1])
 	}
 	return names
@@ -110,9 +110,13 @@ func addCommands(t *testing.T, tables reference.Tables) {
 	for _, name := range commandNames(t) {
 		help, err := p.run(t.Context(), "%help "+name)
 		must(t, err)
-		usage, rest, _ := strings.Cut(help, "\n")
+		usages, rest, _ := strings.Cut(help, "\n  ")
+		forms := strings.Split(usages, "\n")
+		for i, form := range forms {
+			forms[i] = reference.Code(form)
+		}
 		meaning, _, _ := strings.Cut(rest, "\n\n")
-		tables.Add("% commands", "command | does", reference.Code(usage), reference.Text(oneLine(meaning)))
+		tables.Add("% commands", "command | does", strings.Join(forms, ", "), reference.Text(oneLine(meaning)))
 	}
 }
 

@@ -75,6 +75,9 @@ func (e *Expr) At(span diag.Span) *Expr {
 	return &moved
 }
 
+// IsComputed reports whether e is anything but a column of the input.
+func (e *Expr) IsComputed() bool { return e.Op != OpColumn }
+
 // Any reports whether test holds for e or for an expression within it.
 func (e *Expr) Any(test func(*Expr) bool) bool {
 	return test(e) || slices.ContainsFunc(e.Args, func(arg *Expr) bool { return arg.Any(test) })

@@ -43,17 +43,21 @@ func (f Flow) planToInspect(ctx context.Context, detail inspect.Detail) (inspect
 	return inspect.Plan{Graph: b.graph, Options: options}, nil
 }
 
-// emptyFor is how long a live preview has no rows before it says why, and how
-// often it looks again.
+// emptyFor is how long an endless job has no rows before it says why, and how
+// often a preview looks again.
 const emptyFor = time.Second
 
-// explainEmptiness keeps a note on why a preview has no rows, until it has one.
+// explainEmptiness keeps a note on why a job has given no rows, until it has one. A job
+// that writes is looked at ever more rarely, since a look holds it up.
 func (j *localRun) explainEmptiness() {
-	for j.Progress().RowsWritten == 0 {
+	for wait := emptyFor; j.Progress().RowsWritten == 0; {
 		select {
 		case <-j.done:
 			return
-		case <-time.After(emptyFor):
+		case <-time.After(wait):
+		}
+		if j.executes {
+			wait = min(2*wait, time.Minute)
 		}
 		if cause, ok := whyEmpty(j.ctx, j.current(), j.zone); ok {
 			j.mu.Lock()

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/runnel/runnel/engine/internal/checkpoint"
 	"github.com/runnel/runnel/engine/internal/config"
 	"github.com/runnel/runnel/engine/internal/local"
+	"github.com/runnel/runnel/engine/internal/opt"
 	"github.com/runnel/runnel/engine/internal/task"
 	"github.com/runnel/runnel/internal/diagram"
 )
@@ -23,7 +25,7 @@ type localRun struct {
 	run    *local.Job
 	shared *task.Job
 	latest *checkpoint.Snapshot
-	// emptiness says why a live preview has had no rows.
+	// emptiness says why an endless job has given no rows.
 	emptiness string
 }
 
@@ -95,6 +97,9 @@ func (j *localRun) attempt(b blueprint) error {
 // await waits for the job, and starts it again from its last checkpoint as
 // often as its strategy allows.
 func (j *localRun) await(o order) error {
+	if j.executes && slices.ContainsFunc(j.queries, func(q opt.Query) bool { return q.Root.Unbounded }) {
+		go j.explainEmptiness()
+	}
 	restarts := restarter{Restart: o.settings.Recovery.Restart, checkpointed: j.executes && j.recovery.Interval > 0}
 	for err := j.current().Wait(); ; {
 		if err == nil {

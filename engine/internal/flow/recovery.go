@@ -15,6 +15,7 @@ import (
 	"github.com/runnel/runnel/engine/internal/flink"
 	"github.com/runnel/runnel/engine/internal/local"
 	"github.com/runnel/runnel/engine/internal/plan"
+	"github.com/runnel/runnel/internal/insight"
 )
 
 var notInNames = regexp.MustCompile(`[^A-Za-z0-9_]+`)
@@ -152,7 +153,7 @@ func (j *localRun) resume(run *checkpoint.Run, folder string) (err error) {
 		return nil
 	}
 	r.Identity = r.From.Identity
-	j.note("resumed from " + r.From.Path)
+	j.note(insight.ResumedFrom + r.From.Path)
 	return nil
 }
 

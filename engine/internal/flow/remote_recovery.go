@@ -11,6 +11,7 @@ import (
 	"github.com/runnel/runnel/engine/internal/checkpoint"
 	"github.com/runnel/runnel/engine/internal/config"
 	"github.com/runnel/runnel/engine/internal/flink"
+	"github.com/runnel/runnel/internal/insight"
 	"github.com/runnel/runnel/internal/userpath"
 )
 
@@ -150,6 +151,6 @@ func (j *remoteRun) resume(folder string) (from string, wanted bool, err error) 
 		j.note("started afresh, as " + filepath.Dir(folder) + " has no checkpoint of this job on Flink")
 		return "", true, nil
 	}
-	j.note("resumed from " + from)
+	j.note(insight.ResumedFrom + from)
 	return from, true, j.checkShape(last.Shape, from)
 }

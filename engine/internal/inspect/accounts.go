@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/runnel/runnel/engine/internal/account"
+	"github.com/runnel/runnel/engine/internal/expr"
 	"github.com/runnel/runnel/engine/internal/physical"
 	"github.com/runnel/runnel/engine/internal/plan"
 	"github.com/runnel/runnel/internal/diagram"
@@ -34,7 +35,7 @@ func graphOf(steps []*physical.Step) (p *diagram.Plan, shown []*physical.Step) {
 
 func onlyPicks(step *physical.Step) bool {
 	project, ok := step.Node.Op.(*plan.Project)
-	return ok && !slices.ContainsFunc(project.Exprs, isComputed)
+	return ok && !slices.ContainsFunc(project.Exprs, (*expr.Expr).IsComputed)
 }
 
 func (s *survey) accounts() *diagram.Plan {

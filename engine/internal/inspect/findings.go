@@ -27,13 +27,33 @@ func (f *facts) dropped(reason account.Reason) account.Drop {
 	return account.Drop{}
 }
 
+// check returns what is amiss at a step, or "".
+type check func(*physical.Step, *facts) string
+
 // findings puts the causes that lose rows for good before those that only hold them.
-func (s *survey) findings(over bool) (findings []string) {
-	checks := []func(*physical.Step, *facts) string{s.unreadable, s.lateRows, s.tardyRows, s.emptyFilter, s.lonelyKeys, s.unfired}
+func (s *survey) findings(over bool) []string {
+	checks := []check{s.unreadable, s.lateRows, s.tardyRows, s.emptyFilter, s.lonelyKeys, s.unfired}
 	if !over {
 		checks = append(checks, s.waiting)
 	}
-	for _, check := range append(checks, s.silentSource) {
+	return s.apply(append(checks, s.silentSource)...)
+}
+
+// causesOfEmptiness puts first what keeps all rows back. The loss of some explains
+// an empty result only if nothing else does.
+func (s *survey) causesOfEmptiness() []string {
+	return s.apply(s.emptyFilter, s.lonelyKeys, s.allUnreadable, s.waiting, s.unreadable, s.lateRows, s.tardyRows, s.silentSource)
+}
+
+func (s *survey) allUnreadable(step *physical.Step, f *facts) string {
+	if f.Out > f.dropped(account.NullField).Rows {
+		return ""
+	}
+	return s.unreadable(step, f)
+}
+
+func (s *survey) apply(checks ...check) (findings []string) {
+	for _, check := range checks {
 		for _, step := range s.steps {
 			if text := check(step, s.facts[step]); text != "" {
 				findings = append(findings, text)

@@ -331,7 +331,7 @@ func (n *narrator) listState() (all []*insight.State) {
 // stepName adds what a step does if another has its name.
 func (n *narrator) stepName(step *physical.Step) string {
 	if slices.ContainsFunc(n.steps, func(other *physical.Step) bool { return other != step && other.Name() == step.Name() }) {
-		return shorten(title(step), longestCell)
+		return insight.Shorten(title(step), longestCell)
 	}
 	return step.Name()
 }
@@ -362,7 +362,7 @@ func (r *role) summary(isResult bool) string {
 	case isResult:
 		parts = append(parts, "gets "+counted(int64(r.taken), "change", "changes"))
 	case r.given == 1:
-		parts = append(parts, "→ "+shorten(r.first, longestCell/2))
+		parts = append(parts, "→ "+insight.Shorten(r.first, longestCell/2))
 	case r.given > 1:
 		parts = append(parts, "→ "+rows(int64(r.given)))
 	case r.taken > 0 && r.drops == nil:

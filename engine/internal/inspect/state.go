@@ -50,7 +50,7 @@ func (s *speller) stateOf(stage local.Stage, step string, limit int) (tables []*
 			values := s.stateRow(stage.Step, table, b, i)
 			shown.Columns, shown.Rows = nil, append(shown.Rows, nil)
 			for _, value := range values {
-				shown.Columns, shown.Rows[len(shown.Rows)-1] = append(shown.Columns, value.Name), append(shown.Rows[len(shown.Rows)-1], shorten(value.Text, 2*longestCell))
+				shown.Columns, shown.Rows[len(shown.Rows)-1] = append(shown.Columns, value.Name), append(shown.Rows[len(shown.Rows)-1], insight.Shorten(value.Text, 2*longestCell))
 			}
 		})
 		entries, _ := table.Size()

@@ -145,7 +145,9 @@ func (n *narrator) outcome() []string {
 		return []string{"the result gets " + rows(int64(len(changes)))}
 	}
 	var sentences []string
-	spell := func(c insight.Change) string { return shorten("("+strings.Join(c.Cells, ", ")+")", longestCell) }
+	spell := func(c insight.Change) string {
+		return insight.Shorten("("+strings.Join(c.Cells, ", ")+")", longestCell)
+	}
 	for changes := n.scene.changes; len(changes) > 0; changes = changes[1:] {
 		switch c := changes[0]; {
 		case c.Kind == "-U" && len(changes) > 1 && changes[1].Kind == "+U":

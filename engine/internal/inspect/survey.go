@@ -100,7 +100,7 @@ func WhyEmpty(ctx context.Context, job *local.Job, zone *time.Location) (string,
 		s.readKeys(stage)
 	})
 	s.tookStock(job, nil)
-	if findings := s.findings(false); seen && len(findings) > 0 {
+	if findings := s.causesOfEmptiness(); seen && len(findings) > 0 {
 		return findings[0], true
 	}
 	return "", false

@@ -128,8 +128,6 @@ func isKnown(watermark int64) bool {
 	return watermark > batch.Idle && watermark < batch.FinalWatermark-1
 }
 
-func isComputed(e *expr.Expr) bool { return e.Op != expr.OpColumn }
-
 // withoutWindow leaves out the bounds that rows of n have been given, unless they are all that it has.
 func withoutWindow(n *plan.Node, b *batch.Batch) *batch.Batch {
 	var own []int

@@ -91,16 +91,9 @@ func (s *speller) row(b *batch.Batch, i int32) string {
 	}
 	cells := s.cells(b.Columns, i)
 	for c, cell := range cells {
-		cells[c] = shorten(cell, longestCell)
+		cells[c] = insight.Shorten(cell, longestCell)
 	}
 	return "(" + strings.Join(cells, ", ") + ")"
-}
-
-func shorten(text string, limit int) string {
-	if runes := []rune(text); len(runes) > limit {
-		return string(runes[:limit-1]) + "…"
-	}
-	return text
 }
 
 // values is like cells, but takes a struct apart.
@@ -170,7 +163,7 @@ func span(millis int64) string {
 }
 
 func title(step *physical.Step) string {
-	return strings.TrimSpace(step.Name() + " " + shorten(step.Detail(), 2*longestCell))
+	return strings.TrimSpace(step.Name() + " " + insight.Shorten(step.Detail(), 2*longestCell))
 }
 
 // sourceOf names the source at the start of a step's first input.

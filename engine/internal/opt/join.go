@@ -97,7 +97,7 @@ func joinOnKeys(n *plan.Node, op *plan.Join, inputs [2]*plan.Node, on []*expr.Ex
 	var residual []*expr.Expr
 	for _, e := range on {
 		values, exact := keyOf(e, width)
-		if _, isBound := boundOf(e, width); isBound && readsTimes(e, inputs, width) && slices.ContainsFunc(values, isComputed) {
+		if _, isBound := boundOf(e, width); isBound && readsTimes(e, inputs, width) && slices.ContainsFunc(values, (*expr.Expr).IsComputed) {
 			values, exact = nil, false // it may make an interval join
 		}
 		if values != nil {
@@ -168,8 +168,6 @@ func withColumn(n *plan.Node, value *expr.Expr) (*plan.Node, int) {
 	project := &plan.Project{Exprs: append(n.Refs(), value), Names: append(n.Names(), value.Format(n.Names()))}
 	return plan.New(n.Span, project, n), len(n.Columns)
 }
-
-func isComputed(e *expr.Expr) bool { return e.Op != expr.OpColumn }
 
 // readsTimes reports whether a comparison of a column of each side is of two times.
 func readsTimes(e *expr.Expr, inputs [2]*plan.Node, width int) bool {

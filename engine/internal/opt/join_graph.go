@@ -38,7 +38,7 @@ func isFreeJoin(n *plan.Node) bool {
 // picks returns the columns that n passes on, if that is all it does.
 func picks(n *plan.Node) (columns []int, ok bool) {
 	op, ok := n.Op.(*plan.Project)
-	if !ok || op.EventTime != "" || slices.ContainsFunc(op.Exprs, isComputed) {
+	if !ok || op.EventTime != "" || slices.ContainsFunc(op.Exprs, (*expr.Expr).IsComputed) {
 		return nil, false
 	}
 	for _, e := range op.Exprs {
@@ -100,7 +100,7 @@ func (g *joinGraph) add(n *plan.Node) (columns []int) {
 
 // require puts into classes only the equalities that are surely transitive.
 func (g *joinGraph) require(e *expr.Expr) {
-	if e.Op != expr.OpCall || e.Name != "=" || slices.ContainsFunc(e.Args, isComputed) || e.Args[0].Index == e.Args[1].Index ||
+	if e.Op != expr.OpCall || e.Name != "=" || slices.ContainsFunc(e.Args, (*expr.Expr).IsComputed) || e.Args[0].Index == e.Args[1].Index ||
 		!e.Args[0].Type.Same(e.Args[1].Type) || e.Args[0].Type.IsApproximate() || len(e.Args[0].Type.Fields) > 0 {
 		g.conditions = append(g.conditions, e)
 		return

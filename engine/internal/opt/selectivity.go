@@ -121,7 +121,7 @@ func joined(op *plan.Join, left, right Estimate) Estimate {
 		switch values, _ := keyOf(part, width); {
 		case values == nil:
 			share *= guessShare(part, both)
-		case slices.ContainsFunc(values, isComputed):
+		case slices.ContainsFunc(values, (*expr.Expr).IsComputed):
 			equate(left.Groups(expr.Columns(values[plan.Left])), right.Groups(expr.Columns(values[plan.Right])))
 		default:
 			pairs = append(pairs, plan.JoinKey{Columns: [2]int{values[plan.Left].Index, values[plan.Right].Index}})

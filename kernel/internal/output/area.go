@@ -16,6 +16,9 @@ import (
 // plainWidth is the width of the plain form of an output.
 const plainWidth = 120
 
+// helpWidth keeps help from being broken a second time, in the middle of words, by a narrow notebook.
+const helpWidth = 80
+
 // Publish broadcasts a message that a request has caused. It must not wait.
 type Publish func(request *wire.Message, kind string, content wire.Object)
 
@@ -87,7 +90,11 @@ func (a *Area) add(kind string, content wire.Object) {
 }
 
 func contentOf(output render.Output) wire.Object {
-	data := wire.Object{"text/plain": strings.TrimSuffix(output.Text(render.Style{Width: plainWidth}), "\n")}
+	style := render.Style{Width: plainWidth}
+	if _, isHelp := output.(render.Help); isHelp {
+		style.Width = helpWidth
+	}
+	data := wire.Object{"text/plain": strings.TrimSuffix(output.Text(style), "\n")}
 	if html, ok := render.HTML(output); ok {
 		data["text/html"] = html
 	}

@@ -113,7 +113,7 @@ func (a *Area) Progress(ctx context.Context, job *engine.Job) {
 	for wait := progressDelay; ; wait = redrawInterval {
 		select {
 		case <-time.After(wait):
-			place.draw(render.Meter(job.Progress()))
+			place.draw(render.StatusOf(job))
 		case <-ctx.Done():
 			return
 		}

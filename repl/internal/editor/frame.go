@@ -169,6 +169,14 @@ func (e *Editor) below(cursorColumn, width, height int) (rows []string) {
 		if len(rows) > height && height > 0 {
 			rows[height-1] = e.terminal.Paint(tty.Faint, tty.Cut("│ … %help shows the rest", width))
 		}
+	case e.lacksOnlySemicolon():
+		rows = []string{e.terminal.Paint(tty.Faint, tty.Cut("│ go on, or run it with ; or another Enter", width))}
 	}
 	return rows[:min(len(rows), height)]
+}
+
+// lacksOnlySemicolon reports whether Enter has started a line where its user may have expected a result.
+func (e *Editor) lacksOnlySemicolon() bool {
+	return e.lastKey == "enter" && e.cursor == len(e.text) && strings.Count(e.text, "\n") == 1 &&
+		interp.NeedsMore(e.text, false) && !interp.NeedsMore(e.text+";", false)
 }

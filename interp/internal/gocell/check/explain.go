@@ -99,8 +99,9 @@ func isStruct(t types.Type) bool {
 
 func (c *Cell) suggest(err *diag.Error, name *ast.Ident, around ast.Expr) *diag.Error {
 	var names []string
+	isQualifier := strings.HasPrefix(c.Span.Text()[c.offset(name.End()):], ".")
 	for _, candidate := range c.candidates(name, around) {
-		if candidate.Name() != name.Name {
+		if _, isPackage := candidate.(*types.PkgName); candidate.Name() != name.Name && (isQualifier || !isPackage) {
 			names = append(names, candidate.Name())
 		}
 	}

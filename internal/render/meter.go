@@ -55,3 +55,30 @@ func (m Meter) writeHTML(p *page) {
 	}
 	m.footer().writeHTML(p)
 }
+
+// Status is a job's meter, and below it what the job has to say so far.
+type Status struct {
+	Meter
+	Notes Footer
+}
+
+// StatusOf returns that of a job now.
+func StatusOf(job *engine.Job) Status {
+	var notes Footer
+	if checkpoint := job.LastCheckpoint(); checkpoint.Number > 0 {
+		notes = Footer{fmt.Sprint("checkpoint ", checkpoint.Number)}
+	}
+	for _, note := range job.Notes() {
+		notes = append(notes, Redact(note))
+	}
+	return Status{Meter(job.Progress()), notes}
+}
+
+// Text implements Output.
+func (s Status) Text(style Style) string { return s.Meter.Text(style) + s.Notes.Text(style) }
+
+func (s Status) writeHTML(p *page) {
+	if s.Meter.writeHTML(p); len(s.Notes) > 0 {
+		s.Notes.writeHTML(p)
+	}
+}

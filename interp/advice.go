@@ -1,0 +1,69 @@
+package interp
+
+import (
+	"errors"
+	"regexp"
+	"strings"
+
+	"github.com/runnel/runnel/internal/diag"
+	"github.com/runnel/runnel/internal/dialect"
+)
+
+// withAdvice gives a next step to a mistake in Go, or to an unknown command, if
+// the user seems to have meant a table, a command or another language.
+func (s *Session) withAdvice(err error) error {
+	mistake, ok := errors.AsType[*diag.Error](err)
+	if !ok || !mistake.Span.Known() {
+		return err
+	}
+	before, name, after := mistake.Span.Excerpt()
+	_, isCommand := findCommand("%" + name)
+	switch isUndefined := mistake.Message == "undefined: "+name; {
+	case isUndefined && s.hasTable(name):
+		mistake.Hintf("%s is a table of SQL: write SELECT * FROM %[1]s; or in Go, tenv.Scan(%[1]q)", name)
+	case isUndefined && isCommand && strings.TrimSpace(before+after) == "":
+		mistake.Hintf("a command starts with %%: %%%s", name)
+	default:
+		if advice, ok := dialect.Go(mistake); ok {
+			mistake.Hint = advice
+		}
+	}
+	return err
+}
+
+// divisionAsComment finds a // that has an operand before it and a number after it.
+func divisionAsComment(sql diag.Span) (diag.Span, bool) {
+	text := sql.Text()
+	for rest := text; rest != ""; rest = skipSQLToken(rest) {
+		if !strings.HasPrefix(rest, "//") {
+			continue
+		}
+		at, divisor := len(text)-len(rest), strings.TrimLeft(rest[len("//"):], " ")
+		before := strings.TrimRight(text[:at], " ")
+		hasOperand := wordStart(before, len(before)) < len(before) || strings.HasSuffix(before, ")")
+		if hasOperand && divisor != "" && '0' <= divisor[0] && divisor[0] <= '9' {
+			return sql.Slice(at, at+len("//")), true
+		}
+	}
+	return diag.Span{}, false
+}
+
+// asTyped returns the code of a text that was copied with its prompts, or with the
+// fence of a Markdown page. What lies between prompted lines is output.
+func asTyped(text string) string {
+	lines := strings.Split(strings.TrimSpace(text), "\n")
+	if last := len(lines) - 1; last > 0 && strings.HasPrefix(lines[0], "```") && strings.TrimSpace(lines[last]) == "```" {
+		return asTyped(strings.Join(lines[1:last], "\n"))
+	}
+	if !strings.HasPrefix(strings.TrimPrefix(lines[0], "[flink] "), "runnel> ") {
+		return text
+	}
+	var code []string
+	prompt := regexp.MustCompile(`^(\[flink\] )?(runnel| +\.\.\.)>( |$)`)
+	for _, line := range lines {
+		if at := prompt.FindStringIndex(line); at != nil {
+			code = append(code, line[at[1]:])
+		}
+	}
+	return strings.Join(code, "\n")
+}
