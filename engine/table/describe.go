@@ -10,6 +10,7 @@ import (
 	"github.com/runnel/runnel/engine/internal/bind"
 	"github.com/runnel/runnel/engine/internal/catalog"
 	"github.com/runnel/runnel/engine/internal/config"
+	"github.com/runnel/runnel/engine/internal/connector"
 	"github.com/runnel/runnel/engine/internal/syntax"
 	"github.com/runnel/runnel/engine/internal/types"
 	"github.com/runnel/runnel/internal/diag"
@@ -134,7 +135,7 @@ func optionRows(s *syntax.Describe, options map[string]string) (rows [][]any) {
 		return nil
 	}
 	for _, key := range slices.Sorted(maps.Keys(options)) {
-		rows = append(rows, []any{"option:" + key, catalog.Shown(key, options[key])})
+		rows = append(rows, []any{"option:" + key, connector.Shown(key, options[key])})
 	}
 	return rows
 }

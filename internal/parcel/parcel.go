@@ -166,14 +166,14 @@ func Open(data []byte, cells Cells) (Opened, error) {
 		if cells == nil {
 			r.fail(errMissing("Go cells"))
 		}
-		if r.err == nil {
+		if r.Err() == nil {
 			r.fail(cells.Compile(cell))
 		}
-		if r.err != nil {
-			return opened, r.err
+		if r.Err() != nil {
+			return opened, r.Err()
 		}
 	}
-	for r.Reset(e.Values); r.err == nil && len(r.data) > 0; {
+	for r.Reset(e.Values); r.Err() == nil && len(r.in.Data) > 0; {
 		if r.number() == entryValue {
 			opened.Values = append(opened.Values, r.Read())
 		} else if v, ok := cells.Variable(r.text()); ok {
@@ -182,7 +182,7 @@ func Open(data []byte, cells Cells) (Opened, error) {
 			r.fail(errMissing("a variable of the session"))
 		}
 	}
-	return opened, r.err
+	return opened, r.Err()
 }
 
 var errDamaged = diag.Errorf(diag.Span{}, diag.Data, "Go values were damaged on their way")

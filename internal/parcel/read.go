@@ -2,13 +2,13 @@ package parcel
 
 import (
 	"cmp"
-	"encoding/binary"
 	"math"
 	"reflect"
 	"sync"
 	"time"
 
 	"github.com/runnel/runnel/internal/gotype"
+	"github.com/runnel/runnel/internal/packed"
 )
 
 // Reader reads a Writer's messages. It is for one goroutine.
@@ -18,7 +18,7 @@ type Reader struct {
 	named  map[string]reflect.Type
 
 	// These last for one message.
-	data  []byte
+	in    packed.Reader[[]byte]
 	err   error
 	types []reflect.Type
 	refs  []reference
@@ -30,11 +30,16 @@ func NewReader(cells Cells) *Reader { return &Reader{cells: cells, named: map[st
 // Reset starts on a message, of which the values keep no part.
 func (r *Reader) Reset(message []byte) {
 	clear(r.refs)
-	r.data, r.err, r.types, r.refs = message, nil, r.types[:0], r.refs[:0]
+	r.in, r.err, r.types, r.refs = packed.Reader[[]byte]{Data: message}, nil, r.types[:0], r.refs[:0]
 }
 
 // Err returns the first fault in the message. What was read after that is not to be used.
-func (r *Reader) Err() error { return r.err }
+func (r *Reader) Err() error {
+	if r.err == nil && r.in.Damaged {
+		return errDamaged
+	}
+	return r.err
+}
 
 // Read returns the next value.
 func (r *Reader) Read() any {
@@ -45,39 +50,14 @@ func (r *Reader) Read() any {
 }
 
 func (r *Reader) fail(err error) {
-	if r.err = cmp.Or(r.err, err); r.err != nil {
-		r.data = nil
+	if err != nil {
+		r.err = cmp.Or(r.Err(), err)
+		r.in.Fail()
 	}
 }
 
-func (r *Reader) take(n int) []byte {
-	if n < 0 || n > len(r.data) {
-		r.fail(errDamaged)
-		return make([]byte, 8)
-	}
-	taken := r.data[:n]
-	r.data = r.data[n:]
-	return taken
-}
-
-func (r *Reader) uint() uint64 {
-	n, length := binary.Uvarint(r.data)
-	if length <= 0 {
-		r.fail(errDamaged)
-		return 0
-	}
-	r.data = r.data[length:]
-	return n
-}
-
-func (r *Reader) int() int64 {
-	n := r.uint()
-	return int64(n>>1) ^ -int64(n&1)
-}
-
-func (r *Reader) number() int    { return int(r.uint() & math.MaxInt) }
-func (r *Reader) text() string   { return string(r.take(r.number())) }
-func (r *Reader) float() float64 { return math.Float64frombits(binary.LittleEndian.Uint64(r.take(8))) }
+func (r *Reader) number() int  { return int(r.in.Uint() & math.MaxInt) }
+func (r *Reader) text() string { return string(r.in.Text()) }
 
 func (r *Reader) typeOf() reflect.Type {
 	switch n := r.number(); {
@@ -112,19 +92,19 @@ func (r *Reader) dynamic() reflect.Value {
 // value fills a variable that is zero.
 func (r *Reader) value(v reflect.Value) {
 	switch kind := v.Kind(); {
-	case r.err != nil:
+	case r.in.Damaged:
 	case kind == reflect.String:
 		v.SetString(r.text())
 	case v.CanInt():
-		v.SetInt(r.int())
+		v.SetInt(r.in.Int())
 	case v.CanUint():
-		v.SetUint(r.uint())
+		v.SetUint(r.in.Uint())
 	case v.CanFloat():
-		v.SetFloat(r.float())
+		v.SetFloat(r.in.Float())
 	case v.CanComplex():
-		v.SetComplex(complex(r.float(), r.float()))
+		v.SetComplex(complex(r.in.Float(), r.in.Float()))
 	case kind == reflect.Bool:
-		v.SetBool(r.uint() != 0)
+		v.SetBool(r.in.Uint() != 0)
 	case kind == reflect.Struct:
 		r.structure(v)
 	case kind == reflect.Array:
@@ -142,7 +122,7 @@ func (r *Reader) value(v reflect.Value) {
 
 func (r *Reader) elements(v reflect.Value) {
 	if v.Type().Elem().Kind() == reflect.Uint8 {
-		copy(v.Bytes(), r.take(v.Len()))
+		copy(v.Bytes(), r.in.Take(v.Len()))
 		return
 	}
 	for i := range v.Len() {
@@ -153,7 +133,7 @@ func (r *Reader) elements(v reflect.Value) {
 func (r *Reader) structure(v reflect.Value) {
 	switch t := v.Type(); {
 	case t == timeType:
-		moment, zone := time.Unix(r.int(), int64(r.uint())), time.UTC
+		moment, zone := time.Unix(r.in.Int(), int64(r.in.Uint())), time.UTC
 		r.value(reflect.ValueOf(&zone).Elem())
 		*(*time.Time)(v.Addr().UnsafePointer()) = moment.In(zone)
 	case t == spanType && r.places != nil:
@@ -200,7 +180,7 @@ func (r *Reader) remember(v reflect.Value, length int) {
 // count reads a number of values of some size, each of which takes at least a byte.
 func (r *Reader) count(size uintptr) int {
 	n := r.number()
-	if size > 0 && n > len(r.data) {
+	if size > 0 && n > len(r.in.Data) {
 		r.fail(errDamaged)
 		return 0
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/runnel/runnel/engine"
 	"github.com/runnel/runnel/internal/diag"
+	"github.com/runnel/runnel/internal/testkit/parts"
 )
 
 // clickCells define three streams and a data set. While the file slow exists, the
@@ -93,21 +94,10 @@ func clickSession(t *testing.T, settings ...string) *cells {
 	return c
 }
 
-func csvLines(t *testing.T, folder string) (lines []string) {
-	parts, _ := filepath.Glob(folder + "/part-*")
-	for _, part := range parts {
-		text, err := os.ReadFile(part)
-		must(t, err)
-		lines = slices.AppendSeq(lines, strings.Lines(string(text)))
-	}
-	slices.Sort(lines)
-	return lines
-}
-
 func checkSameAsHere(t *testing.T, folders ...string) {
 	t.Helper()
 	for _, folder := range folders {
-		if got, want := csvLines(t, "there/"+folder), csvLines(t, "here/"+folder); len(want) == 0 || !slices.Equal(got, want) {
+		if got, want := parts.Lines(t, "there/"+folder), parts.Lines(t, "here/"+folder); len(want) == 0 || !slices.Equal(got, want) {
 			t.Errorf("%s: %d rows on Flink and %d locally, and they differ", folder, len(got), len(want))
 		}
 	}
@@ -125,10 +115,10 @@ func awaitMidway(t *testing.T, job *engine.Job) {
 		default:
 		}
 		before = job.LastCheckpoint().Number
-		return len(csvLines(t, "there/timers")) > 0
+		return len(parts.Lines(t, "there/timers")) > 0
 	})
 	eventually(t, "it has taken two more checkpoints", func() bool { return job.LastCheckpoint().Number >= before+2 })
-	if done, all := len(csvLines(t, "there/words")), len(csvLines(t, "here/words")); done >= all {
+	if done, all := len(parts.Lines(t, "there/words")), len(parts.Lines(t, "here/words")); done >= all {
 		t.Fatalf("the job is not midway: it has written %d of %d rows", done, all)
 	}
 }
@@ -166,15 +156,15 @@ func TestGoJobsGoOnFromASavepointAtAnotherParallelism(t *testing.T) {
 	awaitMidway(t, job)
 	path, err := job.StopWithSavepoint(t.Context(), "savepoints")
 	must(t, errors.Join(err, wait()))
-	if committed := len(csvLines(t, "there/words")); int64(committed) != 2*(job.Progress().RowsRead-1) {
+	if committed := len(parts.Lines(t, "there/words")); int64(committed) != 2*(job.Progress().RowsRead-1) {
 		t.Errorf("it stopped after %d clicks, all but one of two words, with %d words committed", job.Progress().RowsRead, committed)
 	}
 
 	c = clickSession(t, "runnel.cluster.jobmanager", jobManager(t), "parallelism.default", "3", "execution.state-recovery.path", path)
-	before := len(csvLines(t, "there/timers"))
+	before := len(parts.Lines(t, "there/timers"))
 	job, wait = c.start(`streams("there"); env.Execute("resumed streams")`)
 	// Flink does not run the source that had finished, and time must go on without it.
-	eventually(t, "more timers have fired", func() bool { return len(csvLines(t, "there/timers")) > before })
+	eventually(t, "more timers have fired", func() bool { return len(parts.Lines(t, "there/timers")) > before })
 	if read := job.Progress().RowsRead; read > longClicks/2 {
 		t.Errorf("they fired only after %d clicks", read)
 	}

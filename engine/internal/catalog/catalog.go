@@ -14,8 +14,8 @@ import (
 
 // Flink's names for the catalog and database that an environment starts in.
 const (
-	DefaultCatalog  = "default_catalog"
-	DefaultDatabase = "default_database"
+	defaultCatalog  = "default_catalog"
+	defaultDatabase = "default_database"
 )
 
 // Namespace names a database.
@@ -27,8 +27,8 @@ type Path struct {
 	Name string
 }
 
-// Quoted spells the path as SQL does.
-func (p Path) Quoted() string {
+// fullName spells the path as SQL does.
+func (p Path) fullName() string {
 	return syntax.QuoteName(p.Catalog) + "." + syntax.QuoteName(p.Database) + "." + syntax.QuoteName(p.Name)
 }
 
@@ -91,10 +91,10 @@ type entryKey struct {
 // New returns a catalog with one empty database.
 func New() *Catalog {
 	c := &Catalog{store: &store{
-		current: Namespace{DefaultCatalog, DefaultDatabase},
+		current: Namespace{defaultCatalog, defaultDatabase},
 		roots:   map[string]Root{}, databases: map[Namespace]Database{}, entries: map[entryKey]*Entry{}, functions: map[string]Function{},
 	}}
-	c.PutRoot(Root{Name: DefaultCatalog, Options: map[string]string{TypeOption: InMemory, DefaultDatabaseOption: DefaultDatabase}})
+	c.PutRoot(Root{Name: defaultCatalog, Options: map[string]string{TypeOption: InMemory, DefaultDatabaseOption: defaultDatabase}})
 	return c
 }
 
@@ -177,4 +177,19 @@ func (s *store) Names(n Namespace) ([]string, error) {
 	}
 	slices.Sort(names)
 	return slices.Compact(names), nil
+}
+
+// WaitingWith makes the catalog stop waiting for a server when the context that
+// ctx gives at the time ends. It returns c.
+func (c *Catalog) WaitingWith(ctx func() context.Context) *Catalog {
+	c.waiting = ctx
+	return c
+}
+
+// Context is the one under which to wait for a server.
+func (s *store) Context() context.Context {
+	if s.waiting == nil {
+		return context.Background()
+	}
+	return s.waiting()
 }

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"time"
@@ -148,3 +149,38 @@ func (g *GoTable) factory() connector.Factory {
 
 // IdleTimeoutOption is an option of any table, which the scan reads and not the connector.
 const IdleTimeoutOption = "scan.watermark.idle-timeout"
+
+// Infer gives a table the columns that its connector guesses, if it has no
+// physical ones and the connector can.
+func (t *Table) Infer(ctx context.Context, zone *time.Location) error {
+	factory, described, err := t.describe(zone)
+	if err != nil || factory.Infer == nil || len(described.Columns) > 0 {
+		return nil // any mistake is reported with the table's other ones
+	}
+	fields, guess, err := factory.Infer(ctx, described)
+	if err != nil {
+		return diag.At(t.Span, diag.IO, err)
+	}
+	var columns []Column
+	for _, f := range fields {
+		if at := t.Index(f.Name); at >= 0 {
+			return diag.Errorf(t.Columns[at].Span, diag.Invalid, "the data has a column %q too", f.Name).Hintf("give this one another name")
+		}
+		columns = append(columns, Column{Name: f.Name, Span: t.Span, Type: f.Type})
+	}
+	t.Columns, t.Guess = append(columns, t.Columns...), guess
+	return nil
+}
+
+// WrittenMetadata returns the keys, and the connector's own types, of the metadata
+// that a sink takes after the physical columns.
+func (t *Table) WrittenMetadata() (fields []types.Field) {
+	factory, _, _ := t.describe(nil) // Sink reports any mistake
+	for _, c := range t.Columns {
+		if c.isPersisted() {
+			offered, _ := findMetadata(factory, c)
+			fields = append(fields, offered)
+		}
+	}
+	return fields
+}

@@ -17,9 +17,7 @@ func (t *Table) DDL(e *Entry) string {
 	for _, c := range t.Columns {
 		entries = append(entries, c.declaration())
 	}
-	if t.Watermark != nil {
-		entries = append(entries, "WATERMARK FOR "+syntax.Spell(t.Watermark.Column)+" AS "+syntax.Spell(t.Watermark.Expr))
-	}
+	entries = t.appendWatermark(entries)
 	if t.PrimaryKey != nil {
 		entries = append(entries, "CONSTRAINT "+syntax.QuoteName(t.KeyName)+" PRIMARY KEY "+nameList(t.PrimaryKey)+" NOT ENFORCED")
 	}
@@ -31,6 +29,21 @@ func (t *Table) DDL(e *Entry) string {
 		text += "PARTITIONED BY " + nameList(t.PartitionKeys) + "\n"
 	}
 	return text + withClause(t.OptionValues())
+}
+
+// RecordedSchema returns what CREATE TABLE has in parentheses for a replay of t,
+// in which metadata are physical columns.
+func (t *Table) RecordedSchema() string {
+	var entries []string
+	for _, c := range t.Columns {
+		c.Metadata = nil
+		entries = append(entries, c.declaration())
+	}
+	entries = t.appendWatermark(entries)
+	if t.PrimaryKey != nil {
+		entries = append(entries, "PRIMARY KEY "+nameList(t.PrimaryKey)+" NOT ENFORCED")
+	}
+	return strings.Join(entries, ", ")
 }
 
 // DDL returns the statement that creates a view, with its query as it was written.
@@ -47,11 +60,18 @@ func (r Root) DDL() string {
 	return "CREATE CATALOG " + syntax.QuoteName(r.Name) + "\n" + commentLine(r.Comment) + withClause(r.Options)
 }
 
+func (t *Table) appendWatermark(entries []string) []string {
+	if t.Watermark != nil {
+		entries = append(entries, "WATERMARK FOR "+syntax.Spell(t.Watermark.Column)+" AS "+syntax.Spell(t.Watermark.Expr))
+	}
+	return entries
+}
+
 func (e *Entry) head() string {
 	if e.Temporary {
-		return "CREATE TEMPORARY " + string(e.Kind()) + " " + e.Quoted()
+		return "CREATE TEMPORARY " + string(e.Kind()) + " " + e.fullName()
 	}
-	return "CREATE " + string(e.Kind()) + " " + e.Quoted()
+	return "CREATE " + string(e.Kind()) + " " + e.fullName()
 }
 
 func (c Column) declaration() string {
@@ -111,13 +131,10 @@ func withClause(options map[string]string) string {
 	}
 	var entries []string
 	for _, key := range slices.Sorted(maps.Keys(options)) {
-		entries = append(entries, syntax.QuoteString(key)+" = "+syntax.QuoteString(Shown(key, options[key])))
+		entries = append(entries, syntax.QuoteString(key)+" = "+syntax.QuoteString(connector.Shown(key, options[key])))
 	}
 	return "WITH " + block(entries)
 }
-
-// Shown returns an option's value, with stars for any secret in it.
-func Shown(key, value string) string { return connector.Shown(key, value) }
 
 func block(entries []string) string { return "(\n  " + strings.Join(entries, ",\n  ") + "\n)\n" }
 

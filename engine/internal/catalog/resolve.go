@@ -139,7 +139,7 @@ func looksLikeFile(name *syntax.Name) bool {
 
 func (c *Catalog) noTable(name *syntax.Name, path Path, names []string) error {
 	err := diag.Errorf(name.Span(), diag.UnknownName, "no table %q", path.Name)
-	if path.Namespace != (Namespace{DefaultCatalog, DefaultDatabase}) {
+	if path.Namespace != (Namespace{defaultCatalog, defaultDatabase}) {
 		err.Message += " in " + path.Catalog + "." + path.Database
 	}
 	databases, _ := c.Databases(path.Catalog) // only for the hint

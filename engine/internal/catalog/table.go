@@ -124,3 +124,17 @@ func (t *Table) Connector() string {
 	}
 	return t.OptionValues()["connector"]
 }
+
+// Written returns the columns that an INSERT fills: the physical ones, and
+// metadata that is not VIRTUAL.
+func (t *Table) Written() []types.Field {
+	var fields []types.Field
+	for _, c := range t.Columns {
+		if c.IsPhysical() || c.isPersisted() {
+			fields = append(fields, types.Field{Name: c.Name, Type: c.Type})
+		}
+	}
+	return fields
+}
+
+func (c Column) isPersisted() bool { return c.Metadata != nil && !c.Metadata.Virtual }

@@ -25,6 +25,6 @@ func (c *Codec) Encode(columns []*batch.Vector, rows []int32) ([]byte, error) {
 
 // Decode adds the rows of a block to b, which must have no selection.
 func (c *Codec) Decode(block []byte, b *batch.Batch) error {
-	c.reader.data = block
+	c.reader.Data = block
 	return c.reader.block(b)
 }

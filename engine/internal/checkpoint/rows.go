@@ -9,6 +9,7 @@ import (
 	"github.com/runnel/runnel/engine/internal/decimal"
 	"github.com/runnel/runnel/engine/internal/govalue"
 	"github.com/runnel/runnel/engine/internal/types"
+	"github.com/runnel/runnel/internal/packed"
 )
 
 // A block is a number of rows, and then each column: its form, the positions of
@@ -97,45 +98,19 @@ var errMisfit = errors.New("its rows do not have the columns that the manifest g
 
 // blockReader gives Go values as JSON to a column of text.
 type blockReader struct {
+	packed.Reader[[]byte]
 	values *govalue.Types
-	data   []byte
-	failed bool
 	arena  batch.Arena
-}
-
-func (r *blockReader) take(n uint64) []byte {
-	if n > uint64(len(r.data)) {
-		r.data, r.failed = nil, true
-		return make([]byte, 8)
-	}
-	taken := r.data[:n]
-	r.data = r.data[n:]
-	return taken
-}
-
-func (r *blockReader) uint() uint64 {
-	n, length := binary.Uvarint(r.data)
-	if length <= 0 {
-		r.data, r.failed = nil, true
-		return 0
-	}
-	r.data = r.data[length:]
-	return n
-}
-
-func (r *blockReader) int() int64 {
-	n := r.uint()
-	return int64(n>>1) ^ -int64(n&1)
 }
 
 // block adds the rows to b.
 func (r *blockReader) block(b *batch.Batch) error {
-	first, n := b.Size, int(r.uint())
+	first, n := b.Size, int(r.Uint())
 	for _, column := range b.Columns {
 		column.Grow(n)
 	}
 	b.Size += n
-	if err := r.columns(b.Columns, b.Rows()[first:]); err != nil || !r.failed && len(r.data) == 0 {
+	if err := r.columns(b.Columns, b.Rows()[first:]); err != nil || !r.Damaged && len(r.Data) == 0 {
 		return err
 	}
 	return errMisfit
@@ -143,12 +118,12 @@ func (r *blockReader) block(b *batch.Batch) error {
 
 func (r *blockReader) columns(columns []*batch.Vector, rows []int32) error {
 	for _, v := range columns {
-		form, want := r.take(1)[0], forms[v.Type.Storage()]
+		form, want := r.Byte(), forms[v.Type.Storage()]
 		if form != want && (form != formGo || want != formString) {
 			return errMisfit
 		}
-		for range min(r.uint(), uint64(len(rows))) {
-			v.SetNull(int(rows[min(r.uint(), uint64(len(rows)-1))]))
+		for range min(r.Uint(), uint64(len(rows))) {
+			v.SetNull(int(rows[min(r.Uint(), uint64(len(rows)-1))]))
 		}
 		var scratch []int32
 		if err := r.column(form, v, v.WithoutNulls(rows, &scratch)); err != nil {
@@ -163,23 +138,23 @@ func (r *blockReader) column(form byte, v *batch.Vector, rows []int32) (err erro
 	for _, i := range rows {
 		switch form {
 		case formBool:
-			v.Bools[i] = r.uint() != 0
+			v.Bools[i] = r.Uint() != 0
 		case formInt:
-			v.Ints[i] = r.int()
+			v.Ints[i] = r.Int()
 		case formFloat:
-			v.Floats[i] = math.Float64frombits(binary.LittleEndian.Uint64(r.take(8)))
+			v.Floats[i] = r.Float()
 		case formDecimal:
-			v.Decimals[i] = decimal.Value{Hi: r.int(), Lo: r.uint()}
+			v.Decimals[i] = decimal.Value{Hi: r.Int(), Lo: r.Uint()}
 		case formString:
-			v.Strings[i] = r.arena.Copy(r.take(r.uint()))
+			v.Strings[i] = r.arena.Copy(r.Text())
 		case formGo:
-			if data := string(r.take(r.uint())); v.Type.Go == nil {
+			if data := string(r.Text()); v.Type.Go == nil {
 				v.Strings[i] = govalue.JSON(data)
 			} else if v.Records[i], err = r.values.Read(data, v.Type.Go); err != nil {
 				return err
 			}
 		case formList:
-			v.NewList(int(i), int(r.uint()))
+			v.NewList(int(i), int(r.Uint()))
 			elements = append(elements, v.Lists[i].Rows()...)
 		}
 	}

@@ -151,7 +151,7 @@ func (r *Rows) Next(b *batch.Batch) error {
 	if _, err := io.ReadFull(r.in, r.buf); err != nil {
 		return err
 	}
-	r.blocks.data = r.buf
+	r.blocks.Data = r.buf
 	b.Reset(0)
 	return r.blocks.block(b)
 }

@@ -16,6 +16,8 @@ type Cluster struct {
 	JobManager, Gateway string
 	CAFile, JarFolder   string
 	Timeout             time.Duration
+	// Worker is the path of the binary that runs Go functions there, or empty.
+	Worker string
 	// Properties are settings for Flink alone.
 	Properties    map[string]string
 	authorization string
@@ -79,6 +81,10 @@ func clusterKeys() []Key {
 			s.Cluster.JarFolder = userpath.Expand(value)
 			return !strings.Contains(s.Cluster.JarFolder, "://")
 		},
+	}, {
+		Name: clusterPrefix + "worker", Takes: "a local path",
+		Doc:   "This same program, built for the cluster's machines, which runs Go functions there. Without it, the running binary is sent.",
+		parse: func(value string, s *Settings) bool { s.Cluster.Worker = userpath.Expand(value); return true },
 	}, {
 		Name: clusterPrefix + "timeout", Default: "1 min", Takes: "a duration such as '10 s'",
 		Doc: "How long the cluster may be silent or out of reach before runnel gives up on it.",
@@ -152,4 +158,18 @@ func (c *Config) ForRuntime() map[string]string {
 		}
 	}
 	return values
+}
+
+// ForWorker returns the values that were set, but for those of the cluster, which hold secrets.
+func (c *Config) ForWorker() map[string]string {
+	values, _ := c.chosen()
+	maps.DeleteFunc(values, func(name, _ string) bool { return strings.HasPrefix(name, clusterPrefix) })
+	return values
+}
+
+// Adopt replaces all values with those that ForWorker gave.
+func (c *Config) Adopt(values map[string]string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.values = maps.Clone(values)
 }

@@ -66,8 +66,6 @@ type Settings struct {
 	Memory    Memory
 	Cluster   Cluster
 	CPUCores  float64
-	// Worker is the path of the binary that runs Go functions on a cluster, or empty.
-	Worker string
 }
 
 // Config is a set of keys and values. It is safe for concurrent use.

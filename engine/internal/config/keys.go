@@ -42,7 +42,7 @@ const (
 	MaxParallelismKey = "pipeline.max-parallelism"
 	ChainingKey       = "pipeline.operator-chaining.enabled"
 	TimeKey           = "pipeline.time-characteristic"
-	GroupsKey         = "runnel.slot-sharing-groups"
+	groupsKey         = "runnel.slot-sharing-groups"
 )
 
 // Keys returns every setting, by name.
@@ -110,7 +110,7 @@ var Keys = sync.OnceValue(func() []Key {
 			return s.ResultDriver == "automatic" || s.ResultDriver == "serial" || s.ResultDriver == "parallel"
 		},
 	}, {
-		Name: GroupsKey, Takes: "groups such as 'heavy: 1.5 cores, 512 mb; light: 16 mb'",
+		Name: groupsKey, Takes: "groups such as 'heavy: 1.5 cores, 512 mb; light: 16 mb'",
 		Doc: "What each slot of a slot sharing group gets. A job is refused if its slots need more than taskmanager.cpu.cores, " +
 			"and fails if the state in a slot outgrows its memory.",
 		parse: func(value string, s *Settings) (ok bool) { s.Groups, ok = parseGroups(value); return ok },
@@ -161,58 +161,7 @@ var Keys = sync.OnceValue(func() []Key {
 			return parseInt(value, -1, math.MaxInt, &s.TaskSlots) && s.TaskSlots != 0
 		},
 	}}
-	keys = slices.Concat(keys, optimizerKeys(), checkpointKeys(), workerKeys(), restartKeys(), memoryKeys(), clusterKeys())
+	keys = slices.Concat(keys, optimizerKeys(), checkpointKeys(), restartKeys(), memoryKeys(), clusterKeys())
 	slices.SortFunc(keys, func(a, b Key) int { return strings.Compare(a.Name, b.Name) })
 	return keys
 })
-
-func parseInt(value string, least, most int, into *int) bool {
-	n, err := strconv.Atoi(strings.TrimSpace(value))
-	*into = n
-	return err == nil && least <= n && n <= most
-}
-
-func parseBool(value string, into *bool) bool {
-	*into = strings.EqualFold(value, "true")
-	return *into || strings.EqualFold(value, "false")
-}
-
-// parsePairs reads a map as Flink writes it.
-func parsePairs(value string) (map[string]string, bool) {
-	pairs := map[string]string{}
-	for pair := range strings.FieldsFuncSeq(value, func(r rune) bool { return r == ',' }) {
-		name, text, ok := strings.Cut(pair, ":")
-		if pairs[strings.TrimSpace(name)] = strings.TrimSpace(text); !ok {
-			return nil, false
-		}
-	}
-	return pairs, true
-}
-
-// ParseDuration reads a duration as Flink writes it: a whole number and a
-// unit, which is milliseconds if it is left out.
-func ParseDuration(value string) (time.Duration, bool) {
-	value = strings.TrimSpace(value)
-	label := strings.TrimLeft(value, "0123456789")
-	n, err := strconv.ParseInt(strings.TrimSuffix(value, label), 10, 64)
-	var unit time.Duration
-	switch strings.ToLower(strings.TrimSpace(label)) {
-	case "ns", "nano", "nanos", "nanosecond", "nanoseconds":
-		unit = time.Nanosecond
-	case "µs", "micro", "micros", "microsecond", "microseconds":
-		unit = time.Microsecond
-	case "", "ms", "milli", "millis", "millisecond", "milliseconds":
-		unit = time.Millisecond
-	case "s", "sec", "secs", "second", "seconds":
-		unit = time.Second
-	case "m", "min", "minute", "minutes":
-		unit = time.Minute
-	case "h", "hour", "hours":
-		unit = time.Hour
-	case "d", "day", "days":
-		unit = 24 * time.Hour
-	default:
-		return 0, false
-	}
-	return time.Duration(n) * unit, err == nil && n <= math.MaxInt64/int64(unit)
-}

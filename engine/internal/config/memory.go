@@ -41,7 +41,7 @@ func memoryKeys() []Key {
 		Doc: "The memory for the state of all jobs. Batch sorts, joins and aggregates spill to disk to stay within it; a job that cannot fails. " +
 			"By default it is half of the machine's or container's on Linux, and 4 GB elsewhere.",
 		parse: func(value string, s *Settings) (ok bool) {
-			if s.Memory.Limit, ok = ParseBytes(value); value == automatic {
+			if s.Memory.Limit, ok = parseBytes(value); value == automatic {
 				s.Memory.Limit, ok = machineMemory()/2>>20<<20, true
 			}
 			return ok && s.Memory.Limit > 0
@@ -51,7 +51,7 @@ func memoryKeys() []Key {
 		Doc: "The memory in which queries keep the columns that they have read from files, for the next query. With 0 they keep none. " +
 			"By default a session uses a quarter of the memory limit, up to 2 GB, and a compiled program none.",
 		parse: func(value string, s *Settings) (ok bool) {
-			if s.Memory.Parsed, ok = ParseBytes(value); value == automatic {
+			if s.Memory.Parsed, ok = parseBytes(value); value == automatic {
 				s.Memory.Parsed, ok = -1, true
 			}
 			return ok
@@ -60,7 +60,7 @@ func memoryKeys() []Key {
 		Name: "runnel.memory.step-limit", Default: automatic, Takes: size,
 		Doc: "How much one subtask of a step holds before it goes to disk. By default that depends on what all jobs hold.",
 		parse: func(value string, s *Settings) (ok bool) {
-			s.Memory.StepLimit, ok = ParseBytes(value)
+			s.Memory.StepLimit, ok = parseBytes(value)
 			return ok && s.Memory.StepLimit > 0 || value == automatic
 		},
 	}, {

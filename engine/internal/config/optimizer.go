@@ -69,8 +69,3 @@ func optimizerKeys() []Key {
 		},
 	}}
 }
-
-func parseNames(value string, known []string, into *[]string) bool {
-	*into = strings.FieldsFunc(value, func(r rune) bool { return r == ',' || r == ' ' })
-	return !slices.ContainsFunc(*into, func(name string) bool { return !slices.Contains(known, name) })
-}

@@ -3,7 +3,6 @@ package config
 import (
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,7 +16,7 @@ type Resources struct {
 	HeapBytes int64
 }
 
-// SetGroup adds a slot sharing group to those of GroupsKey, or replaces it.
+// SetGroup adds a slot sharing group to those of groupsKey, or replaces it.
 func (c *Config) SetGroup(name string, r Resources) error {
 	if name != strings.TrimSpace(name) || name == "" || strings.ContainsAny(name, ":;") || r.CPUCores < 0 || r.HeapBytes < 0 {
 		return diag.Errorf(diag.Span{}, diag.Invalid, "the slot sharing group %q cannot be registered", name).
@@ -36,7 +35,7 @@ func (c *Config) SetGroup(name string, r Resources) error {
 		}
 		entries = append(entries, name+": "+strings.Join(amounts, ", "))
 	}
-	return c.Set(GroupsKey, strings.Join(entries, "; "))
+	return c.Set(groupsKey, strings.Join(entries, "; "))
 }
 
 func parseGroups(value string) (map[string]Resources, bool) {
@@ -49,7 +48,7 @@ func parseGroups(value string) (map[string]Resources, bool) {
 			if cores, _, isCores := strings.Cut(amount, "core"); isCores {
 				r.CPUCores, valid = parseCores(cores)
 			} else {
-				r.HeapBytes, valid = ParseBytes(amount)
+				r.HeapBytes, valid = parseBytes(amount)
 			}
 			ok = ok && valid
 		}
@@ -63,29 +62,4 @@ func parseGroups(value string) (map[string]Resources, bool) {
 func parseCores(value string) (float64, bool) {
 	cores, err := strconv.ParseFloat(strings.TrimSpace(value), 64)
 	return cores, err == nil && cores > 0
-}
-
-var byteUnits = []string{"b", "kb", "mb", "gb", "tb"}
-
-// ParseBytes reads a size as Flink writes it: a whole number and a unit, in
-// steps of 1,024.
-func ParseBytes(value string) (int64, bool) {
-	value = strings.ToLower(strings.TrimSpace(value))
-	label := strings.TrimLeft(value, "0123456789")
-	n, err := strconv.ParseInt(strings.TrimSuffix(value, label), 10, 64)
-	label = strings.TrimSuffix(strings.TrimSuffix(strings.TrimSpace(label), "ytes"), "b") + "b"
-	power := slices.Index(byteUnits, label)
-	if err != nil || power < 0 || n > math.MaxInt64>>(10*power) {
-		return 0, false
-	}
-	return n << (10 * power), true
-}
-
-// FormatBytes writes a size exactly, for ParseBytes and for people.
-func FormatBytes(n int64) string {
-	power := 0
-	for ; n != 0 && n%1024 == 0 && power < len(byteUnits)-1; n /= 1024 {
-		power++
-	}
-	return fmt.Sprint(n, " ", byteUnits[power])
 }

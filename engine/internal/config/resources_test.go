@@ -17,7 +17,7 @@ func TestResourcesSurviveBeingWrittenAsAValue(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 	for _, bad := range []string{"a", "a: much", "a: -1 cores", "a: 1 pb", "a: 99999999999 tb"} {
-		if c.Set(GroupsKey, bad) == nil {
+		if c.Set(groupsKey, bad) == nil {
 			t.Errorf("%q was accepted", bad)
 		}
 	}

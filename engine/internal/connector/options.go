@@ -1,64 +1,17 @@
 package connector
 
 import (
-	"context"
+	"cmp"
+	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/runnel/runnel/engine/internal/types"
+	"github.com/runnel/runnel/engine/internal/config"
 	"github.com/runnel/runnel/internal/diag"
 )
-
-// Table is what a connector is told of a table.
-type Table struct {
-	Name string
-	// Span is where the table was declared or named.
-	Span diag.Span
-	// Columns are the physical columns: those that the data holds.
-	Columns []types.Field
-	// PartitionKeys names those of Columns that PARTITIONED BY lists.
-	PartitionKeys []string
-	// PrimaryKey holds the indexes among Columns of the key, or is nil.
-	PrimaryKey []int
-	// Metadata is those of Factory.Metadata that follow Columns in the rows.
-	Metadata []types.Field
-	Options  []Option
-	// HasEventTime is set if the table declares a watermark.
-	HasEventTime bool
-	// Guess is what Factory.Infer found out, or nil.
-	Guess any
-	// Zone is the session's time zone.
-	Zone *time.Location
-}
-
-// Option is one entry of a WITH clause, or a named argument of a reader.
-type Option struct {
-	Key, Value         string
-	KeySpan, ValueSpan diag.Span
-}
-
-// OptionDoc describes an option for help, completion and checking. In Key, a *
-// stands for a column's name.
-type OptionDoc struct{ Key, Default, Doc string }
-
-// Factory is a value of the 'connector' option.
-type Factory struct {
-	Name string
-	Doc  string
-	// Options lists every option that the connector and its formats know.
-	Options []OptionDoc
-	// Metadata lists the keys and types that METADATA columns can read.
-	Metadata []types.Field
-	// Writable lists the keys of Metadata that a sink takes.
-	Writable []string
-	// Infer guesses the columns of a table that is declared without. It may be nil.
-	Infer func(context.Context, Table) (columns []types.Field, guess any, err error)
-	// NewSource and NewSink check a table's options. Either may be nil.
-	NewSource func(Table) (Source, error)
-	NewSink   func(Table) (Sink, error)
-}
 
 // Options reads a table's options. It keeps the first mistake, so that a
 // connector reads them all and then calls Err once.
@@ -157,4 +110,69 @@ func (o *Options) Err() error {
 		}
 	}
 	return nil
+}
+
+// Fail records a mistake, unless err is nil or there has been one.
+func (o *Options) Fail(err error) { o.err = cmp.Or(o.err, err) }
+
+// Unsupported refuses those of Flink's options that the table has among keys.
+func (o *Options) Unsupported(keys ...string) {
+	for _, option := range o.table.Options {
+		if slices.Contains(keys, option.Key) {
+			o.Fail(diag.Errorf(option.KeySpan, diag.Unsupported, "the option '%s' is not supported", option.Key).Hintf("remove it"))
+		}
+	}
+}
+
+// NeedlessWithout refuses those of keys that the table has, as they have no effect unless it adds something.
+func (o *Options) NeedlessWithout(missing string, keys ...string) {
+	for _, option := range o.table.Options {
+		if slices.Contains(keys, option.Key) {
+			o.Fail(diag.Errorf(option.KeySpan, diag.Invalid, "option '%s' has no effect without %s", option.Key, missing).Hintf("add that, or remove the option"))
+		}
+	}
+}
+
+// Count returns an option that is a whole number, and no less than least.
+func (o *Options) Count(key string, byDefault, least int64) int64 {
+	n := o.Int(key, byDefault)
+	if _, given := o.Lookup(key); given && (n < least || n > math.MaxInt32) {
+		o.Reject(key, fmt.Sprintf("from %d to %d", least, math.MaxInt32))
+		return byDefault
+	}
+	return n
+}
+
+// Within calls read with the options whose keys start with prefix and then start,
+// as if they had no prefix.
+func (o *Options) Within(prefix, start string, read func(*Options)) {
+	inner := &Options{table: o.table}
+	inner.table.Options = nil
+	for _, option := range o.table.Options {
+		if strings.HasPrefix(option.Key, prefix+start) {
+			option.Key = option.Key[len(prefix):]
+			inner.table.Options = append(inner.table.Options, option)
+		}
+	}
+	read(inner)
+	for _, key := range inner.asked {
+		o.asked = append(o.asked, prefix+key)
+	}
+	o.Fail(inner.err)
+}
+
+// Mistake is like Err, but for a reader that has yet to ask for some options.
+func (o *Options) Mistake() error { return o.err }
+
+// Duration returns an option that is a length of time.
+func (o *Options) Duration(key string, byDefault time.Duration) time.Duration {
+	option, given := o.Lookup(key)
+	if !given {
+		return byDefault
+	}
+	d, ok := config.ParseDuration(option.Value)
+	if !ok {
+		o.Reject(key, "a duration such as '10 s'")
+	}
+	return d
 }

@@ -64,8 +64,8 @@ func fitsText(t types.Type) bool {
 
 var changeKinds = map[string]batch.Kind{"INSERT": batch.Insert, "UPDATE_BEFORE": batch.UpdateBefore, "UPDATE_AFTER": batch.UpdateAfter, "DELETE": batch.Delete}
 
-// Retracts reports whether the change takes back an earlier row.
-func (c Change) Retracts() bool { return changeKinds[c.Kind].Retracts() }
+// retracts reports whether the change takes back an earlier row.
+func (c Change) retracts() bool { return changeKinds[c.Kind].Retracts() }
 
 // Decode reads rows whose columns were given in their forms.
 func Decode(columns []types.Field, rows []Change) (*batch.Batch, error) {

@@ -16,9 +16,9 @@ import (
 
 // The accumulators in which a program may count its rows exactly.
 const (
-	RowsRead    = "runnel.rows-read"
-	RowsWritten = "runnel.rows-written"
-	BytesRead   = "runnel.bytes-read"
+	rowsReadName    = "runnel.rows-read"
+	rowsWrittenName = "runnel.rows-written"
+	BytesRead       = "runnel.bytes-read"
 )
 
 // Detail implements control.
@@ -121,7 +121,7 @@ func (m *JobManager) addCounts(ctx context.Context, s *Status) error {
 			}
 		}
 	}
-	s.RowsRead, s.RowsWritten = read.or(s.Accumulators[RowsRead]), written.or(s.Accumulators[RowsWritten])
+	s.RowsRead, s.RowsWritten = read.or(s.Accumulators[rowsReadName]), written.or(s.Accumulators[rowsWrittenName])
 	return nil
 }
 

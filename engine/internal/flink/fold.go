@@ -24,7 +24,7 @@ func (t *Table) Apply(changes []Change) error {
 		key := change.key()
 		copies := t.places[key]
 		switch last := len(copies) - 1; {
-		case !change.Retracts():
+		case !change.retracts():
 			t.places[key], t.rows = append(copies, len(t.rows)), append(t.rows, Change{"INSERT", change.Fields})
 		case last < 0:
 			return fault(diag.Data, "Flink took back a row that it had not given: %.200s", key).

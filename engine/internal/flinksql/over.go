@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/runnel/runnel/engine/internal/config"
 	"github.com/runnel/runnel/engine/internal/datetime"
 	"github.com/runnel/runnel/engine/internal/expr"
 	"github.com/runnel/runnel/engine/internal/plan"
@@ -24,7 +25,7 @@ func (q *query) over(n *plan.Node, op *plan.Over) *block {
 	return b
 }
 
-const useBatch = "over files, SET '" + modeKey + "' = 'batch'"
+const useBatch = "over files, SET '" + config.ModeKey + "' = 'batch'"
 
 // checkOver refuses what Flink has no operator for, or gets wrong.
 func (q *query) checkOver(op *plan.Over) {

@@ -10,11 +10,11 @@ import (
 
 	"github.com/runnel/runnel/engine/internal/config"
 	"github.com/runnel/runnel/engine/internal/connector/filesystem"
+	"github.com/runnel/runnel/engine/internal/flink"
 	"github.com/runnel/runnel/internal/diag"
 )
 
 const (
-	modeKey = "execution.runtime-mode"
 	zoneKey = "table.local-time-zone"
 	// With 0 as its value, each row moves the watermark, as it does here.
 	watermarkIntervalKey = "pipeline.auto-watermark-interval"
@@ -37,8 +37,8 @@ func (g *generator) settle(settings *config.Config) {
 			g.Settings[key] = g.localPath(diag.Span{}, value)
 		}
 	}
-	if g.Settings[modeKey] = string(config.Batch); g.streaming {
-		g.Settings[modeKey] = string(config.Streaming)
+	if g.Settings[config.ModeKey] = string(config.Batch); g.streaming {
+		g.Settings[config.ModeKey] = string(config.Streaming)
 	}
 	if name := zoneName(g.zone); name != "" {
 		g.Settings[zoneKey] = name
@@ -54,7 +54,7 @@ func (g *generator) localPath(at diag.Span, path string) string {
 	if g.fail(diag.At(at, diag.IO, err)); !slices.Contains(g.Paths, path) {
 		g.Paths = append(g.Paths, path)
 	}
-	return "file:///" + strings.TrimPrefix(filepath.ToSlash(path), "/")
+	return flink.URI(path)
 }
 
 // zoneName returns a name of a zone that Flink knows, or nothing.

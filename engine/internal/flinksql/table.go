@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/runnel/runnel/engine/internal/catalog"
+	"github.com/runnel/runnel/engine/internal/config"
 	"github.com/runnel/runnel/engine/internal/connector"
 	"github.com/runnel/runnel/engine/internal/connector/replay"
 	"github.com/runnel/runnel/engine/internal/plan"
@@ -156,7 +157,7 @@ func (q *query) insert(n *plan.Node, sink *plan.Sink) string {
 	keyword := "INSERT INTO "
 	if sink.Overwrite {
 		if keyword = "INSERT OVERWRITE "; q.streaming {
-			q.refuse(n.Span, "Flink cannot overwrite a table from a stream", "use INSERT INTO, or SET '"+modeKey+"' = 'batch'")
+			q.refuse(n.Span, "Flink cannot overwrite a table from a stream", "use INSERT INTO, or SET '"+config.ModeKey+"' = 'batch'")
 		}
 	}
 	q.needsInserts = !sink.Sink.Traits().TakesUpdates

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/runnel/runnel/engine/internal/config"
 	"github.com/runnel/runnel/engine/internal/expr"
 	"github.com/runnel/runnel/engine/internal/plan"
 )
@@ -14,7 +15,7 @@ var windowColumns = []string{"window_start", "window_end", "window_time"}
 // windows writes a table function, which reads a table or a step by its name.
 func (q *query) windows(n *plan.Node, op *plan.AssignWindows) *block {
 	if op.Window.Kind == plan.Session && !q.streaming {
-		q.refuse(n.Span, "Flink has no session windows in batch mode", "declare a WATERMARK, and SET '"+modeKey+"' = 'streaming'")
+		q.refuse(n.Span, "Flink has no session windows in batch mode", "declare a WATERMARK, and SET '"+config.ModeKey+"' = 'streaming'")
 	}
 	b := q.block(n.Inputs[0])
 	isTaken := func(name string) bool { return slices.Contains(windowColumns, strings.ToLower(name)) }

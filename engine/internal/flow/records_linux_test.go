@@ -16,6 +16,7 @@ import (
 	"github.com/runnel/runnel/engine/internal/flow"
 	"github.com/runnel/runnel/engine/stream"
 	"github.com/runnel/runnel/engine/table"
+	"github.com/runnel/runnel/internal/testkit/parts"
 )
 
 type event struct {
@@ -45,21 +46,9 @@ func inFolder(t *testing.T) {
 	}
 }
 
-func written(t *testing.T, folder string) (lines []string) {
-	t.Helper()
-	parts, _ := filepath.Glob(folder + "/part-*")
-	for _, part := range parts {
-		text, err := os.ReadFile(part)
-		must(t, err)
-		lines = slices.AppendSeq(lines, strings.Lines(string(text)))
-	}
-	slices.Sort(lines)
-	return lines
-}
-
 func checkSame(t *testing.T) {
 	t.Helper()
-	got, want := written(t, "there"), written(t, "here")
+	got, want := parts.Lines(t, "there"), parts.Lines(t, "here")
 	if len(want) == 0 || !slices.Equal(got, want) {
 		t.Errorf("%d rows there and %d here, which start with %q and %q", len(got), len(want), got[:min(3, len(got))], want[:min(3, len(want))])
 	}
@@ -175,7 +164,7 @@ func TestStreamsGoOnFromACheckpointAtAnotherParallelism(t *testing.T) {
 				// What follows the checkpoint is lost, and so is the news that it is complete.
 				first.drain()
 				first.kill()
-				if visible := written(t, "there"); len(visible) > 0 {
+				if visible := parts.Lines(t, "there"); len(visible) > 0 {
 					t.Errorf("%d rows are visible before their checkpoint is complete", len(visible))
 				}
 
@@ -279,7 +268,7 @@ func TestWorkersCountTheRowsOfEachStep(t *testing.T) {
 	must(t, err)
 	plan, steps := job.Steps(time.UTC)
 	scan, sink := steps[0], steps[len(steps)-1]
-	if len(steps) != len(plan.Nodes) || scan.RowsOut != 2*eventsInFile+10 || len(scan.Backpressure) != 3 || sink.RowsIn != int64(len(written(t, "there"))) {
+	if len(steps) != len(plan.Nodes) || scan.RowsOut != 2*eventsInFile+10 || len(scan.Backpressure) != 3 || sink.RowsIn != int64(len(parts.Lines(t, "there"))) {
 		t.Errorf("got %+v for\n%s", steps, plan)
 	}
 	if reached := job.Watermark(time.UTC); reached.Before(time.UnixMilli(9*eventsInFile)) || reached.After(time.UnixMilli(10*eventsInFile)) {

@@ -76,6 +76,6 @@ func (e *Env) workerFiles(p *parcel.Packer) (map[string][]byte, *parcel.Places, 
 	if e.Host.Cells == nil {
 		arguments = os.Args[1:] // the program must come as far as it has here
 	}
-	files, err := worker.Files(e.Config.Settings().Worker, arguments, sealed)
+	files, err := worker.Files(e.Config.Settings().Cluster.Worker, arguments, sealed)
 	return files, places, err
 }

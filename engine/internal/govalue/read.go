@@ -31,9 +31,9 @@ func (o Opaque) As(t reflect.Type) (any, error) {
 // A struct may have gained fields since, or lost some, but not both: that may be
 // a field with a new name, whose value would be lost.
 func (ts *Types) Read(data string, static reflect.Type) (any, error) {
-	r, variable := reader{ts, input{data: data}}, reflect.New(static).Elem()
+	r, variable := reader{ts, inputOf(data)}, reflect.New(static).Elem()
 	err := r.read(variable, false)
-	if r.damaged || err == nil && r.data != "" {
+	if r.Damaged || err == nil && r.Data != "" {
 		return nil, errDamaged
 	}
 	return variable.Interface(), err
@@ -48,32 +48,32 @@ type reader struct {
 
 func (r *reader) read(v reflect.Value, lazy bool) error {
 	kind := v.Kind()
-	switch tag := r.tag(); {
+	switch tag := r.Byte(); {
 	case tag == tagNil && slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Slice, reflect.Map, reflect.Interface, reflect.Func, reflect.Chan}, kind):
 	case (tag == tagFalse || tag == tagTrue) && kind == reflect.Bool:
 		v.SetBool(tag == tagTrue)
 	case tag == tagInt && v.CanInt():
-		n := r.int()
+		n := r.Int()
 		if v.SetInt(n); v.OverflowInt(n) {
 			return fmt.Errorf("%d does not fit %s", n, gotype.Name(v.Type()))
 		}
 	case tag == tagUint && v.CanUint():
-		n := r.uint()
+		n := r.Uint()
 		if v.SetUint(n); v.OverflowUint(n) {
 			return fmt.Errorf("%d does not fit %s", n, gotype.Name(v.Type()))
 		}
 	case tag == tagFloat && v.CanFloat():
-		v.SetFloat(r.float())
+		v.SetFloat(r.Float())
 	case tag == tagComplex && v.CanComplex():
-		v.SetComplex(complex(r.float(), r.float()))
+		v.SetComplex(complex(r.Float(), r.Float()))
 	case tag == tagText && kind == reflect.String:
-		v.SetString(string([]byte(r.text()))) // a copy, so that it holds on to no other value
+		v.SetString(string([]byte(r.Text()))) // a copy, so that it holds on to no other value
 	case tag == tagText && kind == reflect.Slice && v.Type().Elem().Kind() == reflect.Uint8:
-		v.SetBytes([]byte(r.text()))
+		v.SetBytes([]byte(r.Text()))
 	case tag == tagTime && v.Type() == timeType:
 		v.Set(reflect.ValueOf(r.time()))
 	case tag == tagBinary && marshals(v.Type()):
-		return v.Addr().Interface().(encoding.BinaryUnmarshaler).UnmarshalBinary([]byte(r.text()))
+		return v.Addr().Interface().(encoding.BinaryUnmarshaler).UnmarshalBinary([]byte(r.Text()))
 	default:
 		return r.readContainer(tag, v, lazy)
 	}
@@ -99,7 +99,7 @@ func (r *reader) readContainer(tag byte, v reflect.Value, lazy bool) error {
 }
 
 func (r *reader) readList(v reflect.Value, lazy bool) (err error) {
-	n := r.count()
+	n := r.Count()
 	if v.Kind() == reflect.Slice {
 		v.Set(reflect.MakeSlice(v.Type(), n, n))
 	} else if n != v.Len() {
@@ -112,7 +112,7 @@ func (r *reader) readList(v reflect.Value, lazy bool) (err error) {
 }
 
 func (r *reader) readMap(v reflect.Value, lazy bool) error {
-	n := r.count()
+	n := r.Count()
 	v.Set(reflect.MakeMapWithSize(v.Type(), n))
 	for range n {
 		key, value := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
@@ -132,8 +132,8 @@ func (r *reader) readMap(v reflect.Value, lazy bool) error {
 
 func (r *reader) readStruct(v reflect.Value) error {
 	fields, found, lost := r.layoutOf(v.Type()).fields, 0, ""
-	for range r.count() {
-		name := r.text()
+	for range r.Count() {
+		name := r.Text()
 		at := slices.IndexFunc(fields, func(f savedField) bool { return f.name == name })
 		if at < 0 {
 			lost = name
@@ -152,7 +152,7 @@ func (r *reader) readStruct(v reflect.Value) error {
 }
 
 func (r *reader) readTyped(v reflect.Value, lazy bool) error {
-	name := r.text()
+	name := r.Text()
 	switch t := r.find(name); {
 	case t != nil && t.AssignableTo(v.Type()):
 		held := reflect.New(t).Elem()
@@ -160,9 +160,9 @@ func (r *reader) readTyped(v reflect.Value, lazy bool) error {
 		v.Set(held)
 		return err
 	case lazy:
-		start := r.data
+		start := r.Data
 		r.skip()
-		v.Set(reflect.ValueOf(Opaque{Type: name, data: start[:len(start)-len(r.data)], types: r.Types}))
+		v.Set(reflect.ValueOf(Opaque{Type: name, data: start[:len(start)-len(r.Data)], types: r.Types}))
 		return nil
 	default:
 		return fmt.Errorf("a %s was saved, and this step has no such type", name)

@@ -41,8 +41,8 @@ type Name struct {
 // Last returns the final part of the path.
 func (n *Name) Last() Ident { return n.Parts[len(n.Parts)-1] }
 
-// Strings returns the parts of the path.
-func (n *Name) Strings() []string {
+// texts returns the parts of the path.
+func (n *Name) texts() []string {
 	parts := make([]string, len(n.Parts))
 	for i, part := range n.Parts {
 		parts[i] = part.Name
@@ -51,7 +51,7 @@ func (n *Name) Strings() []string {
 }
 
 // String joins the parts with dots, unquoted, for use in messages.
-func (n *Name) String() string { return strings.Join(n.Strings(), ".") }
+func (n *Name) String() string { return strings.Join(n.texts(), ".") }
 
 // Option is 'key' = 'value', in a WITH clause, a hint or SET.
 type Option struct {

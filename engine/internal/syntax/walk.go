@@ -6,15 +6,15 @@ func Walk(e Expr, visit func(Expr) bool) {
 	if e == nil || !visit(e) {
 		return
 	}
-	for _, child := range Children(e) {
+	for _, child := range children(e) {
 		Walk(child, visit)
 	}
 }
 
-// Children returns the expressions directly within e, in a new slice. Those of
+// children returns the expressions directly within e, in a new slice. Those of
 // a call include its filter and its window. Those of a nested query belong to
 // another scope and are left out.
-func Children(e Expr) []Expr {
+func children(e Expr) []Expr {
 	var children exprList
 	switch e := e.(type) {
 	case *Call:

@@ -13,8 +13,8 @@ import (
 
 // The entries of a jar that the Java class Worker reads.
 const (
-	BinaryEntry    = "worker/binary"
-	ArgumentsEntry = "worker/arguments"
+	binaryEntry    = "worker/binary"
+	argumentsEntry = "worker/arguments"
 	ParcelEntry    = "worker/parcel"
 )
 
@@ -26,10 +26,10 @@ func Files(binary string, arguments []string, parcel []byte) (map[string][]byte,
 	for _, argument := range arguments {
 		list.WriteString(argument + "\x00")
 	}
-	return map[string][]byte{BinaryEntry: program, ArgumentsEntry: list.Bytes(), ParcelEntry: parcel}, err
+	return map[string][]byte{binaryEntry: program, argumentsEntry: list.Bytes(), ParcelEntry: parcel}, err
 }
 
-const howToBuild = "build this same program with 'CGO_ENABLED=0 GOOS=linux GOARCH=amd64 go build -o worker' (or arm64), and SET 'runnel.cluster.worker' to that file"
+const howToBuild = "build this same program with 'CGO_ENABLED=0 GOOS=linux GOARCH=amd64 go build -o worker' (or arm64), or take it from this release's archive for Linux, and SET 'runnel.cluster.worker' to that file"
 
 func readBinary(path string) ([]byte, error) {
 	if path == "" && runtime.GOOS != "linux" {

@@ -12,12 +12,12 @@ import (
 
 func TestANamedBinaryMustBeThisProgramForLinux(t *testing.T) {
 	own, err := Files("", []string{"-a", ""}, nil)
-	if err != nil || string(own[ArgumentsEntry]) != "-a\x00\x00" {
-		t.Fatalf("got %q, %v", own[ArgumentsEntry], err)
+	if err != nil || string(own[argumentsEntry]) != "-a\x00\x00" {
+		t.Fatalf("got %q, %v", own[argumentsEntry], err)
 	}
-	changed := func(old, with string) []byte { return bytes.ReplaceAll(own[BinaryEntry], []byte(old), []byte(with)) }
+	changed := func(old, with string) []byte { return bytes.ReplaceAll(own[binaryEntry], []byte(old), []byte(with)) }
 	for want, program := range map[string][]byte{
-		"<nil>":               own[BinaryEntry],
+		"<nil>":               own[binaryEntry],
 		"is built for plan9":  changed("GOOS="+runtime.GOOS, "GOOS=plan9"),
 		"but this program is": changed(runtime.Version(), strings.Replace(runtime.Version(), "go1", "go0", 1)),
 		"is not a Go program": []byte("#!/bin/sh\n"),

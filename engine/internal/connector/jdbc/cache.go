@@ -8,7 +8,6 @@ import (
 	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/clock"
 	"github.com/runnel/runnel/engine/internal/connector"
-	"github.com/runnel/runnel/internal/diag"
 )
 
 // cacheOptions bounds a cache. A bound of 0 is none.
@@ -28,11 +27,7 @@ func readCacheOptions(o *connector.Options) cacheOptions {
 		}
 	}
 	if o.Choice("lookup.cache", "NONE", "PARTIAL") == "NONE" {
-		for _, key := range []string{"max-rows", "expire-after-write", "expire-after-access", "cache-missing-key"} {
-			if option, given := o.Lookup(prefix + key); given {
-				o.Fail(diag.Errorf(option.KeySpan, diag.Invalid, "option '%s' has no effect without a cache", option.Key).Hintf("add 'lookup.cache' = 'PARTIAL'"))
-			}
-		}
+		o.NeedlessWithout("'lookup.cache' = 'PARTIAL'", prefix+"max-rows", prefix+"expire-after-write", prefix+"expire-after-access", prefix+"cache-missing-key")
 		return cacheOptions{}
 	}
 	c := cacheOptions{

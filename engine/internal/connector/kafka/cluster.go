@@ -37,6 +37,7 @@ func clusterOptions() []connector.OptionDoc {
 		{Key: "properties.bootstrap.servers", Doc: "Some brokers, as host:port with commas between."},
 		{Key: "properties.group.id", Doc: "The group whose offsets 'group-offsets' reads. It is never joined."},
 		{Key: "properties.auto.offset.reset", Default: "none", Doc: "earliest or latest, for a partition whose offset is missing or gone."},
+		{Key: "properties.enable.auto.commit", Default: "false", Doc: "Only false: offsets are kept in checkpoints."},
 		{Key: "properties.isolation.level", Default: "read_uncommitted", Doc: "read_committed passes over aborted transactions."},
 		{Key: "properties.client.id", Default: "runnel", Doc: "The name by which brokers know the client."},
 		{Key: "properties.request.timeout.ms", Default: "10000", Doc: "How long to wait for an answer."},
@@ -52,6 +53,12 @@ func clusterOptions() []connector.OptionDoc {
 		{Key: "properties.sasl.jaas.config", Doc: `Holds username="..." and password="...". Either, or the whole, may be ${env:NAME}.`},
 		{Key: "properties.ssl.truststore.location", Doc: "A PEM file of the certificates to trust instead of the system's."},
 		{Key: "properties.ssl.keystore.location", Doc: "A PEM file with the client's key and certificate."},
+		{Key: "properties.ssl.truststore.certificates", Doc: "What such a file of certificates holds, or ${env:NAME}."},
+		{Key: "properties.ssl.keystore.key", Doc: "The client's key in PEM form, or ${env:NAME}."},
+		{Key: "properties.ssl.keystore.certificate.chain", Doc: "The client's certificate in PEM form, or ${env:NAME}."},
+		{Key: "properties.ssl.truststore.type", Default: "PEM", Doc: "Only PEM."},
+		{Key: "properties.ssl.keystore.type", Default: "PEM", Doc: "Only PEM."},
+		{Key: "properties.ssl.endpoint.identification.algorithm", Default: "https", Doc: "Only https: a broker's name is always checked."},
 	}
 }
 

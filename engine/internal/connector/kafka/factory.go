@@ -18,7 +18,6 @@ func Factory() connector.Factory {
 	f := factory(false)
 	f.Name, f.Doc, f.Infer = "kafka", "Reads and writes topics of Kafka.", infer
 	f.Options = append(f.Options, []connector.OptionDoc{
-		{Key: "format", Doc: "The same as 'value.format'."},
 		{Key: "key.fields", Doc: "The columns of the key, with semicolons between."},
 		{Key: "scan.startup.mode", Default: "group-offsets", Doc: "earliest-offset, latest-offset, group-offsets, timestamp or specific-offsets."},
 		{Key: "scan.startup.timestamp-millis", Doc: "The time of the first message, in milliseconds since 1970."},
@@ -41,6 +40,7 @@ func factory(upserts bool) connector.Factory {
 			{Key: "topic", Doc: "The topic, or for a source, several with semicolons between."},
 			{Key: "topic-pattern", Doc: "A regular expression for the topics of a source."},
 			{Key: "value.format", Doc: "One of " + strings.Join(message.Names(), ", ") + "."},
+			{Key: "format", Doc: "The same as 'value.format'."},
 			{Key: "value.fields-include", Default: "ALL", Doc: "EXCEPT_KEY leaves the key's columns out of the value."},
 			{Key: "key.format", Doc: "The format of the key."},
 			{Key: "key.fields-prefix", Doc: "What the names of the key's columns start with, but not its fields."},
@@ -85,9 +85,9 @@ type table struct {
 	// key has no format if the table has no use for keys.
 	key, value part
 
-	start, end          position
-	discovery, idleness time.Duration
-	partitioner         string
+	start, end  position
+	discovery   time.Duration
+	partitioner string
 }
 
 // part is the key or the value of messages.
@@ -116,24 +116,32 @@ func readPlace(declared connector.Table, o *connector.Options, upserts bool) *ta
 	}
 	if !upserts {
 		t.start = readPosition(o, "scan.startup.", committed, earliest, latest, byTime, specific)
+		if _, given := o.Lookup("scan.startup.mode"); !given && t.group == "" && t.Guess != nil {
+			t.start.mode = earliest
+		}
 		t.partitioner = o.Choice("sink.partitioner", "default", "fixed", "round-robin")
 	}
 	t.end = readPosition(o, "scan.bounded.", unbounded, latest, committed, byTime, specific)
-	if _, given := o.Lookup("scan.startup.mode"); !given && t.group == "" && t.Guess != nil {
-		t.start.mode = earliest
-	}
 	if (t.start.mode == specific || t.end.mode == specific) && len(t.topics) != 1 {
 		o.Fail(diag.Errorf(t.Span, diag.Invalid, "specific offsets need exactly one topic"))
 	}
-	t.discovery, t.idleness = o.Duration("scan.topic-partition-discovery.interval", 5*time.Minute), o.Duration("scan.watermark.idle-timeout", 0)
-	t.transactional = o.Choice("sink.delivery-guarantee", "at-least-once", "none", "exactly-once") == "exactly-once"
-	t.transactionPrefix = o.Text("sink.transactional-id-prefix", "runnel")
-	t.transactionTimeout = time.Duration(o.Count("properties.transaction.timeout.ms", 900_000, 100)) * time.Millisecond
+	t.discovery = o.Duration("scan.topic-partition-discovery.interval", 5*time.Minute)
+	t.readGuarantee(o)
 	o.Unsupported("sink.parallelism", "scan.parallelism", "sink.semantic", "sink.buffer-flush.max-rows", "sink.buffer-flush.interval")
 	if t.PartitionKeys != nil {
 		o.Fail(diag.Errorf(t.Span, diag.Invalid, "a Kafka table is partitioned by its key").Hintf("remove PARTITIONED BY"))
 	}
 	return t
+}
+
+func (t *table) readGuarantee(o *connector.Options) {
+	const prefixKey, timeoutKey = "sink.transactional-id-prefix", "properties.transaction.timeout.ms"
+	if t.transactional = o.Choice("sink.delivery-guarantee", "at-least-once", "none", "exactly-once") == "exactly-once"; !t.transactional {
+		o.NeedlessWithout("'sink.delivery-guarantee' = 'exactly-once'", prefixKey, timeoutKey)
+	} else if o.Text("properties.acks", "all") == "1" {
+		o.Reject("properties.acks", "'all' for exactly-once delivery")
+	}
+	t.transactionPrefix, t.transactionTimeout = o.Text(prefixKey, "runnel"), time.Duration(o.Count(timeoutKey, 900_000, 100))*time.Millisecond
 }
 
 func (t *table) checkStart() error {
@@ -154,8 +162,11 @@ func valueFormat(o *connector.Options) (name connector.Option, prefix string) {
 }
 
 func (t *table) readParts(o *connector.Options) {
+	for c := range t.Columns {
+		t.value.columns = append(t.value.columns, c)
+	}
 	if guess, ok := t.Guess.(guess); ok && slices.EqualFunc(guess.Columns, t.Columns, isSameField) && guess.options == formatOptions(t.Options) {
-		t.value = part{guess.Format, leading(len(t.Columns))}
+		t.value.format = guess.Format
 		for _, option := range t.Options { // they were checked with the guess
 			if isOfFormat(option) {
 				o.Lookup(option.Key)
@@ -164,7 +175,6 @@ func (t *table) readParts(o *connector.Options) {
 		return
 	}
 	t.readKey(o)
-	t.value.columns = leading(len(t.Columns))
 	if o.Choice("value.fields-include", "ALL", "EXCEPT_KEY") != "ALL" {
 		t.value.columns = slices.DeleteFunc(t.value.columns, func(c int) bool { return slices.Contains(t.key.columns, c) })
 	} else if o.Text("key.fields-prefix", "") != "" {
@@ -204,6 +214,7 @@ func (t *table) readKey(o *connector.Options) {
 		}
 	}
 	if !given {
+		o.NeedlessWithout("'key.format'", "key.fields-prefix")
 		return
 	}
 	fields := message.Pick(t.Columns, t.key.columns)
@@ -232,12 +243,4 @@ func splitList(list, separator string) (items []string) {
 		}
 	}
 	return items
-}
-
-func leading(n int) []int {
-	numbers := make([]int, n)
-	for i := range numbers {
-		numbers[i] = i
-	}
-	return numbers
 }

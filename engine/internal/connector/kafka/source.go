@@ -16,7 +16,7 @@ import (
 type source struct{ *table }
 
 func (s source) Traits() connector.SourceTraits {
-	return connector.SourceTraits{Unbounded: s.end.mode == unbounded, Updating: s.upserts || s.value.format.Updating(), Upserts: s.upserts, Idleness: s.idleness}
+	return connector.SourceTraits{Unbounded: s.end.mode == unbounded, Updating: s.upserts || s.value.format.Updating(), Upserts: s.upserts}
 }
 
 // Splits fixes the offsets of each partition, so that what is written from now on is read.

@@ -48,6 +48,9 @@ func declared(name string, t connector.Table, o *connector.Options) (*Format, er
 		nullKeyMode:    o.Choice(name+".map-null-key.mode", "FAIL", "DROP", "LITERAL"),
 		nullKeyLiteral: o.Text(name+".map-null-key.literal", "null"),
 	}
+	if f.nullKeyMode != "LITERAL" {
+		o.NeedlessWithout("'"+name+".map-null-key.mode' = 'LITERAL'", name+".map-null-key.literal")
+	}
 	for _, c := range t.Columns {
 		if !canHold(c.Type) {
 			return nil, diag.Errorf(t.Span, diag.Type, "the %s format cannot hold column %q of type %s", name, c.Name, c.Type).

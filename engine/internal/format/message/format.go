@@ -53,14 +53,19 @@ func Names() []string {
 	return []string{"json", "csv", "raw", json.Debezium, json.Canal, plainAvro, ConfluentAvro, debeziumAvro}
 }
 
+// headerKey is the option of CSV that only files have a use for.
+const headerKey = "csv.ignore-first-line"
+
 // Options describes the options of all formats.
 func Options() []connector.OptionDoc {
 	own := []connector.OptionDoc{
 		{Key: "raw.endianness", Default: "big-endian", Doc: "The order of a number's bytes: big-endian or little-endian."},
 		{Key: "raw.charset", Default: "UTF-8", Doc: "Only UTF-8."},
+		{Key: "avro.encoding", Default: "binary", Doc: "Only binary."},
 		{Key: "avro.timestamp_mapping.legacy", Default: "true", Doc: "Marks a TIMESTAMP as timestamp-millis, not local-timestamp-millis."},
 	}
-	return slices.Concat(csv.Options(), json.Options(), json.ChangelogOptions(), own, registryOptions(ConfluentAvro), registryOptions(debeziumAvro))
+	ofCSV := slices.DeleteFunc(csv.Options(), func(o connector.OptionDoc) bool { return o.Key == headerKey })
+	return slices.Concat(ofCSV, json.Options(), json.ChangelogOptions(), own, registryOptions(ConfluentAvro), registryOptions(debeziumAvro))
 }
 
 // Declared returns the format that an option names, for the columns of t. It
@@ -73,7 +78,7 @@ func Declared(name connector.Option, t connector.Table, o *connector.Options) (f
 		lines.text, err = json.Declared(t, o)
 		f = lines
 	case "csv":
-		o.Unsupported("csv.ignore-first-line")
+		o.Unsupported(headerKey)
 		lines := &textual{t: t, standsAlone: func([]byte) bool { return true }}
 		lines.text, err = csv.Declared(t, o)
 		f = lines

@@ -35,6 +35,7 @@ type registry struct {
 func registryOptions(name string) []connector.OptionDoc {
 	return []connector.OptionDoc{
 		{Key: name + ".url", Doc: "The address of the schema registry."},
+		{Key: name + ".schema-registry.url", Doc: "The older name of that."},
 		{Key: name + ".subject", Doc: "The subject under which a sink registers its schema; TOPIC-value or TOPIC-key by default."},
 		{Key: name + ".schema", Doc: "The schema that a sink writes, instead of one derived from its columns."},
 		{Key: name + ".basic-auth.credentials-source", Doc: "USER_INFO or URL."},
@@ -56,20 +57,35 @@ func readRegistry(name string, o *connector.Options) *registry {
 		o.RejectSecret(key, "a URL that starts with http:// or https://")
 		return &registry{}
 	}
-	r := &registry{site: option.KeySpan, address: address}
-	o.Choice(name+".basic-auth.credentials-source", "USER_INFO", "URL")
-	o.Choice(name+".bearer-auth.credentials-source", "STATIC_TOKEN")
-	credentials := o.Secret(name + ".basic-auth.user-info")
-	if password, _ := address.User.Password(); credentials == "" && address.User != nil {
-		credentials = address.User.Username() + ":" + password
-	}
-	if address.User = nil; credentials != "" {
-		r.authorization = "Basic " + base64.StdEncoding.EncodeToString([]byte(credentials))
-	}
-	if token := o.Secret(name + ".bearer-auth.token"); token != "" {
-		r.authorization = "Bearer " + token
-	}
+	r := &registry{site: option.KeySpan, address: address, authorization: readAuthorization(name, o, address.User)}
+	address.User = nil
 	return r
+}
+
+// readAuthorization returns the value of that header, or "". User is that of the URL.
+func readAuthorization(name string, o *connector.Options, user *url.Userinfo) string {
+	infoKey, sourceKey, tokenKey := name+".basic-auth.user-info", name+".basic-auth.credentials-source", name+".bearer-auth.token"
+	credentials, token := o.Secret(infoKey), o.Secret(tokenKey)
+	if o.Choice(sourceKey, "USER_INFO", "URL") == "URL" {
+		o.NeedlessWithout("'"+sourceKey+"' = 'USER_INFO'", infoKey)
+	}
+	if password, _ := user.Password(); credentials == "" && user != nil {
+		credentials = user.Username() + ":" + password
+	}
+	o.Choice(name+".bearer-auth.credentials-source", "STATIC_TOKEN")
+	if credentials == "" {
+		o.NeedlessWithout("a user and a password", sourceKey)
+	}
+	switch {
+	case token != "" && credentials != "":
+		o.RejectSecret(tokenKey, "left out if there is a user and a password")
+	case token != "":
+		return "Bearer " + token
+	case credentials != "":
+		return "Basic " + base64.StdEncoding.EncodeToString([]byte(credentials))
+	}
+	o.NeedlessWithout("'"+tokenKey+"'", name+".bearer-auth.credentials-source")
+	return ""
 }
 
 // answer has the members of all the registry's answers.

@@ -25,7 +25,7 @@ const (
 func Options() []connector.OptionDoc {
 	return []connector.OptionDoc{
 		{Key: "parquet.compression", Default: "snappy", Doc: "How files are written: snappy, zstd, gzip or uncompressed."},
-		{Key: "parquet.block.size", Default: fmt.Sprint(groupBytes), Doc: "The bytes after which a row group ends."},
+		{Key: "parquet.block.size", Default: fmt.Sprint(groupBytes), Doc: "The bytes after which a row group ends; at 1 GB it always does."},
 	}
 }
 
