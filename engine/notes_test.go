@@ -10,7 +10,11 @@ import (
 func TestNotesOnSQLThatMeansSomethingElse(t *testing.T) {
 	_, tenv := newEnvironments(t)
 	execute(t, tenv, "CREATE VIEW t AS SELECT * FROM (VALUES (1, 2, TIMESTAMP '2025-03-01 10:47:00')) AS t(a, b, ts)")
+	execute(t, tenv, "CREATE TABLE e (ts TIMESTAMP(3), WATERMARK FOR ts AS ts) WITH ('connector' = 'datagen', 'rows-per-second' = '1')")
+	const windows = "SELECT COUNT(*) FROM TUMBLE(TABLE e, DESCRIPTOR(ts), INTERVAL '1' SECOND) GROUP BY "
 	for sql, want := range map[string]string{
+		windows + "window_end":                                  "group by both",
+		windows + "window_start, window_end":                    "",
 		"SELECT a b FROM t":                                     "is a comma missing",
 		"SELECT a AS b FROM t":                                  "",
 		"SELECT a c, t.b b FROM t":                              "",

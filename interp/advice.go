@@ -2,7 +2,7 @@ package interp
 
 import (
 	"errors"
-	"regexp"
+	"fmt"
 	"strings"
 
 	"github.com/runnel/runnel/internal/diag"
@@ -20,9 +20,9 @@ func (s *Session) withAdvice(err error) error {
 	_, isCommand := findCommand("%" + name)
 	switch isUndefined := mistake.Message == "undefined: "+name; {
 	case isUndefined && s.hasTable(name):
-		mistake.Hintf("%s is a table of SQL: write SELECT * FROM %[1]s; or in Go, tenv.Scan(%[1]q)", name)
+		mistake.Hint = fmt.Sprintf("%s is a table of SQL: write SELECT * FROM %[1]s; or in Go, tenv.Scan(%[1]q)", name)
 	case isUndefined && isCommand && strings.TrimSpace(before+after) == "":
-		mistake.Hintf("a command starts with %%: %%%s", name)
+		mistake.Hint = "a command starts with %: %" + name
 	default:
 		if advice, ok := dialect.Go(mistake); ok {
 			mistake.Hint = advice
@@ -46,24 +46,4 @@ func divisionAsComment(sql diag.Span) (diag.Span, bool) {
 		}
 	}
 	return diag.Span{}, false
-}
-
-// asTyped returns the code of a text that was copied with its prompts, or with the
-// fence of a Markdown page. What lies between prompted lines is output.
-func asTyped(text string) string {
-	lines := strings.Split(strings.TrimSpace(text), "\n")
-	if last := len(lines) - 1; last > 0 && strings.HasPrefix(lines[0], "```") && strings.TrimSpace(lines[last]) == "```" {
-		return asTyped(strings.Join(lines[1:last], "\n"))
-	}
-	if !strings.HasPrefix(strings.TrimPrefix(lines[0], "[flink] "), "runnel> ") {
-		return text
-	}
-	var code []string
-	prompt := regexp.MustCompile(`^(\[flink\] )?(runnel| +\.\.\.)>( |$)`)
-	for _, line := range lines {
-		if at := prompt.FindStringIndex(line); at != nil {
-			code = append(code, line[at[1]:])
-		}
-	}
-	return strings.Join(code, "\n")
 }

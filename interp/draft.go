@@ -3,6 +3,8 @@ package interp
 import (
 	"errors"
 	"go/token"
+	"regexp"
+	"strings"
 
 	"github.com/runnel/runnel/internal/diag"
 )
@@ -46,4 +48,24 @@ func hasStrayToken(code string) (found bool) {
 		}
 	})
 	return found
+}
+
+// asTyped returns the code of a text that was copied with its prompts, or with the
+// fence of a Markdown page. What lies between prompted lines is output.
+func asTyped(text string) string {
+	lines := strings.Split(strings.TrimSpace(text), "\n")
+	if last := len(lines) - 1; last > 0 && strings.HasPrefix(lines[0], "```") && strings.TrimSpace(lines[last]) == "```" {
+		return asTyped(strings.Join(lines[1:last], "\n"))
+	}
+	if !strings.HasPrefix(strings.TrimPrefix(lines[0], "[flink] "), "runnel> ") {
+		return text
+	}
+	var code []string
+	prompt := regexp.MustCompile(`^(\[flink\] )?(runnel| +\.\.\.)>( |$)`)
+	for _, line := range lines {
+		if at := prompt.FindStringIndex(line); at != nil {
+			code = append(code, line[at[1]:])
+		}
+	}
+	return strings.Join(code, "\n")
 }

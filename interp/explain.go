@@ -22,6 +22,9 @@ func stagesOf(c call) []engine.Stage {
 }
 
 func (s *Session) explain(ctx context.Context, c call) error {
+	if c.has("why") && (c.has("api") || c.has("logical")) {
+		return diag.Errorf(c.whole, diag.Invalid, "no rule or cost has shaped this stage yet").Hintf("leave out the stage, or the word why")
+	}
 	planOf, err := s.plannerOf(ctx, c.operands["X"])
 	if err != nil {
 		return err

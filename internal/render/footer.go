@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -33,11 +34,11 @@ func (f Footer) Text(s Style) string {
 
 // JobFooter sums up a job that wrote to sinks.
 func JobFooter(result *engine.Result) Footer {
-	written := Count(result.RowsWritten, "row") + " written"
-	if result.RowsWritten < 0 { // a cluster has not counted them
-		written = "finished"
+	written, notes := Count(result.RowsWritten, "row")+" written", result.Notes
+	if result.RowsWritten < 0 {
+		written, notes = "finished", append(slices.Clone(notes), "Flink has kept no count of the rows")
 	}
-	return append(Footer{result.Name, written, result.Mode, Duration(result.Elapsed)}, result.Notes...)
+	return append(Footer{result.Name, written, result.Mode, Duration(result.Elapsed)}, notes...)
 }
 
 func rowsFooter(rows string, job *engine.Job) Footer {

@@ -23,7 +23,7 @@ func (b Binder) from(e syntax.TableExpr) (scope, error) {
 		}
 		s, err := b.file(e.Span(), e.Path, "", nil)
 		if mistake, ok := errors.AsType[*diag.Error](err); ok && b.catalog.Has(e.Path) {
-			mistake.Hintf("%s is a table; write its name without quotes", e.Path)
+			mistake.Hint = e.Path + " is a table; write its name without quotes"
 		}
 		return s, err
 	case *syntax.Param:

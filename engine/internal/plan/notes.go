@@ -25,6 +25,7 @@ func Notes(roots ...*Node) []string {
 		case *Project:
 			add(op.Note)
 		case *Aggregate:
+			add(noteOnKeys(op, n.Inputs[0]))
 			for _, call := range op.Calls {
 				add(noteOn(call))
 			}
@@ -56,6 +57,14 @@ func noteOn(call agg.Call) string {
 	default:
 		return ""
 	}
+}
+
+func noteOnKeys(op *Aggregate, input *Node) string {
+	isBound := func(key int) bool { return input.Columns[key].Window != nil }
+	if input.Unbounded && slices.ContainsFunc(op.Keys, isBound) && op.WindowOf(input) == nil {
+		return "these groups update, and are kept for good; group by both window_start and window_end to get each once, when its window closes"
+	}
+	return ""
 }
 
 func noteOnScalar(e *expr.Expr) string {
