@@ -69,6 +69,11 @@ func TestJupyter(t *testing.T) {
 	run(t, root, "go", "run", ".", "kernel", "install")
 
 	for _, module := range []string{"test_protocol", "test_console", "test_notebooks", "test_lab", "test_dashboard"} {
-		t.Run(module, func(t *testing.T) { run(t, ".", python, "-m", "unittest", module) })
+		t.Run(module, func(t *testing.T) {
+			if module == "test_protocol" {
+				t.Setenv("PATH", t.TempDir()) // a kernel needs no Go, nor any other program
+			}
+			run(t, ".", python, "-m", "unittest", module)
+		})
 	}
 }

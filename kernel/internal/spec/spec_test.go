@@ -1,8 +1,6 @@
 package spec
 
 import (
-	"errors"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -41,19 +39,6 @@ func TestDataDirIsJupyters(t *testing.T) {
 		}
 		if got, err := dataDir(c.goos); err != nil || filepath.ToSlash(got) != c.want {
 			t.Errorf("%v: got %s, %v", c, got, err)
-		}
-	}
-}
-
-func TestProgramKeepsALinkToItself(t *testing.T) {
-	own, err := os.Executable()
-	link := filepath.Join(t.TempDir(), "link"+filepath.Ext(own))
-	if err := errors.Join(err, os.Symlink(own, link)); err != nil {
-		t.Fatal(err)
-	}
-	for startedAs, want := range map[string]string{link: link, "go": own, "no such program": own} {
-		if got, err := Program(startedAs); got != want {
-			t.Errorf("started as %s: got %s, %v; want %s", startedAs, got, err, want)
 		}
 	}
 }
