@@ -62,3 +62,16 @@ func TestPrintingToStandardError(t *testing.T) {
 		t.Errorf("got %q", printed)
 	}
 }
+
+// The disks of macOS and Windows take a and A for one name, and Windows drops a last dot or blank.
+func TestPartitionsKeepTheirValuesOnAnyDisk(t *testing.T) {
+	s := newSession(t, "CREATE TABLE t (n INT, p STRING) PARTITIONED BY (p) WITH ('connector' = 'filesystem', 'format' = 'csv', 'path' = '"+t.TempDir()+"')",
+		"INSERT INTO t VALUES (1, 'a'), (2, 'a.'), (3, 'a '), (4, '<|>')")
+	want := "[1, a] [2, a.] [3, a ] [4, <|>]"
+	if _, err := s.try("INSERT INTO t VALUES (5, 'A')"); err == nil {
+		want += " [5, A]"
+	} else {
+		expectError(t, err, "whose letter case differs")
+	}
+	s.expect("SELECT * FROM t", want)
+}

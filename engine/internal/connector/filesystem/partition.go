@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -77,13 +78,18 @@ func (p partitioning) appendFolder(buf []byte, b *batch.Batch, row int) []byte {
 // appendEscaped writes as %XX what Hive and Flink keep out of a folder's name.
 func appendEscaped(buf []byte, name string) []byte {
 	for i := range len(name) {
-		if c := name[i]; c < ' ' || strings.IndexByte("\"#%'*/:=?\\\x7f{}[]^", c) >= 0 {
+		if c := name[i]; c < ' ' || strings.IndexByte("\"#%'*/:=?\\\x7f{}[]^", c) >= 0 || runtime.GOOS == "windows" && upsetsWindows(name, i) {
 			buf = fmt.Appendf(buf, "%%%02X", c)
 		} else {
 			buf = append(buf, c)
 		}
 	}
 	return buf
+}
+
+// upsetsWindows reports whether Windows would refuse the byte at i, or drop it without a word.
+func upsetsWindows(name string, i int) bool {
+	return strings.IndexByte(" <>|", name[i]) >= 0 || name[i] == '.' && i == len(name)-1
 }
 
 // unescape leaves alone a name that was never escaped.

@@ -51,7 +51,7 @@ func (s *sink) Begin(w connector.Write) (connector.Transaction, error) {
 	}
 	// The time comes first, so that a folder is read in the order it was written.
 	job := cmp.Or(w.Identity, fmt.Sprintf("%016x%08x", time.Now().UnixNano(), rand.Uint32()))
-	t := &transaction{sink: s, job: job, overwrite: w.Overwrite || s.ownsFolder}
+	t := &transaction{sink: s, job: job, overwrite: w.Overwrite || s.ownsFolder, spelt: map[string]bool{}}
 	if err := t.makeFolder(filepath.Clean(s.path)); err != nil {
 		return nil, errors.Join(s.failure("create", s.path, err), t.Abort())
 	}
@@ -107,6 +107,8 @@ type transaction struct {
 	// created lists the folders that the job made, outermost first.
 	created []string
 	parts   []*part
+	// spelt holds the paths that are known to exist in exactly that spelling.
+	spelt map[string]bool
 	// numbered is set once a subtask may have several files in a folder. They are
 	// numbered by the time, in microseconds, of which lastNumber is the last.
 	numbered   bool
@@ -122,11 +124,33 @@ func (t *transaction) makeFolder(path string) error {
 	}
 	err := os.Mkdir(path, 0o777)
 	if err == nil {
-		t.created = append(t.created, path)
+		t.created, t.spelt[path] = append(t.created, path), true
 	} else if errors.Is(err, fs.ErrExist) {
 		return nil // another job was quicker
 	}
 	return err
+}
+
+// checkSpelling refuses a partition's folder that the disk takes for another's, as those of
+// macOS and Windows do if only letter case differs. Its rows would be read with that value.
+func (t *transaction) checkSpelling(folder string) error {
+	for root := filepath.Clean(t.path); folder != root; folder = filepath.Dir(folder) {
+		if t.spelt[folder] {
+			continue
+		}
+		entries, err := os.ReadDir(filepath.Dir(folder))
+		if err != nil {
+			return t.failure("read", filepath.Dir(folder), err)
+		}
+		for _, entry := range entries {
+			t.spelt[filepath.Join(filepath.Dir(folder), entry.Name())] = true
+		}
+		if !t.spelt[folder] {
+			return diag.Errorf(t.site, diag.Data, "this disk cannot tell the partition %s from another whose letter case differs", folder).
+				Hintf("partition by LOWER of the column, or write to a disk that tells case apart")
+		}
+	}
+	return nil
 }
 
 func (t *transaction) Writer(subtask int) (connector.Writer, error) {
@@ -141,6 +165,9 @@ func (t *transaction) newPart(folder string, subtask int) (*part, error) {
 	defer t.mu.Unlock()
 	if err := t.makeFolder(folder); err != nil {
 		return nil, t.failure("create", folder, err)
+	}
+	if err := t.checkSpelling(folder); err != nil {
+		return nil, err
 	}
 	name := fmt.Sprintf("%s%s-%04d%s", partPrefix, t.job, subtask, t.extension)
 	if t.numbered {
