@@ -157,3 +157,11 @@ func TestAnInterruptEndsAFunctionInsideAJob(t *testing.T) {
 		interrupt()
 	}
 }
+
+func TestPrintingAStreamIsPointedOut(t *testing.T) {
+	for cell, isPlan := range map[string]bool{"fmt.Println(env.FromElements(1))": true, "fmt.Println(env.FromElements(1).Collect())": false} {
+		if got := transcript(t, nil, cell); strings.Contains(got, "holds no records") != isPlan {
+			t.Errorf("%s gives %s", cell, got)
+		}
+	}
+}

@@ -45,5 +45,5 @@ func TestAJobThatWritesNothingSaysWhy(t *testing.T) {
 		`GROUP BY window_start, window_end;`, enter)
 	u.see(`^No rows yet: 1 window is open(?s:.*)^[░█]{20} `)
 	u.press(ctrlC)
-	u.see(`job 1 cancelled(?s:.*)checkpoint \d+(?s:.*)its checkpoints are gone(?s:.*)interrupted`)
+	u.see(`job 1 cancelled(?s:.*)checkpoints taken(?s:.*)its checkpoints are gone(?s:.*)interrupted`)
 }

@@ -17,9 +17,7 @@ const (
 // image cannot know the page's theme.
 var seriesColours = [maxSeries]string{"#3d85d8", "#e8862d", "#3aa55d", "#dd4b4b", "#9b6dd6", "#1fa7ad", "#d662a8", "#a5982b"}
 
-// SVG draws the chart, without its footer, on a transparent ground.
-func (c *Chart) SVG() string { return newDrawing(c).svg() }
-
+// svg draws the chart, without its footer, on a transparent ground.
 func (d *drawing) svg() string {
 	c := d.chart
 	fmt.Fprintf(d, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" `+

@@ -30,7 +30,7 @@ func TestEveryBarAndSeriesIsNamed(t *testing.T) {
 		bar, series := fmt.Sprintf("category number %02d", i), fmt.Sprint("series number ", i%maxSeries)
 		rows, names = append(rows, fmt.Sprintf("('%s', '%s', 1)", bar, series)), append(names, bar, series)
 	}
-	svg := parseDocument(t, chartOfSQL(t, Bar, "VALUES "+strings.Join(rows, ", ")).SVG())
+	svg := parseDocument(t, newDrawing(chartOfSQL(t, Bar, "VALUES "+strings.Join(rows, ", "))).svg())
 	for _, name := range names {
 		if svg.mentions(name) != 1 {
 			t.Errorf("no %q in %q", name, svg.texts)

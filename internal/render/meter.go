@@ -66,7 +66,7 @@ type Status struct {
 func StatusOf(job *engine.Job) Status {
 	var notes Footer
 	if checkpoint := job.LastCheckpoint(); checkpoint.Number > 0 {
-		notes = Footer{fmt.Sprint("checkpoint ", checkpoint.Number)}
+		notes = Footer{Count(int64(checkpoint.Number), "checkpoint") + " taken"}
 	}
 	for _, note := range job.Notes() {
 		notes = append(notes, Redact(note))

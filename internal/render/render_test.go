@@ -119,7 +119,7 @@ func TestChartsSurviveOddData(t *testing.T) {
 			`('</text><script>', '&', 1), (U&'\0000\ffff', '<', 2)`, "(CAST(NULL AS INT), CAST(NULL AS INT))",
 		} {
 			chart := chartOfSQL(t, kind, "VALUES "+rows)
-			svg, text := chart.SVG(), chart.Text(Style{Width: 30, Color: true})
+			svg, text := newDrawing(chart).svg(), chart.Text(Style{Width: 30, Color: true})
 			var err error
 			for decoder := xml.NewDecoder(strings.NewReader(svg)); err == nil; {
 				_, err = decoder.Token()

@@ -59,7 +59,7 @@ func (f File) SaveRows(columns []engine.Column, rows []engine.Row, changes bool)
 		if format == parquet {
 			return engine.WriteParquet(out, rows, changes)
 		}
-		return Writer{Output: out, Format: format, Changelog: changes, ForSpreadsheet: f.ForSpreadsheet}.WriteRows(columns, rows)
+		return Writer{Output: out, Format: format, Changelog: changes, ForSpreadsheet: f.ForSpreadsheet}.writeRows(columns, rows)
 	})
 }
 

@@ -79,8 +79,8 @@ func (w Writer) Write(ctx context.Context, q Query) (Footer, error) {
 	return rowsFooter(Count(count, thing), cursor.Job()), err
 }
 
-// WriteRows writes rows that are at hand.
-func (w Writer) WriteRows(columns []engine.Column, rows []engine.Row) error {
+// writeRows writes rows that are at hand.
+func (w Writer) writeRows(columns []engine.Column, rows []engine.Row) error {
 	out := &bytes.Buffer{}
 	enc := w.newEncoder(out, columns, w.Changelog, false)
 	enc.rows(rows)

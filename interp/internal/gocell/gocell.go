@@ -39,7 +39,7 @@ type Result struct {
 	// Values are those of a final expression statement. A call that prints has
 	// none.
 	Values []Value
-	// Notes tell of earlier declarations that the cell has left out of date.
+	// Notes tell of earlier declarations that the cell has left out of date, and of likely slips.
 	Notes []string
 	// Cell is the code, which is set for a cell that was interrupted too.
 	Cell *check.Cell

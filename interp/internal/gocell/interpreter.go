@@ -79,7 +79,7 @@ func (in *Interpreter) Run(ctx context.Context, span diag.Span) (Result, error) 
 		}
 		return Result{}, diag.At(span, diag.Panic, err)
 	}
-	result := Result{Notes: cell.Commit(), Cell: cell}
+	result := Result{Notes: append(cell.Commit(), printedPlans(cell)...), Cell: cell}
 	for _, value := range compiled.Results {
 		if !exited {
 			result.Values = append(result.Values, Value{value.Pointer.Elem().Interface(), check.TypeString(value.Type)})

@@ -44,9 +44,9 @@ type Message struct {
 
 // The reasons to drop a message.
 var (
-	ErrMalformed = errors.New("it is not a Jupyter message")
-	ErrSignature = errors.New("its signature is wrong")
-	ErrReplayed  = errors.New("it was received before")
+	errMalformed = errors.New("it is not a Jupyter message")
+	errSignature = errors.New("its signature is wrong")
+	errReplayed  = errors.New("it was received before")
 )
 
 // signaturesKept is the least number of messages that cannot be replayed.
@@ -105,18 +105,18 @@ func (c *Codec) sign(parts [][]byte) []byte {
 func (c *Codec) Decode(frames [][]byte) (*Message, error) {
 	at := slices.IndexFunc(frames, func(frame []byte) bool { return string(frame) == delimiter })
 	if at < 0 || len(frames) < at+6 {
-		return nil, ErrMalformed
+		return nil, errMalformed
 	}
 	signature, parts := frames[at+1], frames[at+2:at+6]
 	if len(c.key) > 0 && !hmac.Equal(signature, c.sign(parts)) {
-		return nil, ErrSignature
+		return nil, errSignature
 	}
 	if len(c.key) > 0 && !c.isNew(string(signature)) {
-		return nil, ErrReplayed
+		return nil, errReplayed
 	}
 	m := &Message{Route: frames[:at], rawHeader: parts[0], Metadata: parts[2], Content: parts[3]}
 	if json.Unmarshal(parts[0], &m.Header) != nil || json.Unmarshal(parts[1], &m.Parent) != nil || m.Header.Type == "" {
-		return nil, ErrMalformed
+		return nil, errMalformed
 	}
 	return m, nil
 }
