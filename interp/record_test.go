@@ -16,7 +16,7 @@ SELECT SUM(n) FROM again;`}) {
 			t.Fatal(err)
 		}
 	}
-	if shown := output.take(); !strings.Contains(shown, "rows recorded: 2") || !strings.Contains(shown, "42") {
+	if shown := output.take(); !strings.Contains(shown, "recorded 2 rows") || !strings.Contains(shown, "42") {
 		t.Error(shown)
 	}
 }
