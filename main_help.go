@@ -61,8 +61,7 @@ func refuseUnknownCommand(parent *cobra.Command, args []string) error {
 // entry is a line of a help topic.
 type entry struct{ name, meaning string }
 
-// variables are all that runnel reads of its environment, but for those that Go's
-// own packages read. A test searches the code for others.
+// variables are what runnel reads of its environment. A test searches its code for others.
 var variables = []entry{
 	{"RUNNEL_UI_TOKEN", "fixes the token of the dashboard, which is otherwise random"},
 	{"NO_COLOR", "turns colours off"},
@@ -75,6 +74,8 @@ var variables = []entry{
 	{"XDG_DATA_HOME", "holds jupyter, the default for that on Linux"},
 	{"APPDATA", "holds that folder on Windows, and runnel/init.runnel or init.sql"},
 	{"JPY_PARENT_PID", "is set by Jupyter: a kernel ends with that process"},
+	{"HTTPS_PROXY", "with HTTP_PROXY and NO_PROXY, names a proxy for Flink and for schema registries"},
+	{"PGPASSWORD", "like PostgreSQL's other variables and ~/.pgpass, gives what a jdbc table leaves out"},
 	{"TMPDIR", "is the default of 'io.tmp.dirs'; on Windows, TMP is"},
 	{"GOMAXPROCS", "limits the cores that are used, and so the default parallelism"},
 	{"GOGC", "tunes Go's garbage collector"},
