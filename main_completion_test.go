@@ -47,15 +47,15 @@ func TestCompletion(t *testing.T) {
 }
 
 func TestCompletionScripts(t *testing.T) {
-	var all string
+	var all strings.Builder
 	for _, shell := range []string{"bash", "zsh", "fish", "powershell"} {
 		status, script, _ := runWith("", "completion", shell)
-		if all += script; status != 0 || !strings.Contains(script, shell+" completion") {
+		if all.WriteString(script); status != 0 || !strings.Contains(script, shell+" completion") {
 			t.Errorf("%s: status %d, and the script starts %.80q", shell, status, script)
 		}
 	}
 	for repair := range slices.Chunk(scriptRepairs, 2) {
-		if !strings.Contains(all, repair[1]) {
+		if !strings.Contains(all.String(), repair[1]) {
 			t.Errorf("no script has %s any more; see whether it still needs repair", repair[0])
 		}
 	}

@@ -53,12 +53,13 @@ func TestAStoredNotebookSetsItsExercise(t *testing.T) {
 		}
 	}
 	must(t, json.Unmarshal([]byte(read(t, "v1/lesson.ipynb")), &notebook))
-	var script string
+	var cells []string
 	for _, cell := range notebook.Cells {
 		if cell.Type == "code" {
-			script += strings.Join(cell.Source, "") + "\n"
+			cells = append(cells, strings.Join(cell.Source, "")+"\n")
 		}
 	}
+	script := strings.Join(cells, "")
 	expect(t, script, repl.Failed, "order")
 	expect(t, strings.Replace(script, "FROM bids;", "FROM bids ORDER BY 1 DESC;", 1)+"%hint", repl.Succeeded, "takes `DESC`")
 	expect(t, strings.Replace(script, "%exercise v1:", "%exercise v2:", 1), repl.Failed, "a later release of runnel")

@@ -50,7 +50,7 @@ var streams = map[string]func(*stream.KeyedStream) *stream.DataStream{
 				ctx.ValueState("value").Load(&was)
 				ctx.ListState("list", century).Load(&all)
 				ctx.MapState("map", century).Load(e.N, &seen)
-				emit(fmt.Sprint(e.ID, was.flag, was.count, was.ratio, was.wave, was.bytes, was.pair, was.byName, was.last.UnixMilli(), was.any, *was.earlier, all, seen))
+				emit(fmt.Sprint(e.ID, was.flag, was.count, was.ratio, was.wave, any(was.bytes), was.pair, was.byName, was.last.UnixMilli(), was.any, *was.earlier, all, seen))
 				ctx.ValueState("value").Store(kept{
 					!was.flag, was.count + 1, float64(e.N) / 4, complex(1, float64(e.N)), []byte(e.K), [2]string{e.K}, map[string]int{e.K: e.N}, ctx.Timestamp(), e, &e,
 				})
