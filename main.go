@@ -3,6 +3,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"runtime"
 	"strings"
@@ -36,7 +37,7 @@ func run(args []string, streams repl.Streams) int {
 	root := p.rootCommand()
 	root.SetArgs(args)
 	root.SetOut(streams.Stdout)
-	root.SetErr(streams.Stderr)
+	root.SetErr(io.Discard) // it would only be told how each completion ended, which PowerShell shows
 	if command, err := root.ExecuteC(); err != nil {
 		fmt.Fprintf(streams.Stderr, "runnel: %s\nSee '%s --help'.\n", strings.TrimSpace(err.Error()), command.CommandPath())
 		return repl.WrongUsage
