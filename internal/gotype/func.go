@@ -53,10 +53,6 @@ func bodyOf(fn any) Body {
 	return (*Func)(funcWord(fn)).body
 }
 
-// FromCell reports whether fn was typed into a cell. Such a function runs as a
-// tree of Go closures.
-func FromCell(fn any) bool { return bodyOf(fn) != nil }
-
 // Writes names a variable outside fn that fn may change, if fn comes from a
 // cell and there is one. Such a function must run with parallelism 1.
 func Writes(fn any) (variable string, ok bool) {

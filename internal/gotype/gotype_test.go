@@ -45,9 +45,6 @@ func TestFunc(t *testing.T) {
 	if got := made(4); got != 8 {
 		t.Errorf("a direct call gave %d", got)
 	}
-	if !gotype.FromCell(made) || gotype.FromCell(plain) || gotype.FromCell(3) {
-		t.Error("FromCell confuses the two kinds of function")
-	}
 	if name, _ := gotype.Writes(made); name != "total" {
 		t.Errorf("Writes gave %q", name)
 	}

@@ -1,9 +1,7 @@
 package fn
 
 import (
-	"errors"
 	"math"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -148,24 +146,6 @@ func parseInteger(s string) (int64, bool) {
 	return int64(size), s != "" && size < 1<<63
 }
 
-// parseFloat reads what Java's Double.parseDouble does.
 func parseFloat(s string, width int) (float64, bool) {
-	switch s = trimBlanks(s); s {
-	case "NaN", "+NaN", "-NaN":
-		return math.NaN(), true
-	case "Infinity", "+Infinity":
-		return math.Inf(1), true
-	case "-Infinity":
-		return math.Inf(-1), true
-	case "":
-		return 0, false
-	}
-	if suffix := s[len(s)-1] | 0x20; suffix == 'd' || suffix == 'f' {
-		s = s[:len(s)-1]
-	}
-	if !decimal.IsNumber(s) && (!strings.ContainsAny(s, "pP") || strings.Contains(s, "_")) {
-		return 0, false
-	}
-	f, err := strconv.ParseFloat(s, width)
-	return f, err == nil || errors.Is(err, strconv.ErrRange)
+	return decimal.ParseJavaFloat(trimBlanks(s), width)
 }

@@ -69,8 +69,8 @@ func (f *Func) Param(i int) reflect.Type { return f.params[i] }
 // Types returns the types that the function's signature names.
 func (f *Func) Types() []reflect.Type { return append(slices.Clip(f.params), f.Out) }
 
-// WithHooks lists the function and its hooks.
-func (f *Func) WithHooks() []*Func {
+// withHooks lists the function and its hooks.
+func (f *Func) withHooks() []*Func {
 	return slices.DeleteFunc([]*Func{f, f.Open, f.Close, f.OnTimer}, func(f *Func) bool { return f == nil })
 }
 
@@ -80,7 +80,7 @@ func (f *Func) TakesContext() bool { return f.contextType != nil || f.OnTimer !=
 // Writes names a variable outside the function that it or a hook may change, if
 // one is known. Such a function must not run in several subtasks.
 func (f *Func) Writes() (string, bool) {
-	for _, part := range f.WithHooks() {
+	for _, part := range f.withHooks() {
 		if name, ok := gotype.Writes(part.value); ok {
 			return name, true
 		}
@@ -104,7 +104,7 @@ func (f *Func) NeedsKey() (string, bool) {
 
 // Uses reports whether the function is known to use a method of RuntimeContext.
 func (f *Func) Uses(method string) bool {
-	return slices.ContainsFunc(f.WithHooks(), func(part *Func) bool { return gotype.Uses(part.value, "RuntimeContext."+method) })
+	return slices.ContainsFunc(f.withHooks(), func(part *Func) bool { return gotype.Uses(part.value, "RuntimeContext."+method) })
 }
 
 // Describe names the type of a value for an error message.

@@ -70,19 +70,8 @@ func (i *Interpret) derive(n *Node) {
 
 // WalkUnsettled is like Walk, but does not look into the tables that streams are built from.
 func WalkUnsettled(visit func(*Node), root *Node) {
-	seen := map[*Node]bool{}
-	var walk func(*Node)
-	walk = func(n *Node) {
-		if seen[n] {
-			return
-		}
-		seen[n] = true
-		if _, settled := n.Op.(*Build); !settled {
-			for _, input := range n.Inputs {
-				walk(input)
-			}
-		}
-		visit(n)
-	}
-	walk(root)
+	walkWithin(func(n *Node) bool {
+		_, settled := n.Op.(*Build)
+		return !settled
+	}, visit, root)
 }

@@ -133,15 +133,21 @@ func (n *Node) With(inputs ...*Node) *Node {
 
 // Walk visits each step that leads to roots once, inputs first.
 func Walk(visit func(*Node), roots ...*Node) {
+	walkWithin(func(*Node) bool { return true }, visit, roots...)
+}
+
+// walkWithin goes on to the inputs only of those steps that it is to enter.
+func walkWithin(enters func(*Node) bool, visit func(*Node), roots ...*Node) {
 	seen := map[*Node]bool{}
 	var walk func(*Node)
 	walk = func(n *Node) {
 		if seen[n] {
 			return
 		}
-		seen[n] = true
-		for _, input := range n.Inputs {
-			walk(input)
+		if seen[n] = true; enters(n) {
+			for _, input := range n.Inputs {
+				walk(input)
+			}
 		}
 		visit(n)
 	}

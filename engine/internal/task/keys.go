@@ -97,8 +97,8 @@ func (c *Context) EachUserKey(visit func()) {
 	})
 }
 
-// NeedsKey reports whether a user's function may use what belongs to a key.
-func (c *Context) NeedsKey(what string) bool {
+// needsKey reports whether a user's function may use what belongs to a key.
+func (c *Context) needsKey(what string) bool {
 	switch {
 	case !c.abilities.Keyed:
 		c.Fail("call KeyBy before this step", "%s needs a key, and this stream has none", what)

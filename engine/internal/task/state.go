@@ -68,7 +68,7 @@ func (c *Context) declare(name, kind string, ttl TTL) *userState {
 
 // usable reports whether the state can be reached now.
 func (s *userState) usable() bool {
-	return s.ctx.failure == nil && (s.cell == nil || s.ctx.NeedsKey(s.kind))
+	return s.ctx.failure == nil && (s.cell == nil || s.ctx.needsKey(s.kind))
 }
 
 func (s *userState) fresh(value any) entry {

@@ -109,7 +109,7 @@ func (c *Context) NextTimer(domain Domain) (t Timer, key int32, ok bool) {
 // SetUserTimer is SetTimer for a user's function, which may be mistaken.
 func (c *Context) SetUserTimer(t Timer) {
 	switch {
-	case !c.NeedsKey("a timer"):
+	case !c.needsKey("a timer"):
 	case !c.abilities.OnTimer:
 		c.Fail("pass Process a stream.Function with Call and OnTimer", "a timer was set, but the step has no OnTimer to call")
 	case t.Domain == EventTime && !c.abilities.EventTime:
@@ -130,7 +130,7 @@ func (c *Context) LastTimer(domain Domain) int64 {
 
 // DeleteUserTimer is DeleteTimer for a user's function.
 func (c *Context) DeleteUserTimer(t Timer) {
-	if c.NeedsKey("a timer") {
+	if c.needsKey("a timer") {
 		c.DeleteTimer(t)
 	}
 }

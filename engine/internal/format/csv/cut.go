@@ -5,8 +5,8 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/runnel/runnel/engine/internal/format"
 	"github.com/runnel/runnel/engine/internal/bitmap"
+	"github.com/runnel/runnel/engine/internal/format"
 	"github.com/runnel/runnel/engine/internal/format/field"
 )
 

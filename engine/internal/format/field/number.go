@@ -1,7 +1,6 @@
 package field
 
 import (
-	"errors"
 	"math"
 	"strconv"
 	"strings"
@@ -41,7 +40,7 @@ func (p *Parser) float(s string) (float64, bool) {
 		return f, true
 	}
 	if p.strict() {
-		return javaFloat(trim(s), bits)
+		return decimal.ParseJavaFloat(trim(s), bits)
 	}
 	if f, ok := floatWord(s); ok {
 		return f, true
@@ -52,26 +51,6 @@ func (p *Parser) float(s string) (float64, bool) {
 	}
 	f := number.float(bits)
 	return f, p.Rules == Chosen || number.survivesAs(f)
-}
-
-// javaFloat reads what Java's Double.parseDouble does.
-func javaFloat(s string, bits int) (float64, bool) {
-	switch s {
-	case "NaN", "+NaN", "-NaN":
-		return math.NaN(), true
-	case "Infinity", "+Infinity":
-		return math.Inf(1), true
-	case "-Infinity":
-		return math.Inf(-1), true
-	}
-	if n := len(s) - 1; n > 0 && (s[n]|0x20 == 'd' || s[n]|0x20 == 'f') {
-		s = s[:n]
-	}
-	if s == "" || s[len(s)-1] > '9' || strings.IndexByte(s, '_') >= 0 {
-		return 0, false
-	}
-	f, err := strconv.ParseFloat(s, bits)
-	return f, err == nil || errors.Is(err, strconv.ErrRange)
 }
 
 // floatWord reads the values of a float that are not numbers.

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"math/bits"
 
-	"github.com/runnel/runnel/engine/internal/format"
 	"github.com/runnel/runnel/engine/internal/bitmap"
+	"github.com/runnel/runnel/engine/internal/format"
 )
 
 // Cut measures the records that surely end within b. A cut within an array of

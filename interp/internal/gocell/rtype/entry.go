@@ -21,8 +21,8 @@ func firstEntry() unsafe.Pointer
 
 var entries = firstEntry()
 
-// ErrNoEntries means that the process has made as many methods as it can.
-var ErrNoEntries = errors.New("too many methods have been declared since runnel started")
+// errNoEntries means that the process has made as many methods as it can.
+var errNoEntries = errors.New("too many methods have been declared since runnel started")
 
 // Entry is the code of one method.
 type Entry struct{ index int64 }
@@ -31,7 +31,7 @@ type Entry struct{ index int64 }
 func NewEntry() (*Entry, error) {
 	index := entriesUsed.Add(1) - 1
 	if index >= entryCount {
-		return nil, ErrNoEntries
+		return nil, errNoEntries
 	}
 	return &Entry{index}, nil
 }
