@@ -49,8 +49,7 @@ func (r *reader) inShell(lines string) (string, error) {
 // it, since they lead back to this test or to its servers.
 func (r *reader) inCheckout(lines string) (string, error) {
 	byCI := []string{".ci/run"}
-	// The script's two wrappers only save time: one tunes the collector, and the other leaves vet to the linter.
-	unwrapped := strings.NewReplacer("step with_spare_memory ", "step ", "step tests ", "step go test ").Replace(read(r.t, ".ci/run"))
+	unwrapped := strings.ReplaceAll(read(r.t, ".ci/run"), "step with_spare_memory ", "step ")
 	for line := range strings.Lines(unwrapped) {
 		if step, ok := strings.CutPrefix(withoutComment(line), "step "); ok {
 			byCI = append(byCI, step)
