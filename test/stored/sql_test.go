@@ -36,6 +36,7 @@ var queries = map[string]string{
 	"subquery":              `SELECT id FROM e WHERE n = (SELECT n FROM latest WHERE k = 'k1')`,
 	"distinct":              `SELECT DISTINCT k, n FROM e`,
 	"grouping-sets":         `SELECT k, n, COUNT(*) FROM e GROUP BY ROLLUP (k, n)`,
+	"steps-alike":           `SELECT 1, SUM(n) FROM e WHERE k = 'k1' UNION ALL SELECT 2, SUM(n) FROM e WHERE k = 'k2'`,
 	"except":                `SELECT n FROM e WHERE k = 'k1' EXCEPT ALL SELECT n FROM e WHERE k = 'k0'`,
 	"join":                  `SELECT a.id, b.id FROM e a JOIN e b ON a.id = b.id * 2`,
 	"outer-join":            `SELECT a.id, b.k, b.c FROM e a FULL JOIN counts b ON a.n = b.n + 1 AND a.k > b.k`,

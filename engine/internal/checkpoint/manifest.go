@@ -47,6 +47,7 @@ type File struct {
 type Step struct {
 	// ID is the step's UID, or else a description of it.
 	ID          string `json:"id"`
+	Place       Place  `json:"place"`
 	Parallelism int    `json:"parallelism"`
 	Finished    bool   `json:"finished,omitempty"`
 	// Watermark is the least of its subtasks'.

@@ -83,7 +83,7 @@ func (j *localRun) notes() (notes []string) {
 		notes = append(notes, insight.NoRowsYet+emptiness)
 	}
 	if run := j.current(); run != nil {
-		notes = append(notes, accountNotes(run.Accounts())...)
+		notes = slices.Concat(notes, run.Remarks(), accountNotes(run.Accounts()))
 	}
 	return notes
 }

@@ -32,15 +32,23 @@ func (j *remoteRun) shape() *shape {
 	if j.shipment.workers != nil {
 		return s
 	}
+	var all []string
+	hasAlike := false
 	plan.Walk(func(n *plan.Node) {
+		step := strings.TrimSpace(n.Op.Name() + " " + n.Op.Detail(n.Inputs))
 		switch op := n.Op.(type) {
 		case *plan.Project, *plan.Filter:
 		case *plan.Scan:
-			s.Steps = append(s.Steps, "Scan "+op.Table)
+			step = "Scan " + op.Table
+			s.Steps = append(s.Steps, step)
 		default:
-			s.Steps = append(s.Steps, strings.TrimSpace(op.Name()+" "+op.Detail(n.Inputs)))
+			hasAlike, s.Steps = hasAlike || slices.Contains(s.Steps, step), append(s.Steps, step)
 		}
+		all = append(all, step)
 	}, j.roots()...)
+	if hasAlike { // only what feeds them shows whether two have changed places
+		s.Steps = all
+	}
 	return s
 }
 
@@ -76,7 +84,7 @@ func (j *remoteRun) checkShape(saved *shape, from string) error {
 	case saved == nil:
 		j.note("runnel cannot tell whether that state is of this query, and Flink does not check")
 	case !slices.Equal(saved.Steps, own.Steps):
-		return mistake("start without it, or go back to the query that saved it; only filters and computed columns may change",
+		return mistake("start without it, or go back to the query that saved it; only filters and computed columns may change, unless two steps do the same",
 			"%s holds the state of other steps: %s", from, strings.Join(saved.Steps, "; "))
 	}
 	return nil

@@ -125,7 +125,7 @@ func (s *subtask) save(draft *checkpoint.Draft) (steps []checkpoint.Step, files 
 }
 
 func (s *stage) save(out *checkpoint.Writer) (checkpoint.Step, error) {
-	step := checkpoint.Step{ID: s.id, Parallelism: s.step.Parallelism, Finished: s.ended, Watermark: s.watermark, Windows: s.step.Node.Windows()}
+	step := checkpoint.Step{ID: s.id, Place: s.place, Parallelism: s.step.Parallelism, Finished: s.ended, Watermark: s.watermark, Windows: s.step.Node.Windows()}
 	if s.sink != nil {
 		if err := s.prepareOutput(); err != nil {
 			return step, s.sink.place(err)

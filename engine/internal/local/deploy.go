@@ -21,9 +21,14 @@ func (j *Job) deploy() error {
 		}
 	}
 	for _, step := range j.graph.Steps {
-		if err := j.addStages(step, owners[step]); err != nil {
-			return err
+		for _, owner := range owners[step] {
+			s := newStage(owner, step)
+			owner.stages, j.stages[step] = append(owner.stages, s), append(j.stages[step], s)
 		}
+	}
+	j.identify()
+	if err := j.beginTransactions(); err != nil {
+		return err
 	}
 	if err := j.checkClaims(); err != nil {
 		return err
@@ -39,20 +44,21 @@ func (j *Job) deploy() error {
 	return j.openWriters()
 }
 
-func (j *Job) addStages(step *physical.Step, subtasks []*subtask) (err error) {
-	for _, owner := range subtasks {
-		s := newStage(owner, step)
-		owner.stages, j.stages[step] = append(owner.stages, s), append(j.stages[step], s)
+func (j *Job) beginTransactions() error {
+	for _, step := range j.graph.Steps {
+		sink, ok := step.Node.Op.(*plan.Sink)
+		if !ok {
+			continue
+		}
+		writing, err := j.beginWriting(step, sink, j.stages[step][0].id)
+		if err != nil {
+			return err
+		}
+		for _, s := range j.stages[step] {
+			s.sink = writing
+		}
 	}
-	id := j.identify(step)
-	var writing *transaction
-	if sink, ok := step.Node.Op.(*plan.Sink); ok {
-		writing, err = j.beginWriting(step, sink, id)
-	}
-	for _, s := range j.stages[step] {
-		s.id, s.sink = id, writing
-	}
-	return err
+	return nil
 }
 
 func (j *Job) openWriters() error {

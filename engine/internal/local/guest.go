@@ -148,8 +148,8 @@ func (j *Job) outline(chosen, index int) (subtasks []*subtask) {
 	for _, step := range j.graph.Steps {
 		s := newStage(owners[step], step)
 		s.owner.stages, j.stages[step] = append(s.owner.stages, s), []*stage{s}
-		s.id = j.identify(step)
 	}
+	j.identify()
 	return subtasks
 }
 

@@ -92,7 +92,7 @@ func (g *guest) checkpoint(number int64) error {
 }
 
 func (s *stage) heading() checkpoint.Step {
-	step := checkpoint.Step{ID: s.id, Watermark: s.watermark, Windows: s.step.Node.Windows()}
+	step := checkpoint.Step{ID: s.id, Place: s.place, Watermark: s.watermark, Windows: s.step.Node.Windows()}
 	if s.ended {
 		step.Watermark = batch.NoWatermark // a restored subtask may be given more to do
 	}

@@ -2,65 +2,107 @@ package local
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
-	"reflect"
+	"maps"
+	"slices"
 	"strings"
 
-	"github.com/runnel/runnel/engine/internal/govalue"
-	"github.com/runnel/runnel/engine/internal/logic"
+	"github.com/runnel/runnel/engine/internal/checkpoint"
 	"github.com/runnel/runnel/engine/internal/physical"
 	"github.com/runnel/runnel/engine/internal/plan"
-	"github.com/runnel/runnel/engine/internal/task"
-	"github.com/runnel/runnel/engine/internal/types"
 )
 
-// identify names a step if it remembers something. A step without a UID goes by
-// what it does, so it keeps its state when other steps are added or changed. The
-// two phases of one step share a name.
-func (j *Job) identify(step *physical.Step) string {
-	id := step.Tuning.UID
+// identify gives an ID to each step that remembers something. A step without a UID
+// goes by what it does, so it keeps its state when other steps are added or changed.
+// Steps that do the same are numbered. The two phases of one step share an ID.
+func (j *Job) identify() {
+	alike, sinks := map[string][]*physical.Step{}, j.sinksAfter()
+	for _, step := range j.graph.Steps {
+		if name := j.nameOf(step); name != "" {
+			alike[name] = append(alike[name], step)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(alike)) {
+		var places []checkpoint.Place
+		for _, step := range alike[name] {
+			places = append(places, checkpoint.Place{Alike: len(alike[name]), Input: digestOf(step.Node), Sinks: sinks[step]})
+		}
+		for k, id := range j.number(name, places) {
+			for _, s := range j.stages[alike[name][k]] {
+				s.id, s.place = id, places[k]
+			}
+		}
+	}
+	for _, step := range j.graph.Steps {
+		for _, s := range j.stages[step] {
+			if step.Phase == physical.Global {
+				first := j.stages[step.Inputs[0].From][0]
+				s.id, s.place = first.id, first.place
+			}
+		}
+	}
+}
+
+// nameOf returns "" for a step that remembers nothing, and for a second phase.
+func (j *Job) nameOf(step *physical.Step) string {
 	switch op := step.Node.Op.(type) {
 	case *plan.Scan:
-		id = cmp.Or(id, "Scan "+op.Table)
+		return cmp.Or(step.Tuning.UID, "Scan "+op.Table)
 	case *plan.Sink:
-		id = cmp.Or(id, "Sink "+op.Table)
+		return cmp.Or(step.Tuning.UID, "Sink "+op.Table)
 	default:
-		if step.Phase == physical.Global {
-			return j.stages[step.Inputs[0].From][0].id
-		}
-		if len(j.stages[step][0].state) == 0 {
+		if step.Phase == physical.Global || len(j.stages[step][0].state) == 0 {
 			return ""
 		}
-		id = cmp.Or(id, strings.TrimSpace(op.Name()+" "+step.Detail()))
+		return cmp.Or(step.Tuning.UID, strings.TrimSpace(op.Name()+" "+step.Detail()))
 	}
-	if j.named[id]++; j.named[id] > 1 {
-		return fmt.Sprint(id, " #", j.named[id])
-	}
-	return id
 }
 
-// goTypes returns the types that the stage's state may hold in interfaces.
-func (s *stage) goTypes() *govalue.Types {
-	if s.values != nil {
-		return s.values
-	}
-	known := append(logic.StateTypes(), task.StateTypes()...)
-	for _, f := range s.step.Node.Funcs() {
-		known = append(known, f.Types()...)
-	}
-	for _, n := range append([]*plan.Node{s.step.Node}, s.step.Node.Inputs...) {
-		known = appendGoTypes(known, n.Fields())
-	}
-	for _, table := range s.state {
-		known = appendGoTypes(known, table.Columns)
-	}
-	s.values = govalue.NewTypes(known...)
-	return s.values
+// digestOf sums up a step and all that leads to it.
+func digestOf(n *plan.Node) string {
+	digest := sha256.New()
+	plan.Walk(func(n *plan.Node) { fmt.Fprintln(digest, n.Op.Name(), n.Op.Detail(n.Inputs)) }, n)
+	return fmt.Sprintf("%.8x", digest.Sum(nil))
 }
 
-func appendGoTypes(list []reflect.Type, fields []types.Field) []reflect.Type {
-	for _, field := range fields {
-		list = appendGoTypes(append(list, field.Type.Go), field.Type.Fields)
+// sinksAfter names those to which each step leads.
+func (j *Job) sinksAfter() map[*physical.Step][]string {
+	sinks := map[*physical.Step][]string{}
+	for _, step := range slices.Backward(j.graph.Steps) {
+		if _, isSink := step.Node.Op.(*plan.Sink); isSink {
+			sinks[step] = []string{j.nameOf(step)}
+		}
+		for _, edge := range step.Inputs {
+			sinks[edge.From] = slices.Compact(slices.Sorted(slices.Values(slices.Concat(sinks[edge.From], sinks[step]))))
+		}
 	}
-	return list
+	return sinks
 }
+
+// number returns the IDs of the steps that have one name. Each keeps that under
+// which it was saved, wherever it now stands among the others.
+func (j *Job) number(name string, places []checkpoint.Place) []string {
+	var saved []*checkpoint.Step
+	// Flink has dealt a guest its state already, by the numbers that a new job would give.
+	if recovery := j.options.Recovery; recovery != nil && recovery.From != nil && j.guest == nil {
+		saved = recovery.From.Alike(name)
+	}
+	ids, isGuess := checkpoint.Match(saved, places)
+	if isGuess {
+		j.remarks = append(j.remarks, fmt.Sprintf("several steps are called %q, and their inputs have changed; they got their saved state in the order in which they stand", name))
+	}
+	n := 0
+	for k := range ids {
+		for ids[k] == "" {
+			n++
+			if id := checkpoint.Numbered(name, n); !slices.ContainsFunc(saved, func(s *checkpoint.Step) bool { return s.ID == id }) {
+				ids[k] = id
+			}
+		}
+	}
+	return ids
+}
+
+// Remarks tells what was doubtful in restoring the job.
+func (j *Job) Remarks() []string { return j.remarks }

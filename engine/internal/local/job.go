@@ -65,8 +65,8 @@ type Job struct {
 	coordinator  coordinator
 	// guest is nil unless the process runs one subtask for Flink.
 	guest *guest
-	// named counts the steps that have asked for each name.
-	named     map[string]int
+	// remarks does not change once the job is deployed.
+	remarks   []string
 	sinksLeft atomic.Int64
 	bytesRead atomic.Int64
 	// fixedBytes is the size of its state that cannot move to disk.
@@ -113,7 +113,7 @@ func (j *Job) launch() {
 func newJob(ctx context.Context, graph *jobgraph.Graph, options Options) *Job {
 	j := &Job{
 		options: options, task: options.Task, graph: graph, started: options.Task.Clock.Now(),
-		stages: map[*physical.Step][]*stage{}, slots: map[slotID]*slot{}, named: map[string]int{}, done: make(chan struct{}),
+		stages: map[*physical.Step][]*stage{}, slots: map[slotID]*slot{}, done: make(chan struct{}),
 		driven: make(chan struct{}), cancelled: ctx.Done(),
 	}
 	j.ctx, j.stop = context.WithCancelCause(ctx)

@@ -40,6 +40,10 @@ func (j *Job) checkClaims() error {
 		if s == nil && (len(saved.Parts)+len(saved.Splits) > 0 || hasOutput) {
 			unclaimed = append(unclaimed, fmt.Sprintf("%q", saved.ID))
 		}
+		if s != nil && j.guest != nil && !saved.Place.Fits(s.place) {
+			return diag.Errorf(s.step.Node.Span, diag.Invalid, "the saved state of %q may be another step's: several do the same, and they have changed", s.id).
+				Hintf("undo the change; steps with a UID can be moved")
+		}
 		if s != nil && len(saved.Parts) > 0 && saved.Windows != s.step.Node.Windows() {
 			return diag.Errorf(s.step.Node.Span, diag.Type, "the saved state of %q no longer fits: its windows were %q, and are now %q", s.id, saved.Windows, s.step.Node.Windows()).
 				Hintf("undo the change, or start without the savepoint")

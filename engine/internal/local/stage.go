@@ -7,6 +7,7 @@ import (
 
 	"github.com/runnel/runnel/engine/internal/account"
 	"github.com/runnel/runnel/engine/internal/batch"
+	"github.com/runnel/runnel/engine/internal/checkpoint"
 	"github.com/runnel/runnel/engine/internal/clock"
 	"github.com/runnel/runnel/engine/internal/gofn"
 	"github.com/runnel/runnel/engine/internal/govalue"
@@ -42,6 +43,7 @@ type stage struct {
 	out        fanout
 	// id names what it remembers, if anything. Values is made when it is first needed.
 	id     string
+	place  checkpoint.Place
 	values *govalue.Types
 	sink   *transaction // or nil
 
