@@ -63,7 +63,7 @@ func TestPromisedCommandLine(t *testing.T) {
 		lines = append(lines, "variable "+variable.name)
 	}
 	for _, status := range statuses {
-		lines = append(lines, "status "+status.name+": "+status.meaning)
+		lines = append(lines, "status "+status.name)
 	}
 	promise.Check(t, "cli.txt", lines)
 }

@@ -1,4 +1,4 @@
-// Package api_test holds go.txt to the code. The other files here are compared by
+// Package api_test holds go.txt and words.txt to the code. The other files here are compared by
 // tests of the packages that they describe.
 package api_test
 

@@ -76,6 +76,22 @@ func TestHintsForForeignCallsGiveTheirAnswers(t *testing.T) {
 	}
 }
 
+func TestHintsDoNotPassOffAnotherCallAsTheSame(t *testing.T) {
+	_, tenv := newEnvironments(t)
+	for call, want := range map[string]string{
+		"split_part(s, '-', -1)":                               "SPLIT_INDEX(text, separator, n - 1), which counts only from the start",
+		"first(a ORDER BY s)":                                  "it takes no ORDER BY",
+		"string_agg(s ORDER BY a)":                             "it takes no ORDER BY",
+		"percentile_cont(0.25) WITHIN GROUP (ORDER BY a DESC)": "1 - fraction",
+		"date_trunc(ts, s)":                                    "FLOOR(time TO unit)",
+		"date_diff(ts, ts, s)":                                 "TIMESTAMPDIFF(unit, earlier, later)",
+		"date_add(ts, 1)":                                      "time + length",
+		"trunc(ts, 'MM')":                                      "FLOOR(time TO unit) for a time",
+	} {
+		expectError(t, tenv.SQLQuery("SELECT "+call+" FROM (VALUES (1, 'a-b', TIMESTAMP '2001-03-07 10:47:00')) AS t(a, s, ts)").Err(), want)
+	}
+}
+
 func isSameValue(got, want string) bool {
 	x, notNumber := strconv.ParseFloat(got, 64)
 	y, _ := strconv.ParseFloat(want, 64)

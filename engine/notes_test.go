@@ -28,6 +28,8 @@ func TestNotesOnSQLThatMeansSomethingElse(t *testing.T) {
 		"SELECT DATE_FORMAT(ts, 'yyyy-mm-dd') FROM t":           "MM is the month",
 		"SELECT DATE_FORMAT(ts, 'yyyy-MM-dd HH:MM') FROM t":     "MM is the month",
 		"SELECT DATE_FORMAT(ts, 'yyyy-MM-dd HH:mm:ss') FROM t":  "",
+		"SELECT DATE_FORMAT(ts, '''Day'' d MMM') FROM t":        "",
+		"SELECT DATE_FORMAT(ts, 'yyyy-DDD HH:mm') FROM t":       "",
 		"SELECT DATE_FORMAT(ts, 'YYYY-ww') FROM t":              "",
 	} {
 		cursor, err := engine.Preview(t.Context(), tenv.SQLQuery(sql), engine.PreviewOptions{})

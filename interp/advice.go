@@ -41,7 +41,7 @@ func divisionAsComment(sql diag.Span) (diag.Span, bool) {
 		at, divisor := len(text)-len(rest), strings.TrimLeft(rest[len("//"):], " ")
 		before := strings.TrimRight(text[:at], " ")
 		hasOperand := wordStart(before, len(before)) < len(before) || strings.HasSuffix(before, ")")
-		if hasOperand && divisor != "" && '0' <= divisor[0] && divisor[0] <= '9' {
+		if number, _ := firstWord(divisor); hasOperand && number != "" && strings.Trim(number, "0123456789") == "" {
 			return sql.Slice(at, at+len("//")), true
 		}
 	}

@@ -59,6 +59,11 @@ type call struct {
 
 // read sorts the words of a command. It reads as many as it can even if it fails.
 func (c commandSpec) read(text diag.Span) (call, error) {
+	return c.readAmong(text, func(string) bool { return false })
+}
+
+// readAmong is told which words name a variable or a table.
+func (c commandSpec) readAmong(text diag.Span, isName func(string) bool) (call, error) {
 	rest := skipBlanks(text.Slice(len(c.name), len(text.Text())))
 	c = c.formFor(nextWord(rest).Text())
 	parameters := parametersOf(c.arguments)
@@ -67,6 +72,11 @@ func (c commandSpec) read(text diag.Span) (call, error) {
 	for rest.Text() != "" {
 		word := nextWord(rest)
 		isOption := func(p parameter) bool { return slices.Contains(p.options, word.Text()) }
+		// A last word that could be an option is the X that is still wanted, such as a variable called "all".
+		wantsX := slices.ContainsFunc(use.unused, func(p parameter) bool { return p.operand == "X" && !p.optional })
+		if wantsX && word.End == rest.End && slices.ContainsFunc(parameters, isOption) && isName(word.Text()) {
+			isOption = func(parameter) bool { return false }
+		}
 		switch at, next := slices.IndexFunc(use.unused, isOption), slices.IndexFunc(use.unused, func(p parameter) bool { return p.accepts(word.Text()) }); {
 		case at >= 0:
 			use.options, use.unused = append(use.options, word.Text()), slices.Delete(use.unused, at, at+1)

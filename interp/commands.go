@@ -128,7 +128,7 @@ func (s *Session) runCommand(ctx context.Context, next statement) error {
 	if !ok {
 		return s.withAdvice(noCommand(name))
 	}
-	c, err := spec.read(next.span.Slice(0, len(text)))
+	c, err := spec.readAmong(next.span.Slice(0, len(text)), s.isName)
 	switch {
 	case spec.run == nil:
 		return cmp.Or(err, c.misused(c.whole, "%s needs a line of its own", spec.name))

@@ -33,7 +33,7 @@ func (d textDisplay) Show(output render.Output) {
 }
 
 func (d textDisplay) Rows(ctx context.Context, q render.Query) error {
-	return render.Write(ctx, d.out, q, render.Box)
+	return render.Write(ctx, d.out, q, render.Table)
 }
 
 // Watch shows only the end, since written text cannot be redrawn.

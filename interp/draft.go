@@ -11,8 +11,10 @@ import (
 
 // NeedsMore reports whether text stops in the middle of a statement, so that a
 // prompt should ask for another line.
-func NeedsMore(text string, onlySQL bool) bool {
-	statements, waiting := split(&diag.Source{Text: asTyped(text)}, onlySQL)
+func NeedsMore(text string, onlySQL bool) bool { return isOpen(asTyped(text, onlySQL), onlySQL) }
+
+func isOpen(code string, onlySQL bool) bool {
+	statements, waiting := split(&diag.Source{Text: code}, onlySQL)
 	return waiting.Known() || len(statements) > 0 && statements[len(statements)-1].open
 }
 
@@ -51,21 +53,29 @@ func hasStrayToken(code string) (found bool) {
 }
 
 // asTyped returns the code of a text that was copied with its prompts, or with the
-// fence of a Markdown page. What lies between prompted lines is output.
-func asTyped(text string) string {
+// fence of a Markdown page. It leaves out the results between prompts.
+func asTyped(text string, onlySQL bool) string {
 	lines := strings.Split(strings.TrimSpace(text), "\n")
 	if last := len(lines) - 1; last > 0 && strings.HasPrefix(lines[0], "```") && strings.TrimSpace(lines[last]) == "```" {
-		return asTyped(strings.Join(lines[1:last], "\n"))
+		return asTyped(strings.Join(lines[1:last], "\n"), onlySQL)
 	}
 	if !strings.HasPrefix(strings.TrimPrefix(lines[0], "[flink] "), "runnel> ") {
 		return text
 	}
 	var code []string
-	prompt := regexp.MustCompile(`^(\[flink\] )?(runnel| +\.\.\.)>( |$)`)
+	prompt := regexp.MustCompile(`^(\[flink\] )?(runnel| *\.\.\.)>( |$)`)
+	inOutput := false
 	for _, line := range lines {
 		if at := prompt.FindStringIndex(line); at != nil {
-			code = append(code, line[at[1]:])
+			code, inOutput = append(code, line[at[1]:]), false
+		} else if inOutput = inOutput || startsOutput(line) && !isOpen(strings.Join(code, "\n"), onlySQL); !inOutput {
+			code = append(code, line)
 		}
 	}
 	return strings.Join(code, "\n")
+}
+
+// startsOutput knows a table, a footer and an error. Any other line may be code, which must not be lost.
+func startsOutput(line string) bool {
+	return regexp.MustCompile(`^(┌|[\d,]+ \w+ · |cell \d+:\d+:\d+: )`).MatchString(line)
 }

@@ -15,8 +15,10 @@ func (s *Session) record(ctx context.Context, c call) error {
 		return err
 	}
 	path := c.path("FILE")
-	s.announce(c.operands["TABLE"].Through(c.operands["FILE"]))
-	rows, err := s.tenv.Record(ctx, c.operands["TABLE"].Text(), length, path)
+	table := c.operands["TABLE"]
+	s.announce(table.Through(c.operands["FILE"]))
+	rows, err := s.tenv.Record(ctx, table.Text(), length, path)
+	err = movedFrom(table.Text(), table, err)
 	if rows > 0 || err == nil {
 		s.show(render.Note(fmt.Sprintf("recorded %s; to replay them: CREATE TABLE again WITH ('connector' = 'replay', 'path' = '%s');",
 			render.Count(rows, "row"), strings.ReplaceAll(path, "'", "''"))))

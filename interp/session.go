@@ -221,7 +221,7 @@ func (s *Session) Run(ctx context.Context, cell Cell) iter.Seq[error] {
 		if err := s.Init(ctx); err != nil {
 			s.show(render.Problem{Err: err, Warning: true})
 		}
-		if cell.Text = asTyped(cell.Text); !cell.Unrecorded {
+		if cell.Text = asTyped(cell.Text, cell.OnlySQL); !cell.Unrecorded {
 			s.history = append(s.history, cell.Text)
 		}
 		if cell.Name == "" {

@@ -48,7 +48,9 @@ func looksLikeSQL(text string) bool {
 	case next == "" || next[0] == '\n' || strings.HasPrefix(next, "//"):
 		return upper || among("WITH CREATE INSERT EXPLAIN", word)
 	case next[0] == '(':
-		return upper || next != rest
+		return upper || next != rest && (word != "copy" || isQuery(next))
+	case strings.HasPrefix(next, "--") && next == rest && !upper:
+		return false
 	default:
 		return startsOperand(next) || next[0] == ';' || strings.HasPrefix(next, "/*") || strings.HasPrefix(next, "-- ")
 	}
@@ -102,7 +104,7 @@ func untilSemicolon(text string) (length int, open bool) {
 		switch at := len(text) - len(rest); {
 		case rest[0] == ';':
 			return at + 1, false
-		case rest[0] == '%' && startsLine(text, at) && startsWithCommand(rest):
+		case rest[0] == '%' && startsLine(text, at) && startsWithCommand(rest) && !goesOnAsSQL(rest):
 			return at, false
 		}
 	}
@@ -114,6 +116,16 @@ func startsWithCommand(text string) bool {
 	line, _, _ := strings.Cut(text, "\n")
 	_, known := findCommand(strings.Fields(line)[0])
 	return known || strings.HasPrefix(text, "%%")
+}
+
+// goesOnAsSQL reports whether a line such as "%step AS r" or "%step;" is a remainder by a
+// column: no command takes a word of SQL's that follows an operand, and none needs a semicolon at once.
+func goesOnAsSQL(text string) bool {
+	_, rest := firstWord(text[1:])
+	rest = strings.TrimSpace(rest)
+	next, _ := firstWord(rest)
+	return !strings.HasPrefix(text, "%%") && rest != "" &&
+		(strings.ContainsRune(";,)=<>+*|", rune(rest[0])) || among("AS FROM WHERE AND OR GROUP ORDER HAVING LIMIT THEN ELSE END IS IN BETWEEN", next))
 }
 
 // skipSQLToken drops a quoted text, a comment, or else one byte.

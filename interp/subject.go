@@ -49,6 +49,11 @@ func (s *Session) tableIn(x string) (from string, ok bool) {
 	}
 }
 
+func (s *Session) isName(word string) bool {
+	_, isVariable := s.golang.Variable(word)
+	return isVariable || s.hasTable(word)
+}
+
 const selectAll = "SELECT * FROM "
 
 // allRowsOf queries a table that the user has named at a place, without writing a query.

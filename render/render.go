@@ -19,7 +19,7 @@ type Format = render.Format
 
 // The formats, which are those of "runnel run --format".
 const (
-	Box        = render.Box
+	Table      = render.Box
 	CSV        = render.CSV
 	JSONLines  = render.JSONLines
 	Markdown   = render.Markdown

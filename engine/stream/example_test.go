@@ -119,7 +119,7 @@ func ExampleSocketOption() {
 		client.Close()
 	}()
 	port := server.Addr().(*net.TCPAddr).Port
-	fmt.Println(stream.NewEnvironment().SocketTextStream("127.0.0.1", port, stream.Delimiter(";")).Collect())
+	fmt.Println(stream.NewEnvironment().SocketTextStream("127.0.0.1", port, stream.SocketDelimiter(";")).Collect())
 	// Output: [one two] <nil>
 }
 

@@ -98,14 +98,14 @@ func (f *Folder) ReadFile(parse any) *DataStream { return streamOf(f.files.Parse
 // SocketOption says how SocketTextStream reads.
 type SocketOption struct{ set func(*source.Socket) }
 
-// Delimiter sets what ends a record, in place of a line break.
-func Delimiter(delimiter string) SocketOption {
+// SocketDelimiter sets what ends a record, in place of a line break.
+func SocketDelimiter(delimiter string) SocketOption {
 	return SocketOption{func(s *source.Socket) { s.Delimiter = delimiter }}
 }
 
-// Retries sets how often to connect again, after half a second, when the server
+// SocketRetries sets how often to connect again, after half a second, when the server
 // cannot be reached or hangs up. With -1 there is no limit.
-func Retries(n int) SocketOption { return SocketOption{func(s *source.Socket) { s.Retries = n }} }
+func SocketRetries(n int) SocketOption { return SocketOption{func(s *source.Socket) { s.Retries = n }} }
 
 // SocketTextStream returns a stream of the lines that a TCP server sends, until
 // it hangs up. What previews take is kept, as for a channel in FromCollection.

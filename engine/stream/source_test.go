@@ -207,7 +207,7 @@ func TestSockets(t *testing.T) {
 
 	port, server = serve(t, "a<>b", "c<>")
 	go func() { (<-server).Close() }()
-	expect(t, env.SocketTextStream("127.0.0.1", port, stream.Delimiter("<>"), stream.Retries(1)), "[a b c]")
+	expect(t, env.SocketTextStream("127.0.0.1", port, stream.SocketDelimiter("<>"), stream.SocketRetries(1)), "[a b c]")
 }
 
 type trip struct {

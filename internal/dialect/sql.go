@@ -67,17 +67,17 @@ var translations = []translation{
 	{"DAYNAME", "time", "DATE_FORMAT(time, 'EEEE')", ""},
 	{"MONTHNAME", "time", "DATE_FORMAT(time, 'MMMM')", ""},
 	{"EPOCH", "time", "EXTRACT(EPOCH FROM time)", ""},
-	{"EPOCH_MS", "milliseconds", "TO_TIMESTAMP_LTZ(milliseconds, 3)", ""},
+	{"EPOCH_MS", "milliseconds", "TO_TIMESTAMP_LTZ(milliseconds, 3)", "or for the milliseconds of a time, EXTRACT(EPOCH FROM time) * 1000 + MOD(EXTRACT(MILLISECOND FROM time), 1000)"},
 	{"TODAY CURDATE", "", "CURRENT_DATE", ""},
 	{"GETDATE", "", "NOW()", ""},
-	{"STRFTIME TO_CHAR", "time format", "DATE_FORMAT(time, 'yyyy-MM-dd HH:mm:ss')", patterns},
+	{"STRFTIME TO_CHAR", "time format", "DATE_FORMAT(time, 'yyyy-MM-dd HH:mm:ss')", patterns + "; or PRINTF for a number"},
 	{"STRPTIME STR_TO_DATE TO_DATETIME", "text format", "TO_TIMESTAMP(text, 'yyyy-MM-dd HH:mm:ss')", patterns},
 	{"TIME_BUCKET DATE_BIN", "length time", "FROM TUMBLE(TABLE t, DESCRIPTOR(time), length)", "and group by window_start, window_end"},
 
 	{"LENGTH LEN", "text", "CHAR_LENGTH(text)", "or CARDINALITY for an array"},
 	{"CONTAINS", "text part", "POSITION(part IN text) > 0", ""},
 	{"STRPOS", "text part", "POSITION(part IN text)", ""},
-	{"SPLIT_PART", "text separator n", "SPLIT_INDEX(text, separator, n - 1)", ""},
+	{"SPLIT_PART", "text separator n", "SPLIT_INDEX(text, separator, n - 1)", "which counts only from the start"},
 	{"STRING_SPLIT STRING_TO_ARRAY", "text separator", "SPLIT(text, separator)", ""},
 	{"REGEXP_MATCHES REGEXP_LIKE", "text pattern", "REGEXP(text, pattern)", ""},
 	{"ARRAY_LENGTH SIZE", "array", "CARDINALITY(array)", ""},
@@ -85,7 +85,7 @@ var translations = []translation{
 	{"JSON_EXTRACT", "json path", "JSON_QUERY(json, path)", "or JSON_VALUE for a number or a text"},
 
 	{"POW", "x y", "POWER(x, y)", ""},
-	{"TRUNC", "x", "TRUNCATE(x)", ""},
+	{"TRUNC", "x", "TRUNCATE(x)", "or FLOOR(time TO unit) for a time"},
 	{"TRUNC", "x digits", "TRUNCATE(x, digits)", ""},
 	{"RANDOM", "", "RAND()", ""},
 	{"WIDTH_BUCKET", "x low high count", "FLOOR(1e0 * count * (x - low) / (high - low)) + 1", "for the values in that range"},
@@ -110,7 +110,7 @@ func Function(name string, arguments []Argument) (advice string, ok bool) {
 	if len(named) == 0 {
 		return "", false
 	}
-	at := slices.IndexFunc(named, func(t translation) bool { return len(strings.Fields(t.parameters)) == len(arguments) })
+	at := slices.IndexFunc(named, func(t translation) bool { return t.fits(arguments) })
 	t := named[max(at, 0)]
 	if at >= 0 {
 		t.flink = t.filledWith(arguments)
@@ -122,6 +122,25 @@ func Function(name string, arguments []Argument) (advice string, ok bool) {
 		t.remark = "which is 1 for Sunday"
 	}
 	return strings.TrimSuffix("write "+t.flink+", "+t.remark, ", "), true
+}
+
+// fits refuses arguments that stand in another order, or have a meaning that the SQL lacks.
+func (t translation) fits(arguments []Argument) bool {
+	unit := regexp.MustCompile(`(?i)^'?(millennium|century|decade|year|quarter|month|week|day|hour|minute|second|(milli|micro)second|doy|dow|isodow|isoyear|epoch)'?$`)
+	return slices.EqualFunc(strings.Fields(t.parameters), arguments, func(name string, given Argument) bool {
+		switch name {
+		case "unit":
+			return unit.MatchString(given.Text)
+		case "n":
+			return !strings.HasPrefix(given.Text, "-")
+		case "digits":
+			return !strings.HasPrefix(given.Text, "'")
+		case "length":
+			return strings.Trim(given.Text, "-0123456789") != ""
+		default:
+			return true
+		}
+	})
 }
 
 func (t translation) filledWith(arguments []Argument) string {
@@ -154,13 +173,14 @@ func isBesideOperator(before, after string) bool {
 // TimePattern returns a note on a pattern for times that Flink takes, but reads
 // otherwise than its author likely meant. For any other it returns "".
 func TimePattern(pattern string) string {
-	has := func(part string) bool { return strings.Contains(pattern, part) }
+	letters := regexp.MustCompile(`'[^']*'`).ReplaceAllString(pattern, " ") // quoted text stands for itself
+	has := func(part string) bool { return strings.Contains(letters, part) }
 	switch {
-	case regexp.MustCompile(`%[A-Za-z]`).MatchString(pattern):
+	case regexp.MustCompile(`%[A-Za-z]`).MatchString(letters):
 		return "% means nothing in a pattern of times; write it like 'yyyy-MM-dd HH:mm:ss'"
 	case has("YY") && has("M") || has("D") && has("M"):
 		return "in a pattern of times, Y is the year of the week and D the day of the year; write yyyy and dd"
-	case has("y") && has("mm") && !has("M"), has("H:MM"), has("h:MM"):
+	case has("y") && has("mm") && !has("M") && !has(":mm"), has("H:MM"), has("h:MM"):
 		return "in a pattern of times, MM is the month and mm the minute"
 	default:
 		return ""

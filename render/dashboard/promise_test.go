@@ -5,6 +5,8 @@ import (
 	"os"
 	"reflect"
 	"regexp"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/runnel/runnel/internal/testkit/promise"
@@ -26,8 +28,25 @@ func TestPromisedRoutesAndMetrics(t *testing.T) {
 			lines = append(lines, kind.prefix+string(match[1]))
 		}
 	}
-	for _, field := range reflect.VisibleFields(reflect.TypeFor[summary]()) {
-		lines = append(lines, "field of a job "+field.Tag.Get("json")+" "+field.Type.String())
+	lines = slices.DeleteFunc(lines, func(line string) bool { return line == "route GET /{file}" }) // the page's own parts
+	lines = appendFields(lines, "field of /api/jobs ", reflect.TypeFor[summary]())
+	promise.Check(t, "dashboard.txt", appendFields(lines, "field of /api/jobs/{id} ", reflect.TypeFor[detail]()))
+}
+
+func appendFields(lines []string, prefix string, t reflect.Type) []string {
+	for _, field := range reflect.VisibleFields(t) {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		inner := field.Type
+		for inner.Kind() == reflect.Slice || inner.Kind() == reflect.Pointer {
+			inner = inner.Elem()
+		}
+		switch {
+		case name == "":
+		case inner.Kind() == reflect.Struct && inner.PkgPath() == t.PkgPath():
+			lines = appendFields(lines, prefix+name+".", inner)
+		default:
+			lines = append(lines, prefix+name+" "+field.Type.String())
+		}
 	}
-	promise.Check(t, "dashboard.txt", lines)
+	return lines
 }

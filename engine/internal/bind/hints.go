@@ -40,8 +40,16 @@ func foreignCallHint(call *syntax.Call) string {
 	if call.Distinct || call.Filter != nil || call.Over != nil {
 		arguments = nil // SQL without these clauses would pass for the same
 	}
-	hint, _ := dialect.Function(call.Name, arguments)
-	return hint
+	hint, ok := dialect.Function(call.Name, arguments)
+	switch isPercentile := strings.Contains(hint, "PERCENTILE("); {
+	case !ok || len(call.WithinGroup) == 0 || isPercentile && !call.WithinGroup[0].Desc:
+		return hint
+	case isPercentile:
+		return hint + "; for DESC, take 1 - fraction"
+	default:
+		hint, _ = dialect.Function(call.Name, nil)
+		return hint + "; it takes no ORDER BY, and goes by the order in which rows arrive"
+	}
 }
 
 func isOperation(e syntax.Expr) bool {

@@ -13,7 +13,7 @@ import (
 var _ = flag.Bool("rewrite", false, "write api/connectors.txt")
 
 func TestPromisedConnectors(t *testing.T) {
-	formats := map[string][]string{"filesystem": filesystem.Formats(), "kafka": message.Names(), "upsert-kafka": message.Names()}
+	formats := map[string][]string{"filesystem": filesystem.Formats(), "kafka": message.Names(), "upsert-kafka": slices.DeleteFunc(message.Names(), message.OfChanges)}
 	lines := []string{"any option " + IdleTimeoutOption}
 	for _, factory := range Connectors() {
 		add := func(line string) { lines = append(lines, factory.Name+" "+line) }

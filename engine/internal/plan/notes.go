@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/runnel/runnel/engine/internal/agg"
 	"github.com/runnel/runnel/engine/internal/expr"
@@ -80,7 +81,8 @@ func noteOnScalar(e *expr.Expr) string {
 		}
 	case "DATE_FORMAT", "TO_TIMESTAMP", "TO_TIMESTAMP_LTZ", "TO_DATE", "FROM_UNIXTIME", "UNIX_TIMESTAMP":
 		if len(e.Args) > 1 && e.Args[1].Op == expr.OpLiteral && e.Args[1].Type.IsText() {
-			return dialect.TimePattern(e.Args[1].Format(nil))
+			literal := strings.TrimSuffix(strings.TrimPrefix(e.Args[1].Format(nil), "'"), "'")
+			return dialect.TimePattern(strings.ReplaceAll(literal, "''", "'"))
 		}
 	}
 	return ""

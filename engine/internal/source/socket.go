@@ -135,7 +135,7 @@ func (c *connection) explain(ctx context.Context, err error) error {
 		err = detailed.Err
 	}
 	return diag.Errorf(c.site, diag.IO, "cannot read from %s: %w", c.Address, err).
-		Hintf("start the server first, as with nc -lk PORT, or pass stream.Retries(n)")
+		Hintf("start the server first, as with nc -lk PORT, or pass stream.SocketRetries(n)")
 }
 
 func (c *connection) hangUp() {

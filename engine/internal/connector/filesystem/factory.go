@@ -123,6 +123,7 @@ func (d *declaration) readFormat(t connector.Table, o *connector.Options) (err e
 		d.auto, err = newAutoSource(d.location, t, o)
 	case name == "raw":
 		d.extension = ".txt"
+		o.Choice("raw.charset", "UTF-8")
 		d.format, err = raw.Declared(t)
 	case given:
 		err = diag.Errorf(option.ValueSpan, diag.Unsupported, "the format '%s' is not supported", option.Value).

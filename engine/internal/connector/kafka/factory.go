@@ -35,11 +35,16 @@ func UpsertFactory() connector.Factory {
 }
 
 func factory(upserts bool) connector.Factory {
+	formats, ofFormats := message.Names(), message.Options()
+	if upserts {
+		formats = slices.DeleteFunc(formats, message.OfChanges)
+		ofFormats = slices.DeleteFunc(ofFormats, func(o connector.OptionDoc) bool { return message.OfChanges(o.Key) })
+	}
 	return connector.Factory{
 		Options: slices.Concat([]connector.OptionDoc{
 			{Key: "topic", Doc: "The topic, or for a source, several with semicolons between."},
 			{Key: "topic-pattern", Doc: "A regular expression for the topics of a source."},
-			{Key: "value.format", Doc: "One of " + strings.Join(message.Names(), ", ") + "."},
+			{Key: "value.format", Doc: "One of " + strings.Join(formats, ", ") + "."},
 			{Key: "format", Doc: "The same as 'value.format'."},
 			{Key: "value.fields-include", Default: "ALL", Doc: "EXCEPT_KEY leaves the key's columns out of the value."},
 			{Key: "key.format", Doc: "The format of the key."},
@@ -52,7 +57,7 @@ func factory(upserts bool) connector.Factory {
 			{Key: "sink.delivery-guarantee", Default: "at-least-once", Doc: "at-least-once, none, or exactly-once, which commits a transaction with each checkpoint."},
 			{Key: "sink.transactional-id-prefix", Default: "runnel", Doc: "What the IDs of transactions start with. The job's identity follows it."},
 			{Key: "properties.transaction.timeout.ms", Default: "900000", Doc: "When brokers abort an open transaction. A job must be resumed within this time."},
-		}, clusterOptions(), message.Options()),
+		}, clusterOptions(), ofFormats),
 		Metadata: metadata(), Writable: []string{"headers", "timestamp"},
 		NewSource: func(t connector.Table) (connector.Source, error) {
 			declared, err := newTable(t, upserts)
@@ -189,7 +194,7 @@ func (t *table) readParts(o *connector.Options) {
 	switch {
 	case t.value.format == nil:
 	case t.upserts && t.value.format.Updating():
-		o.Reject(name.Key, "a format of plain rows, not of changes")
+		o.Reject(name.Key, "a format of plain rows")
 	case !t.upserts && t.PrimaryKey != nil && !t.value.format.Updating():
 		o.Fail(diag.Errorf(t.Span, diag.Invalid, "the format '%s' only adds rows, so it cannot keep a primary key", name.Value).
 			Hintf("use the connector 'upsert-kafka', or remove the key"))
@@ -225,7 +230,7 @@ func (t *table) readKey(o *connector.Options) {
 		}
 	}
 	if t.key.format = t.readFormat(o, name, "key.", fields); t.key.format != nil && t.key.format.Updating() {
-		o.Reject(name.Key, "a format of plain rows, not of changes")
+		o.Reject(name.Key, "a format of plain rows")
 	}
 }
 

@@ -53,6 +53,12 @@ func Names() []string {
 	return []string{"json", "csv", "raw", json.Debezium, json.Canal, plainAvro, ConfluentAvro, debeziumAvro}
 }
 
+// OfChanges reports whether a format, or one of its options, is for messages that tell of changes.
+func OfChanges(nameOrKey string) bool {
+	name, _, _ := strings.Cut(nameOrKey, ".")
+	return name == json.Debezium || name == json.Canal || name == debeziumAvro
+}
+
 // headerKey is the option of CSV that only files have a use for.
 const headerKey = "csv.ignore-first-line"
 
