@@ -22,12 +22,13 @@ func (s *session) interrupt(t *testing.T, code string) {
 	}
 }
 
+// The recursion is wide and not deep: goleak cannot read a stack of over 100 frames, which it may see as that ends.
 func TestInterruptLeavesNothingRunning(t *testing.T) {
 	for name, code := range map[string]string{
 		"loop":      `for {}`,
 		"continue":  `for { continue }`,
 		"goto":      `again: goto again`,
-		"calls":     `func fib(n int) int { if n < 2 { return n }; return fib(n-1) + fib(n-2) }; fib(200)`,
+		"calls":     `func f(n int) int { if n == 0 { return 1 }; n--; return f(n) + f(n) + f(n) + f(n) + f(n) + f(n) + f(n) + f(n) }; f(14)`,
 		"recover":   `for { func() { defer func() { recover() }(); for {} }() }`,
 		"iterator":  `for range func(yield func() bool) { for yield() {} } {}`,
 		"callback":  `sort.Slice([]int{1, 2}, func(int, int) bool { for {} })`,
