@@ -2,15 +2,14 @@ package examples
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/runnel/runnel/internal/diag"
 	"github.com/runnel/runnel/internal/testkit/example"
 	"github.com/runnel/runnel/internal/testkit/exported"
+	"github.com/runnel/runnel/internal/testkit/parts"
 )
 
 // TestExports runs the Go program that each example exports. test/flink runs the SQL.
@@ -42,15 +41,5 @@ func TestExports(t *testing.T) {
 
 // linesWritten returns those of the part files that a job has written beneath a folder.
 func linesWritten(t *testing.T, folder string) string {
-	var lines []string
-	parts, _ := filepath.Glob(filepath.Join(folder, "*", "part-*"))
-	for _, part := range parts {
-		content, err := os.ReadFile(part)
-		if err != nil {
-			t.Fatal(err)
-		}
-		lines = slices.AppendSeq(lines, strings.Lines(string(content)))
-	}
-	slices.Sort(lines)
-	return strings.Join(lines, "")
+	return strings.Join(parts.Lines(t, filepath.Join(folder, "*")), "")
 }

@@ -157,16 +157,8 @@ func (d *scriptDisplay) explainWait(ctx context.Context, job *engine.Job) {
 	}
 }
 
-// watchedRows is how many rows of a background query a script shows.
-const watchedRows = 10_000
-
-// Watch shows only the end, since printed text cannot be redrawn.
 func (d *scriptDisplay) Watch(ctx context.Context, view render.View) error {
-	select {
-	case <-view.Done:
-	case <-ctx.Done():
-	}
-	d.Show(view.Draw(watchedRows))
+	d.Show(render.Last(ctx, view))
 	return ctx.Err()
 }
 
