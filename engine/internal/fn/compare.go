@@ -188,7 +188,7 @@ func compareRows[T int64 | float64 | string](want outcomes, x, y []T, z []bool, 
 	}
 }
 
-// compareAll needs no check of bounds, which halves its time.
+// compareAll needs no list of rows, and so no check of bounds.
 func compareAll[T int64 | float64 | string](want outcomes, x, y []T, z []bool) {
 	x, y = x[:len(z)], y[:len(z)]
 	switch want {

@@ -8,7 +8,7 @@ import (
 )
 
 // sieve finds the strings that may hold a literal. It looks through many short ones
-// at once, which is several times as quick as searching each.
+// at once, which spares most of them a search of their own.
 type sieve struct {
 	// sought is four of the literal's bytes, and offsets is where it has them.
 	sought  [4]byte
