@@ -64,18 +64,14 @@ func asTyped(text string, onlySQL bool) string {
 	}
 	var code []string
 	prompt := regexp.MustCompile(`^(\[flink\] )?(runnel| *\.\.\.)>( |$)`)
-	inOutput := false
+	// A table, a footer or an error starts the output. Any other line may be code, which must not be lost.
+	output, inOutput := regexp.MustCompile(`^(┌|[\d,]+ \w+ · |cell \d+:\d+:\d+: )`), false
 	for _, line := range lines {
 		if at := prompt.FindStringIndex(line); at != nil {
 			code, inOutput = append(code, line[at[1]:]), false
-		} else if inOutput = inOutput || startsOutput(line) && !isOpen(strings.Join(code, "\n"), onlySQL); !inOutput {
+		} else if inOutput = inOutput || output.MatchString(line) && !isOpen(strings.Join(code, "\n"), onlySQL); !inOutput {
 			code = append(code, line)
 		}
 	}
 	return strings.Join(code, "\n")
-}
-
-// startsOutput knows a table, a footer and an error. Any other line may be code, which must not be lost.
-func startsOutput(line string) bool {
-	return regexp.MustCompile(`^(┌|[\d,]+ \w+ · |cell \d+:\d+:\d+: )`).MatchString(line)
 }

@@ -35,11 +35,12 @@ func (j *Job) identify() {
 		}
 	}
 	for _, step := range j.graph.Steps {
+		if step.Phase != physical.Global {
+			continue
+		}
+		first := j.stages[step.Inputs[0].From][0]
 		for _, s := range j.stages[step] {
-			if step.Phase == physical.Global {
-				first := j.stages[step.Inputs[0].From][0]
-				s.id, s.place = first.id, first.place
-			}
+			s.id, s.place = first.id, first.place
 		}
 	}
 }

@@ -1,8 +1,7 @@
 package operator
 
 import (
-	"math"
-
+	"github.com/runnel/runnel/engine/internal/batch"
 	"github.com/runnel/runnel/engine/internal/state"
 )
 
@@ -19,9 +18,9 @@ type contest struct {
 
 // survivors returns those of rows that may be wanted, until its next call. Sets and prefixes are by position.
 func (c *contest) survivors(rows, sets []int32, prefixes []uint64, setLimit int) []int32 {
-	c.best, c.rows = state.Extend(c.best, setLimit*c.places), append(c.rows[:0], rows...)
+	c.best, c.rows = state.Extend(c.best, setLimit*c.places), batch.Resize(c.rows, len(rows))
 	for _, i := range rows {
-		best, entry := c.best[int(sets[i])*c.places:][:c.places], math.MaxUint64-prefixes[i]
+		best, entry := c.best[int(sets[i])*c.places:][:c.places], ^prefixes[i]
 		// Carrying the loser of each place on to the next needs no branch.
 		for at, held := range best {
 			best[at], entry = max(held, entry), min(held, entry)
@@ -30,7 +29,7 @@ func (c *contest) survivors(rows, sets []int32, prefixes []uint64, setLimit int)
 	n := 0
 	for _, i := range rows {
 		c.rows[n] = i
-		n += int(number(math.MaxUint64-prefixes[i] >= c.best[(int(sets[i])+1)*c.places-1]))
+		n += int(number(^prefixes[i] >= c.best[(int(sets[i])+1)*c.places-1]))
 	}
 	return c.rows[:n]
 }

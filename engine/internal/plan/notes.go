@@ -2,7 +2,6 @@ package plan
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/runnel/runnel/engine/internal/agg"
 	"github.com/runnel/runnel/engine/internal/expr"
@@ -80,9 +79,8 @@ func noteOnScalar(e *expr.Expr) string {
 			return e.Name + " NULL is never true; write IS NULL or IS NOT NULL"
 		}
 	case "DATE_FORMAT", "TO_TIMESTAMP", "TO_TIMESTAMP_LTZ", "TO_DATE", "FROM_UNIXTIME", "UNIX_TIMESTAMP":
-		if len(e.Args) > 1 && e.Args[1].Op == expr.OpLiteral && e.Args[1].Type.IsText() {
-			literal := strings.TrimSuffix(strings.TrimPrefix(e.Args[1].Format(nil), "'"), "'")
-			return dialect.TimePattern(strings.ReplaceAll(literal, "''", "'"))
+		if len(e.Args) > 1 && e.Args[1].Op == expr.OpLiteral && e.Args[1].Type.IsText() && !isNull(e.Args[1]) {
+			return dialect.TimePattern(e.Args[1].Value.Strings[0])
 		}
 	}
 	return ""
